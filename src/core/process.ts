@@ -1,0 +1,117 @@
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+import { codeOf } from "./errors";
+import type { Machine } from "./machine";
+
+export interface Launch {
+  machine: Machine;
+  seconds: number;
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  input?: string;
+  signal?: AbortSignal | undefined;
+  /** Whether a signal to this process is passed on. A caller that handles signals itself turns that off. */
+  forwardsSignals?: boolean;
+}
+
+export interface Exit {
+  /** As a shell would report it: 124 past the time limit, 127 for no such program, 128 + N after a signal. */
+  code: number;
+  ending: "exited" | "timed-out" | "interrupted" | "missing";
+}
+
+const GRACE_MS = 1500;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** A process and all below it. Hosts and test runners start groups of their own, so the group alone is not enough. */
+function treeOf(pid: number): number[] {
+  const table = Bun.which("ps") ? Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid="]).stdout.toString() : "";
+  const children = Map.groupBy(
+    table
+      .trim()
+      .split("\n")
+      .map((line) => line.trim().split(/\s+/).map(Number)),
+    ([, parent]) => parent,
+  );
+  const below = (parent: number): number[] =>
+    (children.get(parent) ?? []).flatMap(([child = 0]) => [child, ...below(child)]);
+  return [-pid, ...below(pid)];
+}
+
+function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has ended already.
+    }
+  }
+}
+
+/** Runs a program with no shell, streaming its output. When it ends, times out or is interrupted, so does all that it started. */
+export function runStreaming(
+  [program = "", ...args]: string[],
+  launch: Launch,
+  onData: (chunk: Buffer, stream: "stdout" | "stderr") => void,
+): Promise<Exit> {
+  const { machine, seconds, signal, forwardsSignals = true } = launch;
+  const [env, cwd] = [{ ...machine.env, ...launch.env }, launch.cwd ?? machine.cwd];
+  const isWindows = machine.platform === "win32";
+  const child = spawn(Bun.which(program, { PATH: env.PATH ?? env.Path ?? "", cwd }) ?? program, args, {
+    cwd,
+    env,
+    detached: !isWindows,
+    windowsHide: true,
+  });
+  let ending: Exit["ending"] = "exited";
+  let tree: number[] = [];
+  const stop = (why: Exit["ending"]): void => {
+    if (!child.pid || ending !== "exited") return;
+    ending = why;
+    if (isWindows) return void Bun.spawnSync(["taskkill", "/pid", String(child.pid), "/t", "/f"]);
+    tree = treeOf(child.pid);
+    signalAll(tree, "SIGTERM");
+    timers.push(setTimeout(() => signalAll(tree, "SIGKILL"), GRACE_MS));
+  };
+  const interrupt = (): void => stop("interrupted");
+  const timers = [setTimeout(() => stop("timed-out"), Math.min(seconds * 1000, 2 ** 31 - 1))];
+  if (forwardsSignals) for (const name of SIGNALS) process.on(name, interrupt);
+  signal?.addEventListener("abort", interrupt);
+  child.stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
+  child.stderr?.on("data", (chunk: Buffer) => onData(chunk, "stderr"));
+  child.stdin?.on("error", () => {}).end(launch.input ?? "");
+
+  return new Promise((resolve) => {
+    const finish = (code: number): void => {
+      for (const timer of timers) clearTimeout(timer);
+      for (const name of SIGNALS) process.off(name, interrupt);
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+      resolve({ code: { exited: code, "timed-out": 124, interrupted: 130, missing: 127 }[ending], ending });
+    };
+    child.on("error", (error) => {
+      if (codeOf(error) === "ENOENT") ending = "missing";
+      onData(
+        Buffer.from(ending === "missing" ? `${program}: command not found\n` : `${program}: ${error.message}\n`),
+        "stderr",
+      );
+      finish(126);
+    });
+    child.on("exit", (code, killer) => {
+      const status = code ?? 128 + (killer ? constants.signals[killer] : 0);
+      if (child.pid && !isWindows) signalAll([-child.pid, ...tree], "SIGKILL");
+      child.on("close", () => finish(status));
+      // A daemon that left the group may hold the pipes open for ever.
+      timers.push(setTimeout(() => finish(status), GRACE_MS));
+    });
+  });
+}
+
+/** The same, for a program whose output is short enough to keep. */
+export async function runLimited(argv: string[], launch: Launch): Promise<Exit & { output: string; stdout: string }> {
+  const chunks: [Buffer, string][] = [];
+  const exit = await runStreaming(argv, launch, (chunk, stream) => chunks.push([chunk, stream]));
+  const textOf = (kept: typeof chunks): string => Buffer.concat(kept.map(([chunk]) => chunk)).toString();
+  const note = exit.ending === "timed-out" ? `\nno answer in ${launch.seconds} s` : "";
+  return { ...exit, output: textOf(chunks) + note, stdout: textOf(chunks.filter(([, stream]) => stream === "stdout")) };
+}

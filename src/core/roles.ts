@@ -1,0 +1,47 @@
+export const ACCESS_LEVELS = ["look", "probe", "edit", "publish"] as const;
+export type Access = (typeof ACCESS_LEVELS)[number];
+
+export const atLeast = (access: Access, needed: Access): boolean =>
+  ACCESS_LEVELS.indexOf(access) >= ACCESS_LEVELS.indexOf(needed);
+
+export const TIERS = ["cheap", "balanced", "strong"] as const;
+export type Tier = (typeof TIERS)[number];
+
+export const HOST_IDS = ["claude", "copilot", "codex"] as const;
+export type HostId = (typeof HOST_IDS)[number];
+
+export const PRODUCT = "away-team";
+
+/** What the hook needs to know of an agent. */
+export interface Role {
+  name: string;
+  access: Access;
+  writes?: string[] | undefined;
+  /** Tool calls per run. A lead has none. */
+  budget?: number | undefined;
+  /** The reports that it may answer with, besides Blocked. */
+  reports: string[];
+  /** The reports of which its brief must hold one. */
+  input: string[];
+  /** Set on a lead: the agents that it may call. */
+  members?: string[] | undefined;
+  /** Set on a member of a crew that limits how many of them run at once. */
+  pool?: { name: string; size: number } | undefined;
+  /** It may read files only through `away-team redact`. */
+  redacted?: boolean | undefined;
+}
+
+export interface ReportFormat {
+  heading: string;
+  fields: Record<string, string>;
+  cites: string[];
+  mustCite: boolean;
+  choices: Record<string, string[]>;
+}
+
+export const MAX_REPORT_LENGTH = 4000;
+
+export interface Roster {
+  roles: Record<string, Role>;
+  reports: Record<string, ReportFormat>;
+}

@@ -1,0 +1,44 @@
+export type Fields = Record<string, unknown>;
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
+export const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
+export const numberOf = (value: unknown): number => (typeof value === "number" ? value : 0);
+
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** Splits a list that is written as one string, as the rule tables are. */
+export const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Makes `Max-Tier`, `max_tier` and `maxTier` the same key. */
+export const foldKey = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
+
+/** Parses one line of a JSON-lines file. A line torn by a crash counts as absent. */
+export function parseLine(line: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** FNV-1a, for short folder names. `node:crypto` would cost the hook a millisecond to load. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, "0");
+}
