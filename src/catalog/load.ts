@@ -1,0 +1,161 @@
+import { join } from "node:path";
+import type * as v from "valibot";
+import { embedded } from "../core/embedded";
+import { UserError } from "../core/errors";
+import { PROJECT_FOLDER } from "../core/machine";
+import { listFolder, readText } from "../core/read";
+import { atLeast, type ReportFormat } from "../core/roles";
+import { parseYaml, type YamlFile } from "../core/yaml-file";
+import {
+  type Agent,
+  agentSchema,
+  type Crew,
+  crewSchema,
+  type Models,
+  modelsSchema,
+  reportsSchema,
+  type Skill,
+  skillSchema,
+} from "./schema";
+
+export interface Catalog {
+  agents: Map<string, Agent>;
+  crews: Map<string, Crew>;
+  skills: Map<string, Skill>;
+  partials: Map<string, string>;
+  reports: Record<string, ReportFormat>;
+  models: Models;
+}
+
+export interface SourceFile {
+  file: string;
+  text: string;
+}
+
+/** The agent and crew files of one layer: the built-ins, a repository, or a snapshot. */
+export interface Sources {
+  agents: SourceFile[];
+  crews: SourceFile[];
+}
+
+function readFolder(folder: string, ending: RegExp): SourceFile[] {
+  const files = listFolder(folder)
+    .filter((name) => ending.test(name))
+    .map((name) => join(folder, name));
+  return files.map((file) => ({ file, text: readText(file) ?? "" }));
+}
+
+export const readSources = (folder: string): Sources => ({
+  agents: readFolder(join(folder, "agents"), /\.md$/i),
+  crews: readFolder(join(folder, "crews"), /\.ya?ml$/i),
+});
+
+export function parseMarkdown<S extends v.GenericSchema>(
+  { file, text }: SourceFile,
+  schema: S,
+): YamlFile<v.InferOutput<S>> & { body: string } {
+  const [, head, body = ""] =
+    /^(\s*---[ \t]*\n[\s\S]*?\n)---[ \t]*(?:\n|$)([\s\S]*)/.exec(text.replaceAll("\r\n", "\n")) ?? [];
+  if (head === undefined) throw new UserError(`${file}:1: the file must start with settings between two lines of ---`);
+  return { ...parseYaml(head, file, schema), body: body.trim() };
+}
+
+function requireKnown(parsed: YamlFile<unknown>, path: unknown[], names: string[], known: string[]): void {
+  const index = names.findIndex((name) => !known.includes(name));
+  if (index >= 0) throw parsed.problem([...path, index], `${names[index]} is not one of ${known.join(", ")}`);
+}
+
+function parseAgent(source: SourceFile, catalog: Catalog, base: Catalog): Agent {
+  const parsed = parseMarkdown(source, agentSchema);
+  const agent = { ...parsed.value, body: parsed.body, file: source.file };
+  const [builtIn, twin] = [base.agents.get(agent.name), catalog.agents.get(agent.name)];
+  if (twin !== builtIn) throw parsed.problem(["name"], `${agent.name} is also defined in ${twin?.file}`);
+  if (builtIn && !atLeast(builtIn.access, agent.access))
+    throw parsed.problem(["access"], `a repository may not raise ${agent.name} above ${builtIn.access}`);
+  const canEdit = atLeast(agent.access, "edit");
+  if (!canEdit && agent.tools.includes("edit")) throw parsed.problem(["tools"], "edit needs edit or publish access");
+  if (!canEdit && agent.writes.length > 0) throw parsed.problem(["writes"], "needs edit or publish access");
+  if (!agent.body) throw parsed.problem([], "the agent has no instructions below its settings");
+  for (const key of ["reports", "input"] as const)
+    requireKnown(parsed, [key], agent[key], Object.keys(catalog.reports));
+  requireKnown(parsed, ["skills"], agent.skills, [...catalog.skills.keys()]);
+  return agent;
+}
+
+function parseCrew({ file, text }: SourceFile, catalog: Catalog, base: Catalog): Crew {
+  const parsed = parseYaml(text, file, crewSchema);
+  const { name, lead, members, routes, skills } = parsed.value;
+  const twin = catalog.crews.get(name);
+  if (twin !== base.crews.get(name)) throw parsed.problem(["name"], `${name} is also defined in ${twin?.file}`);
+  const namesOf = (leads: boolean): string[] =>
+    [...catalog.agents.values()]
+      .filter((agent) => agent.tools.includes("delegate") === leads)
+      .map((agent) => agent.name);
+  requireKnown(parsed, ["lead"], lead ? [lead] : [], namesOf(true));
+  requireKnown(parsed, ["members"], members, namesOf(false));
+  requireKnown(parsed, ["skills"], skills, [...catalog.skills.keys()]);
+  for (const [index, route] of routes.entries())
+    requireKnown(parsed, ["routes", index, "agents"], route.agents, members);
+  const rival = [...catalog.crews.values()].find((crew) => lead && crew.lead === lead && crew.name !== name);
+  if (rival) throw parsed.problem(["lead"], `${lead} already leads the ${rival.name} crew`);
+  return { ...parsed.value, file, custom: base.crews.size > 0 };
+}
+
+/** A catalog with these sources validated and laid over `base`. */
+export function layer(base: Catalog, sources: Sources): Catalog {
+  const catalog = { ...base, agents: new Map(base.agents), crews: new Map(base.crews) };
+  for (const source of sources.agents) {
+    const agent = parseAgent(source, catalog, base);
+    catalog.agents.set(agent.name, agent);
+  }
+  for (const source of sources.crews) {
+    const crew = parseCrew(source, catalog, base);
+    catalog.crews.set(crew.name, crew);
+  }
+  return catalog;
+}
+
+export function builtInCatalog(): Catalog {
+  const asset = (...parts: string[]): SourceFile => ({
+    file: join("assets", ...parts),
+    text: readText(embedded("assets", ...parts)) ?? "",
+  });
+  const [reports, models] = [asset("reports.yaml"), asset("models.yaml")];
+  const formats = Object.entries(parseYaml(reports.text, reports.file, reportsSchema, true).value);
+  const skills = listFolder(embedded("assets", "skills")).map((name) =>
+    parseMarkdown(asset("skills", name, "SKILL.md"), skillSchema),
+  );
+  const empty: Catalog = {
+    agents: new Map(),
+    crews: new Map(),
+    skills: new Map(skills.map(({ value, body }) => [value.name, { ...value, body }])),
+    partials: new Map(
+      listFolder(embedded("assets", "partials")).map((name) => [
+        name.replace(".md", ""),
+        asset("partials", name).text.trim(),
+      ]),
+    ),
+    reports: Object.fromEntries(
+      formats.map(([id, { "must-cite": mustCite, ...format }]) => [id, { ...format, mustCite }]),
+    ),
+    models: parseYaml(models.text, models.file, modelsSchema).value,
+  };
+  return layer(empty, readSources(embedded("assets")));
+}
+
+/** The built-ins, under a repository's own crews and agents. */
+export const projectCatalog = (root: string): Catalog =>
+  layer(builtInCatalog(), readSources(join(root, PROJECT_FOLDER)));
+
+export function crewNamed(catalog: Catalog, name: string): Crew {
+  const crew = catalog.crews.get(name.toLowerCase());
+  if (!crew)
+    throw new UserError(`There is no crew named ${name}. The crews are ${[...catalog.crews.keys()].join(", ")}.`);
+  return crew;
+}
+
+/** The agents of these crews, each once, and a lead before its members. */
+export const agentsOf = (catalog: Catalog, crews: Crew[]): Agent[] =>
+  [...new Set(crews.flatMap((crew) => [crew.lead ?? "", ...crew.members]))].flatMap(
+    (name) => catalog.agents.get(name) ?? [],
+  );

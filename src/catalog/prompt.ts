@@ -1,0 +1,52 @@
+import { UserError } from "../core/errors";
+import { MAX_REPORT_LENGTH, type ReportFormat } from "../core/roles";
+import type { Catalog } from "./load";
+import type { Agent, Crew } from "./schema";
+
+export interface PromptSetting {
+  catalog: Catalog;
+  /** How to start away-team from a shell, when it may not be on PATH. */
+  executable: string | undefined;
+  /** The name by which the host calls an agent. */
+  qualify(name: string): string;
+}
+
+const template = ({ heading, fields }: ReportFormat): string =>
+  ["```", `## ${heading}`, ...Object.entries(fields).map(([name, hint]) => `${name}: ${hint}`), "```"].join("\n");
+
+function routeTable(crew: Crew | undefined, { qualify }: PromptSetting): string {
+  const cell = (text: string): string => text.replaceAll("|", "\\|").replace(/\s+/g, " ");
+  const rows = (crew?.routes ?? []).map(({ when, agents, note }) => {
+    const steps = agents.map((name) => `\`${qualify(name)}\``).join(", then ") || "nobody";
+    return `| ${cell(when)} | ${steps}${note ? `; ${cell(note)}` : ""} |`;
+  });
+  return ["| The user asks | Call |", "|---|---|", ...rows].join("\n");
+}
+
+function reportSection(agent: Agent, { catalog }: PromptSetting): string {
+  const formats = [...agent.reports, "blocked"].flatMap((id) => catalog.reports[id] ?? []);
+  const rule = `Answer with exactly one of these and nothing else, in about 400 tokens and never over ${MAX_REPORT_LENGTH} characters. Give paths from the repository's root, and no file bodies or logs. If you have a hand-back tool, send the report through it.`;
+  return ["## Report", rule, ...formats.map(template)].join("\n\n");
+}
+
+/** An agent's instructions, with partials, routes and report templates filled in. Other braces are left as text. */
+export function promptOf(agent: Agent, setting: PromptSetting): string {
+  const { catalog, executable } = setting;
+  const crew = [...catalog.crews.values()].find(({ lead }) => lead === agent.name);
+  const missing = (what: string, known: Iterable<string>): never => {
+    throw new UserError(`${agent.file}: ${what} is not one of ${[...known].join(", ")}`);
+  };
+  const fill = (body: string): string =>
+    body.replace(
+      /\{\{(?:> *([\w-]+)|template ([\w-]+)|(routes|executable))\}\}/g,
+      (_all, partial?: string, report?: string, word?: string) => {
+        if (partial)
+          return fill(catalog.partials.get(partial) ?? missing(`the partial ${partial}`, catalog.partials.keys()));
+        if (report)
+          return template(catalog.reports[report] ?? missing(`the report ${report}`, Object.keys(catalog.reports)));
+        if (word === "routes") return routeTable(crew, setting);
+        return executable ? `Run \`away-team\` as \`${executable}\`.` : "`away-team` is a program on PATH.";
+      },
+    );
+  return [fill(agent.body), ...(agent.reports.length > 0 ? [reportSection(agent, setting)] : [])].join("\n\n");
+}
