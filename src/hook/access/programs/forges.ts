@@ -1,0 +1,94 @@
+import type { Call, Rule } from "../call";
+import { type Action, UNKNOWN } from "../effects";
+import { does, family, reads, type Table } from "./rules";
+
+const READ_VERBS = "(none) list ls view status diff checks watch get show check verify field-list item-list";
+const remote = does("remote");
+
+/** A noun such as `gh issue`: the usual verbs read, and any that is not listed changes the remote. */
+const noun = (verbs: Table = {}): Rule =>
+  family({ ...verbs, [READ_VERBS]: reads }, { valued: "-R --repo", otherwise: remote });
+
+const download: Rule = (call) =>
+  call.write(call.options({ valued: "-D --dir -O --output" }).value("-D --dir -O --output") ?? ".");
+
+const ENDPOINTS: [pattern: RegExp, action: Action | undefined][] = [
+  [/^POST .*repos\/[^/]+\/[^/]+\/issues$/, undefined],
+  [/^POST \/?markdown/, undefined],
+  [/\/(merges?|merge-upstream)$/, "merge"],
+  [/^(POST|PATCH|PUT) .*\/(pulls(\/|$)|issues\/([^/]+\/comments|comments\/[^/]+)$)/, "pull-request"],
+];
+
+const MUTATIONS: [pattern: RegExp, action: Action | undefined][] = [
+  [/^createIssue$/, undefined],
+  [/merge/i, "merge"],
+  [/^(?!delete|close).*(PullRequest|ReviewThread)|^addComment$/, "pull-request"],
+];
+
+function classify(call: Call, subject: string, table: typeof ENDPOINTS): void {
+  const row = table.find(([pattern]) => pattern.test(subject));
+  const action = row ? row[1] : "remote";
+  if (action) call.does(action);
+}
+
+function api(call: Call): void {
+  const sending = "-f -F --field --raw-field --input";
+  const options = call.options({
+    valued: `${sending} -X --method -H --header -q --jq -t --template -p --preview --hostname --cache`,
+  });
+  const [endpoint = ""] = options.operands;
+  if (endpoint === "graphql") {
+    const given =
+      options
+        .values(sending)
+        .find((field) => field.startsWith("query="))
+        ?.slice(6) ?? "@";
+    const query = (given.startsWith("@") ? (call.stdin ?? UNKNOWN) : given).replace(/"(?:\\.|[^"\\])*"/g, "");
+    if (query.trim().startsWith(UNKNOWN)) return call.does("unreadable");
+    if (!/(^|\})\s*mutation\b/.test(query)) return;
+    const mutations = [...query.matchAll(/\b(\w+)\s*\(\s*input\b/g)].map((match) => match[1] ?? "");
+    for (const mutation of mutations.length > 0 ? mutations : [""]) classify(call.with(mutation), mutation, MUTATIONS);
+    return;
+  }
+  const method = options.value("-X --method")?.toUpperCase() ?? (options.has(sending) ? "POST" : "GET");
+  if (method !== "GET" && method !== "HEAD")
+    classify(call.with(method), `${method} ${endpoint.split("?")[0]}`, ENDPOINTS);
+}
+
+const gh = family(
+  {
+    "(none) search status browse help version completion": reads,
+    api,
+    issue: noun({ "create new": reads }),
+    "pr mr": noun({
+      "create new edit update comment note ready": does("pull-request"),
+      review: (call) => call.does(call.options({ valued: "-b --body" }).has("-a --approve") ? "merge" : "pull-request"),
+      merge: does("merge"),
+      "checkout co": (call) => call.git(call.options().has("-f --force") ? "discard" : "history"),
+    }),
+    "repo gist": noun({
+      clone: (call) =>
+        call.write(
+          call.options({ ordered: true }).operands.filter((arg) => !arg.startsWith("-"))[1] ?? `./${UNKNOWN}`,
+          "folder",
+        ),
+      "gitignore license": reads,
+      "deploy-key autolink": noun(),
+    }),
+    "run release": noun({ download }),
+    "workflow label secret variable cache project ruleset org codespace extension alias config auth ssh-key gpg-key attestation ci":
+      noun(),
+  },
+  { valued: "-R --repo", otherwise: remote },
+);
+
+export const FORGES: Table = {
+  "gh glab": (call) => (call.args.at(-1) === "--help" && call.args.length < 4 ? undefined : gh(call)),
+  az: (call) => {
+    const end = call.args.findIndex((arg) => arg.startsWith("-"));
+    const path = call.args.slice(0, end < 0 ? undefined : end).join(" ");
+    if (/(^|\s)(show|list|query|version|tail|(list|show|get)-\S+)$|^$|^boards work-item create$/.test(path)) return;
+    if (!/^repos pr (create|update)$/.test(path)) call.does("remote");
+    else call.does(call.args.some((arg) => /^(completed|--auto-complete)/.test(arg)) ? "merge" : "pull-request");
+  },
+};

@@ -1,0 +1,37 @@
+import { type Fields, parseLine } from "../core/values";
+
+const MAX_PAYLOAD = 1_000_000;
+/** Copilot names the agent after the tool's input, so reading goes on well past the limit to learn who is calling. */
+const MAX_READ = 32 * MAX_PAYLOAD;
+const WAIT_MS = 700;
+
+export interface Input {
+  payload: Fields;
+  /** Why a tool call in this payload cannot be checked. */
+  problem?: string | undefined;
+}
+
+/** Saves what can be read of the caller from a payload that does not parse. */
+function salvage(text: string): Fields {
+  const agent = /"agent_?[tT]ype": ?"([^"]{1,200})"/.exec(text)?.[1];
+  return { agent_type: agent, agentType: agent };
+}
+
+/** Reads the payload. A stream that stays open is not waited for: a hook that times out lets the call through. */
+export async function readInput(stream: AsyncIterable<Uint8Array>): Promise<Input> {
+  const decoder = new TextDecoder();
+  let text = "";
+  let size = 0;
+  const read = async (): Promise<void> => {
+    for await (const chunk of stream) {
+      text += decoder.decode(chunk, { stream: true });
+      size += chunk.length;
+      if (size > MAX_READ) return;
+    }
+  };
+  await Promise.race([read().catch(() => {}), new Promise((resolve) => setTimeout(resolve, WAIT_MS))]);
+  const payload = size > MAX_READ ? undefined : parseLine(text);
+  const problem =
+    size > MAX_PAYLOAD ? "it is over 1 MB" : payload ? undefined : "the hook's input is not a JSON object";
+  return { payload: payload ?? salvage(text), problem };
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { builtInRoster } from "../catalog/roster" with { type: "macro" };
+import { PROJECT_FOLDER } from "../core/machine";
+import { readText } from "../core/read";
+import { ACCESS_LEVELS, atLeast, PRODUCT, type Role, type Roster } from "../core/roles";
+import { fieldsOf, parseLine } from "../core/values";
+import { ROSTER_FILE } from "./roster-file";
+
+export const BUILT_IN: Roster = builtInRoster();
+
+/** For a caller that the hook was told to guard, and knows nothing about. */
+export const strangerRole = (name: string): Role => ({ name, access: "probe", reports: [], input: [] });
+
+/** Plugin agents are `away-team:NAME`. */
+export const bareName = (agent: string): string => agent.replace(`${PRODUCT}:`, "");
+
+function projectRole(name: string, root: string): Role | undefined {
+  const file = join(root, PROJECT_FOLDER, ROSTER_FILE);
+  const text = readText(file);
+  if (text === undefined) return undefined;
+  const roster = parseLine(text);
+  if (!roster) throw new Error(`${file} is not valid JSON; run away-team update --force`);
+  const role = fieldsOf(roster.roles)[name] as Role | undefined;
+  if (role && !ACCESS_LEVELS.includes(role.access)) throw new Error(`${file} gives ${name} no access level`);
+  return role && { ...strangerRole(name), ...role };
+}
+
+/** A crew agent's role, from the repository's roster or the built-in one. A repository cannot loosen a built-in agent. */
+export function roleNamed(agent: string, root: string): Role | undefined {
+  const name = bareName(agent);
+  if (!name.startsWith(PRODUCT)) return undefined;
+  const [builtIn, project] = [BUILT_IN.roles[name], projectRole(name, root)];
+  if (!builtIn || !project) return builtIn ?? project;
+  const access = atLeast(builtIn.access, project.access) ? project.access : builtIn.access;
+  const members = builtIn.members && (project.members ?? builtIn.members);
+  return {
+    ...project,
+    access,
+    members,
+    writes: builtIn.writes ?? project.writes,
+    redacted: builtIn.redacted ?? project.redacted,
+  };
+}
