@@ -1,0 +1,75 @@
+import { UsageError } from "../core/errors";
+import { ACCESS_LEVELS } from "../core/roles";
+import { unique } from "../core/values";
+import { checkAccess, denialText, examine, type Situation } from "../hook/access";
+import { type Effect, UNKNOWN } from "../hook/access/effects";
+import { protectedRoots } from "../hook/context";
+import type { Tool } from "../hook/event";
+import { roleNamed, strangerRole } from "../hook/roles";
+import { settingsFor } from "../hook/settings";
+import { command, JSON_FLAG } from "./command";
+import { colors, print, printJson, textFrom, wrapped } from "./terminal";
+
+function describe(effect: Effect): string {
+  const what =
+    effect.kind === "write"
+      ? `${effect.how === "remove" ? "removes" : "writes"} ${effect.path}`
+      : effect.action === "run"
+        ? "runs code"
+        : effect.action;
+  return `${effect.by}: ${what}`.replaceAll(UNKNOWN, "…");
+}
+
+export const explain = command({
+  summary: "Show what the guard makes of a command; exits 1 if it would deny it",
+  operands: "[COMMAND...]",
+  flags: {
+    access: {
+      type: "string",
+      choices: ACCESS_LEVELS,
+      hint: "LEVEL",
+      description: "The level to judge at (default probe)",
+    },
+    agent: { type: "string", hint: "NAME", description: "Judge as this agent, with the paths that it owns" },
+    powershell: { type: "boolean", description: "Read the command as PowerShell" },
+    ...JSON_FLAG,
+  },
+  examples: ["away-team explain 'npm test > out.log'", "away-team explain --access edit 'git push'"],
+  async run({ flags, operands, machine }) {
+    const roots = protectedRoots(machine.cwd, undefined, machine);
+    const root = roots[0] ?? machine.cwd;
+    const known = flags.agent ? roleNamed(flags.agent, root) : strangerRole("the agent");
+    if (!known) throw new UsageError(`${flags.agent} is not a crew agent.`);
+    const actor = { ...known, access: flags.access ?? known.access };
+    const tool: Tool = {
+      name: "shell",
+      kind: flags.powershell ? "powershell" : "shell",
+      command: await textFrom(operands, "command", 1_000_000),
+    };
+    const situation: Situation = {
+      machine,
+      actor,
+      cwd: machine.cwd,
+      roots,
+      ...settingsFor(actor, machine, root),
+      userWork: () => undefined,
+    };
+    const denial = checkAccess(tool, situation);
+    const findings = denial?.what === "this call cannot be checked" ? [] : [...examine(tool, situation)];
+    const effects = findings.map((finding) => ({ effect: describe(finding.effect), allowed: !finding.denial }));
+    if (flags.json)
+      printJson({ access: actor.access, allowed: !denial, reason: denial ? denialText(denial) : null, effects });
+    else {
+      const lines = unique(
+        effects.map(({ effect, allowed }) => `  ${allowed ? colors.green("ok") : colors.red("no")}  ${effect}`),
+      );
+      print(
+        denial
+          ? wrapped(denialText(denial))
+          : `Allowed with ${actor.access} access${lines.length > 0 ? "." : ": it only reads."}`,
+        ...lines,
+      );
+    }
+    return denial ? 1 : 0;
+  },
+});

@@ -1,0 +1,180 @@
+import { existsSync } from "node:fs";
+import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
+import { UsageError, UserError } from "../core/errors";
+import type { Machine } from "../core/machine";
+import { findRepository, realPath } from "../core/read";
+import { HOST_IDS, type HostId } from "../core/roles";
+import { unique } from "../core/values";
+import { ALL_HOSTS, HOSTS } from "../hosts";
+import type { Scope } from "../hosts/host";
+import { type Change, changeTo, refuseDowngrade } from "../install/change";
+import { COMPANION_NAMES, companionCommands, installCompanion } from "../install/companions";
+import { type Choices, LEVELS, NO_CHOICES, readManifest } from "../install/manifest";
+import { parseGrant } from "../install/mcp";
+import { type Site, siteOf } from "../install/site";
+import { command, type Invocation } from "./command";
+import { CHANGE_FLAGS, carryOut, SCOPES } from "./lifecycle";
+import { askOne, askSome, askYesNo, colors, isInteractive, print, warn, wrapped } from "./terminal";
+
+const DEFAULT_CREW = "bug";
+
+export const TARGET_FLAG = {
+  target: { type: "list", choices: [...HOST_IDS, "all"], hint: "HOSTS", description: "Which hosts" },
+} as const;
+
+const FLAGS = {
+  ...TARGET_FLAG,
+  scope: {
+    type: "string",
+    choices: SCOPES,
+    hint: "SCOPE",
+    description: "For you, or for all who clone this repository",
+  },
+  crew: { type: "list", hint: "NAMES", description: "Which crews (default bug)" },
+  mcp: { type: "list", hint: "NAMES", description: "More MCP servers, or single tools" },
+  "no-mcp": { type: "boolean", description: "Name no MCP server" },
+  "default-agent": { type: "boolean", description: "Make the lead the project's default agent on Claude Code" },
+  plugins: { type: "boolean", description: "Also install the third-party plugins ponytail and caveman" },
+  "skip-plugins": { type: "boolean", description: "Do not offer them" },
+  level: { type: "string", choices: LEVELS, hint: "LEVEL", description: "Their level (default ultra)" },
+  ...CHANGE_FLAGS,
+} as const;
+
+type Given = Invocation<typeof FLAGS>["flags"];
+
+export const namedHosts = (targets: string[]): HostId[] =>
+  HOST_IDS.filter((id) => targets.includes(id) || targets.includes("all"));
+
+export const detectHosts = (machine: Machine): HostId[] =>
+  ALL_HOSTS.filter(
+    (host) => Bun.which(host.id, { PATH: machine.env.PATH ?? "" }) || existsSync(host.home(machine)),
+  ).map((host) => host.id);
+
+function refuseContradictions(flags: Given): void {
+  if (flags["no-mcp"] && flags.mcp.length > 0) throw new UsageError("--mcp and --no-mcp cannot go together.");
+  if ((flags.plugins || flags.level) && flags["skip-plugins"])
+    throw new UsageError("--skip-plugins cannot go with --plugins or --level.");
+  if ((flags.plugins || flags.level) && flags.scope === "project")
+    throw new UsageError("The companion plugins are for the global scope only.");
+  if (flags["default-agent"] && flags.scope !== "project")
+    throw new UsageError("--default-agent needs --scope project.");
+  for (const grant of flags.mcp) parseGrant(grant);
+}
+
+async function chooseScope(flags: Given, machine: Machine, asks: boolean): Promise<Scope> {
+  const canAsk = asks && findRepository(machine.cwd) && !flags.plugins && !flags.level;
+  const options = [
+    { value: "global" as const, label: "For me", hint: "in every repository" },
+    { value: "project" as const, label: "For this repository", hint: "files to commit" },
+  ];
+  return flags.scope ?? (canAsk ? askOne("Who is it for?", options, "global") : "global");
+}
+
+async function chooseHosts(flags: Given, old: Choices, machine: Machine, asks: boolean): Promise<HostId[]> {
+  if (flags.target.length > 0) return namedHosts(flags.target);
+  const found = old.targets.length > 0 ? unique(old.targets.map((target) => target.host)) : detectHosts(machine);
+  if (asks)
+    return askSome(
+      "Which hosts?",
+      ALL_HOSTS.map((host) => ({ value: host.id, label: host.title })),
+      found,
+    );
+  if (found.length === 0)
+    throw new UserError(`No host was found. Name one: away-team install --target ${HOST_IDS.join("|")}|all`);
+  return found;
+}
+
+/** The recorded choices with these hosts and crews added. */
+export function withAdded(old: Choices, site: Site, hosts: HostId[], crews: string[]): Choices {
+  const { machine, scope } = site;
+  const added = hosts.map((host) => (scope === "global" ? { host, home: HOSTS[host].home(machine) } : { host }));
+  const targets = [
+    ...old.targets,
+    ...added.filter((target) => !old.targets.some((known) => Bun.deepEquals(known, target))),
+  ];
+  const catalog = scope === "project" ? projectCatalog(site.root) : builtInCatalog();
+  const names = crews.map((name) => crewNamed(catalog, name).name);
+  return {
+    ...old,
+    targets: HOST_IDS.flatMap((id) => targets.filter(({ host }) => host === id)),
+    crews: unique([...old.crews, ...names]),
+    parked: old.parked.filter((name) => !names.includes(name)),
+  };
+}
+
+/** A global install remembers a repository only if it has MCP servers to find again. */
+export function withRepository(choices: Choices, site: Site): Choices {
+  const hasServers = (root: string): boolean =>
+    ALL_HOSTS.some((host) => host.repositoryMcpSources(root).some(({ file }) => existsSync(file)));
+  return site.scope === "global"
+    ? { ...choices, repositories: unique([...choices.repositories, site.root]).filter(hasServers) }
+    : choices;
+}
+
+export function showStart({ site, manifest, team }: Change): void {
+  const leads = team?.crews.flatMap((crew) => crew.lead ?? []) ?? [];
+  const hosts = unique(manifest.choices.targets.map(({ host }) => HOSTS[host]));
+  for (const host of hosts) if (host.trust(site.scope)) print(wrapped(`${host.title}: ${host.trust(site.scope)}.`));
+  if (leads.length === 0) return print("Any main agent can now call them.");
+  print(
+    "",
+    "Start it with:",
+    ...hosts.flatMap((host) => leads.map((lead) => `  ${colors.bold(host.start(lead, site.scope))}`)),
+  );
+}
+
+async function installCompanions(hosts: HostId[], machine: Machine, flags: Given): Promise<void> {
+  for (const commands of hosts.flatMap((id) => companionCommands(HOSTS[id]))) {
+    if (!flags.json) print(...commands.map((argv) => `  ${colors.cyan("run   ")}  ${argv.join(" ")}`));
+    const problem = flags["dry-run"] ? undefined : await installCompanion(commands, machine);
+    if (problem) warn(`${problem}\nThe crew is installed all the same.`);
+  }
+}
+
+export const install = command({
+  summary: "Install crews into the hosts on this machine",
+  flags: FLAGS,
+  examples: [
+    "away-team install",
+    "away-team install --target all --yes",
+    "away-team install --scope project --target claude --crew bug,workers",
+  ],
+  async run({ flags, machine }) {
+    refuseContradictions(flags);
+    const asks = isInteractive() && !flags.yes && !flags.json;
+    const site = siteOf(await chooseScope(flags, machine, asks), machine);
+    const isProject = site.scope === "project";
+    if (isProject && site.root === realPath(machine.home))
+      throw new UserError("This is your home folder. Run this in a repository, or leave out --scope project.");
+    const old = readManifest(site);
+    if (!flags.force) refuseDowngrade(old);
+    const before = old?.choices ?? NO_CHOICES;
+    const hosts = await chooseHosts(flags, before, machine, asks);
+    const crews = flags.crew.length > 0 || before.crews.length > 0 ? flags.crew : [DEFAULT_CREW];
+
+    const offersDefault = asks && isProject && !old && hosts.some((id) => HOSTS[id].hasDefaultAgent);
+    const defaultAgent =
+      flags["default-agent"] ||
+      before.defaultAgent ||
+      (offersDefault && (await askYesNo("Make the lead this project's default agent on Claude Code?", false)));
+    const offersPlugins = asks && !isProject && !old && !flags["skip-plugins"];
+    const wantsPlugins =
+      flags.plugins ||
+      flags.level !== undefined ||
+      (offersPlugins && (await askYesNo(`Also download the third-party plugins ${COMPANION_NAMES}?`, false)));
+    const choices: Choices = {
+      ...withRepository(withAdded(before, site, hosts, crews), site),
+      mcp: flags["no-mcp"] ? [] : unique([...before.mcp, ...flags.mcp]),
+      discoverMcp: flags.mcp.length > 0 || (before.discoverMcp && !flags["no-mcp"]),
+      defaultAgent,
+      level: wantsPlugins ? (flags.level ?? before.level ?? "ultra") : before.level,
+    };
+    const change = changeTo(choices, site, old, flags.force);
+    if (!(await carryOut([change], flags))) return 1;
+    if (wantsPlugins) await installCompanions(hosts, machine, flags);
+    if (flags.json || flags["dry-run"]) return 0;
+    print("", colors.green(`Installed: ${choices.crews.join(", ")}.`));
+    showStart(change);
+    return 0;
+  },
+});

@@ -1,0 +1,136 @@
+import { createTwoFilesPatch } from "diff";
+import { UserError } from "../core/errors";
+import { installedExecutable, type Machine } from "../core/machine";
+import { redact } from "../core/redact";
+import { plural } from "../core/values";
+import type { Scope } from "../hosts/host";
+import { applyChange } from "../install/apply";
+import type { Change } from "../install/change";
+import { type Manifest, readManifest } from "../install/manifest";
+import { changesDisk, type Step } from "../install/plan";
+import { type Site, siteOf } from "../install/site";
+import { DRY_RUN, JSON_FLAG, YES } from "./command";
+import { askYesNo, colors, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
+
+export const SCOPES = ["global", "project"] as const;
+
+export const SCOPE_FLAG = {
+  scope: { type: "string", choices: SCOPES, hint: "SCOPE", description: "Only this install" },
+} as const;
+
+export const CHANGE_FLAGS = {
+  ...YES,
+  ...DRY_RUN,
+  force: { type: "boolean", description: "Replace edited files, after backing them up; allow a downgrade" },
+  ...JSON_FLAG,
+} as const;
+
+export interface Installed {
+  site: Site;
+  manifest: Manifest;
+}
+
+/** The installs that apply in this folder: the user's own, then the repository's. */
+export function installsAt(machine: Machine, only?: Scope): Installed[] {
+  return SCOPES.filter((scope) => !only || scope === only).flatMap((scope) => {
+    const site = siteOf(scope, machine);
+    const manifest = readManifest(site);
+    return manifest ? [{ site, manifest }] : [];
+  });
+}
+
+export const notInstalled = (scope?: Scope): UserError =>
+  new UserError(`Nothing is installed${scope ? ` at ${scope} scope` : ""}. Run \`away-team install\`.`);
+
+export const stepJson = ({ path, action, note }: Step): object => ({ path, action, note: note ?? null });
+
+export const hasWork = (change: Change): boolean => change.executable !== "keep" || change.steps.some(changesDisk);
+
+/** What `--force` would do to an edited file. A shared file may hold other tools' tokens, so it is redacted. */
+function diffOf(step: Step): string {
+  const [yours = "", ours = ""] = [step.after, step.wanted].map((text) =>
+    redact((text ?? "").replaceAll("\r\n", "\n")),
+  );
+  const lines = createTwoFilesPatch("away-team's", "yours", ours, yours, "", "", { context: 2 })
+    .trimEnd()
+    .split("\n")
+    .slice(1);
+  return lines
+    .map((line) => `    ${line.startsWith("+") ? colors.green(line) : line.startsWith("-") ? colors.red(line) : line}`)
+    .join("\n");
+}
+
+const COLOURS = {
+  create: "green",
+  update: "cyan",
+  remove: "red",
+  keep: "dim",
+  skip: "yellow",
+  leave: "yellow",
+  broken: "red",
+} as const;
+
+export function showChange(change: Change): void {
+  const { machine, scope } = change.site;
+  const line = (action: Step["action"], path: string, note?: string): string =>
+    `  ${colors[COLOURS[action]](action.padEnd(6))}  ${shortPath(path, machine)}${note ? ` (${note})` : ""}`;
+  const shown = change.steps.filter((step) => step.action !== "keep");
+  const kept = change.steps.filter((step) => step.action === "keep" && step.after !== undefined).length;
+  if (shown.length === 0 && !hasWork(change)) return print(`The ${scope} install is up to date.`);
+  print(colors.bold(`Plan for the ${scope} install`));
+  if (change.executable !== "keep")
+    print(
+      line(change.executable === "remove" ? "remove" : change.old ? "update" : "create", installedExecutable(machine)),
+    );
+  for (const step of shown)
+    print(
+      line(step.action, step.path, step.action === "broken" ? "does not parse" : step.note),
+      ...(step.wanted === undefined ? [] : [diffOf(step)]),
+    );
+  if (kept > 0) print(colors.dim(`  ${plural(kept, "file")} unchanged`));
+  if (shown.some((step) => step.wanted !== undefined))
+    print("Your versions are kept. --force replaces them, after a backup.");
+}
+
+interface Manner {
+  yes: boolean;
+  "dry-run": boolean;
+  json: boolean;
+}
+
+/** Shows changes, asks if there is someone to ask, and applies them. False if a file could not be brought in line. */
+export async function carryOut(changes: Change[], manner: Manner): Promise<boolean> {
+  for (const change of changes) {
+    for (const warning of change.warnings) warn(warning);
+    if (!manner.json) showChange(change);
+  }
+  const broken = changes.flatMap((change) => change.steps.filter((step) => step.action === "broken"));
+  for (const step of broken) fail(`${step.note}. Mend it, and run this again.`);
+  // Agents with no hooks beside them would look guarded when they are not, so an install stops here. A removal goes on.
+  const applies = !manner["dry-run"] && (broken.length === 0 || changes.every((change) => !change.team));
+  if (
+    applies &&
+    !manner.yes &&
+    !manner.json &&
+    isInteractive() &&
+    changes.some(hasWork) &&
+    !(await askYesNo("Apply this plan?", true))
+  ) {
+    throw new UserError("Cancelled. Nothing was changed.");
+  }
+  const backups: string[] = [];
+  if (applies) for (const change of changes) backups.push(...(await applyChange(change)));
+  if (manner.json)
+    printJson({
+      applied: applies,
+      backups,
+      installs: changes.map(({ site, steps, executable }) => ({
+        scope: site.scope,
+        executable,
+        steps: steps.map(stepJson),
+      })),
+    });
+  else if (!applies) print("Nothing was written.");
+  else for (const backup of backups) print(`Backed up as ${backup}`);
+  return broken.length === 0;
+}

@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import type { ToolAlias } from "../../catalog/schema";
+import { jsonText } from "../../core/json-file";
+import { PROJECT_FOLDER } from "../../core/machine";
+import { type Fields, unique } from "../../core/values";
+import type { Entry, Output } from "../../install/output";
+import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
+import {
+  agentArguments,
+  HOOK_MARK,
+  launcherLines,
+  leadSkill,
+  markdown,
+  qualify,
+  sharedArguments,
+  skillFile,
+} from "../rendering";
+import { snakeEvents } from "../snake-wire";
+
+/** Grep and Glob vanish from an agent that has Bash, and PowerShell from a machine that has none; listing them is harmless. */
+const TOOLS: Record<Exclude<ToolAlias, "delegate">, string[]> = {
+  read: ["Read"],
+  search: ["Grep", "Glob"],
+  execute: ["Bash", "PowerShell"],
+  edit: ["Edit", "Write"],
+  ask: ["AskUserQuestion"],
+  web: ["WebFetch", "WebSearch"],
+};
+
+/** Turns beyond the budget, for the denied call, the report and its retries. At the cap itself the report would be lost. */
+const SPARE_TURNS = 8;
+
+const normalise = (name: string): string => name.replace(/[^\w-]/g, "_");
+const mcpTool = ({ server, tool }: McpGrant): string => `mcp__${normalise(server)}__${tool ? normalise(tool) : "*"}`;
+
+function handler(destination: Destination, args: string[]): Fields {
+  if (destination.scope === "global")
+    return { type: "command", command: destination.executable, args: ["guard", ...args] };
+  // Shell form, because Copilot runs a repository's Claude hooks too, and drops `args`.
+  const folder =
+    destination.scope === "plugin" ? "${CLAUDE_PLUGIN_ROOT}/hooks" : `\${CLAUDE_PROJECT_DIR}/${PROJECT_FOLDER}/hooks`;
+  return { type: "command", command: launcherLines({ posix: folder, powershell: folder }, args).posix };
+}
+
+/** One agent's own hook. It fails closed, which a hook that all agents share must not. */
+const ownHook = (name: string, destination: Destination): Fields => ({
+  PreToolUse: [{ hooks: [{ ...handler(destination, agentArguments("claude", name)), onFailure: "block" }] }],
+});
+
+function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): string {
+  const { members, budget } = agent.role;
+  const delegation = `Agent(${members?.map((name) => qualify(name, destination)).join(", ")})`;
+  const remote = mcp.length > 0 && !agent.redacted ? ["ToolSearch", ...mcp.map(mcpTool)] : [];
+  const tools = unique([
+    ...agent.tools.flatMap((alias) => (alias === "delegate" ? delegation : TOOLS[alias])),
+    ...remote,
+  ]);
+  const subagent = {
+    effort: agent.effort,
+    maxTurns: budget && budget + SPARE_TURNS,
+    omitClaudeMd: agent.instructions ? undefined : true,
+    skills: agent.skills.length > 0 ? agent.skills.map((skill) => skill.name) : undefined,
+  };
+  // Elsewhere an agent's own hooks are ignored (plugins) or silently skipped (an untrusted project), so the shared hook guards.
+  const hooks = destination.scope === "global" ? ownHook(agent.name, destination) : undefined;
+  const { name, description, model = "inherit" } = agent;
+  return markdown(
+    { name, description, model, tools: tools.join(", "), ...(members ? {} : subagent), hooks },
+    agent.prompt,
+  );
+}
+
+export function renderClaude(rendering: Rendering): Output[] {
+  const { destination, agents, skills, defaultAgent } = rendering;
+  const folder = destination.scope === "project" ? join(destination.folder, ".claude") : destination.folder;
+  const leads = agents.filter((agent) => agent.role.members);
+  const files = [
+    ...agents.map((agent) => ({
+      path: join(folder, "agents", `${agent.name}.md`),
+      content: agentFile(agent, rendering),
+    })),
+    ...skills.map((skill) => skillFile(folder, skill)),
+    // A skill's `disallowed-tools` would reach the specialists too, so a hook holds the lead instead.
+    ...leads.map((lead) =>
+      skillFile(folder, leadSkill(lead), { "disable-model-invocation": true, hooks: ownHook(lead.name, destination) }),
+    ),
+  ];
+
+  const hooks = [handler(destination, sharedArguments("claude", destination))];
+  const events = snakeEvents({ returned: "Agent|Task", ...(destination.scope === "global" && { tool: "Agent|Task" }) });
+  const groups = events.map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }] as const);
+  if (destination.scope === "plugin") {
+    const content = jsonText({ hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) });
+    return [...files, { path: join(folder, "hooks", "hooks.json"), content }];
+  }
+  const entries: Entry[] = [
+    ...groups.map(([event, value]): Entry => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK })),
+    ...leads.map((lead): Entry => ({ kind: "item", at: ["permissions", "deny"], value: `Agent(${lead.name})` })),
+  ];
+  if (defaultAgent) entries.push({ kind: "key", at: ["agent"], value: defaultAgent });
+  return [...files, { path: join(folder, "settings.json"), entries }];
+}

@@ -1,0 +1,145 @@
+import { join } from "node:path";
+import { jsonText } from "../../core/json-file";
+import { PROJECT_FOLDER } from "../../core/machine";
+import { quotePowerShell, quoteShell } from "../../core/quote";
+import { PRODUCT } from "../../core/roles";
+import type { Fields } from "../../core/values";
+import type { Entry, Output, OwnFile } from "../../install/output";
+import type { Destination, PreparedAgent, Rendering } from "../host";
+import {
+  agentArguments,
+  executableLines,
+  HOOK_MARK,
+  launcherLines,
+  leadSkill,
+  type ShellLines,
+  sharedArguments,
+  skillFile,
+} from "../rendering";
+import { snakeEvents } from "../snake-wire";
+
+const TOOL_MATCHER = "^(Bash|apply_patch|mcp__.*|.*spawn_agent)$";
+
+/** Codex tells its model not to delegate unless asked, and its defaults would copy the history into every specialist. */
+const DELEGATION = `## On Codex
+
+The user asks you to delegate. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the brief as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
+
+/** The default sandbox keeps `.git` read-only and the network off, so nobody could commit or push. */
+export const sandbox = (network: boolean): Fields => ({
+  extends: ":workspace",
+  filesystem: { ":workspace_roots": { ".git": "write" } },
+  network: { enabled: network },
+});
+
+/** Codex may hand a Windows hook to cmd.exe or to PowerShell. An encoded command means the same to both. */
+const windowsLine = (script: string): string =>
+  `powershell -NoProfile -EncodedCommand ${Buffer.from(script, "utf16le").toString("base64")}`;
+
+function handler(destination: Destination, args: string[], isTool: boolean): Fields {
+  const top = "$(git rev-parse --show-toplevel)";
+  const project = { posix: `${top}/${PROJECT_FOLDER}/hooks`, powershell: `${top}/${PROJECT_FOLDER}/hooks` };
+  const plugin = { posix: "$PLUGIN_ROOT/hooks", powershell: "$env:PLUGIN_ROOT/hooks" };
+  const lines: ShellLines =
+    destination.scope === "global"
+      ? executableLines(destination.executable, args, isTool)
+      : launcherLines(destination.scope === "plugin" ? plugin : project, args);
+  const needsWindows = destination.scope !== "global" || destination.platform === "win32";
+  return {
+    type: "command",
+    command: lines.posix,
+    ...(needsWindows && { commandWindows: windowsLine(lines.powershell) }),
+  };
+}
+
+const toml = (fields: Fields): string => Bun.TOML.stringify(fields) ?? "";
+
+/** Codex has no key that preloads a skill, so its text goes into the instructions. */
+const instructionsOf = (agent: PreparedAgent): string =>
+  [agent.prompt, ...agent.skills.map((skill) => `## Skill ${skill.name}\n\n${skill.body}`)].join("\n\n");
+
+const modelKeys = ({ model, effort }: PreparedAgent): Fields => ({
+  ...(model && { model }),
+  ...(effort && { model_reasoning_effort: effort }),
+});
+
+function agentFile(agent: PreparedAgent): string {
+  const { name, description } = agent;
+  // An effort that is not set is inherited, and the caller's may be one that this model lacks.
+  const effort = agent.effort ?? (agent.model ? "medium" : undefined);
+  const hasShell = agent.tools.some((tool) => tool === "execute" || tool === "read" || tool === "search");
+  return toml({
+    name,
+    description,
+    ...modelKeys({ ...agent, effort }),
+    developer_instructions: instructionsOf(agent),
+    ...(!hasShell && { features: { shell_tool: false } }),
+  });
+}
+
+/** Codex has no `--agent`: a profile puts the lead on the main thread, with a hook that counts only there. */
+function profile(lead: PreparedAgent, destination: Destination & { scope: "global" }): OwnFile {
+  const args = agentArguments("codex", lead.name);
+  const command = [destination.executable, "guard", ...args].map(quoteShell).join(" ");
+  const commandWindows = windowsLine(
+    `& ${quotePowerShell(destination.executable)} guard ${args.join(" ")}; exit $LASTEXITCODE`,
+  );
+  const hook = {
+    type: "command",
+    command,
+    ...(destination.platform === "win32" && { commandWindows }),
+    onFailure: "block",
+  };
+  const content = toml({
+    ...modelKeys({ ...lead, effort: lead.effort ?? "medium" }),
+    default_permissions: PRODUCT,
+    developer_instructions: `${instructionsOf(lead)}\n\n${DELEGATION}`,
+    permissions: { [PRODUCT]: sandbox(true) },
+    hooks: { PreToolUse: [{ matcher: TOOL_MATCHER, hooks: [hook] }] },
+  });
+  return { path: join(destination.folder, `${lead.name}.config.toml`), content };
+}
+
+export function renderCodex({ destination, agents, skills }: Rendering): Output[] {
+  const folder = destination.scope === "project" ? join(destination.folder, ".codex") : destination.folder;
+  const leads = agents.filter((agent) => agent.role.members);
+  const preloaded = new Set(agents.flatMap((agent) => agent.skills.map((skill) => skill.name)));
+  const offered = [...skills, ...leads.map((lead) => leadSkill(lead, `${lead.prompt}\n\n${DELEGATION}`))];
+  const files: Output[] = offered.flatMap((skill) => [
+    skillFile(folder, skill),
+    // Unlisted skills cost no tokens, and `$name` still starts them.
+    ...(preloaded.has(skill.name) || leads.some((lead) => lead.name === skill.name)
+      ? [
+          {
+            path: join(folder, "skills", skill.name, "agents", "openai.yaml"),
+            content: "policy:\n  allow_implicit_invocation: false\n",
+          },
+        ]
+      : []),
+  ]);
+  const groups = snakeEvents({ tool: TOOL_MATCHER, returned: ".*wait_agent" }).map(
+    ([event, matcher]) =>
+      [
+        event,
+        {
+          ...(matcher && { matcher }),
+          hooks: [handler(destination, sharedArguments("codex", destination), event === "PreToolUse")],
+        },
+      ] as const,
+  );
+  if (destination.scope === "plugin") {
+    const content = jsonText({ hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) });
+    return [...files, { path: join(folder, "hooks", "hooks.json"), content }];
+  }
+  return [
+    ...agents
+      .filter((agent) => !agent.role.members)
+      .map((agent) => ({ path: join(folder, "agents", `${agent.name}.toml`), content: agentFile(agent) })),
+    ...files,
+    ...(destination.scope === "global" ? leads.map((lead) => profile(lead, destination)) : []),
+    {
+      path: join(folder, "hooks.json"),
+      entries: groups.map(([event, value]): Entry => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK })),
+    },
+  ];
+}

@@ -1,0 +1,83 @@
+import type { ModelChoice } from "../catalog/config";
+import type { Agent, Skill } from "../catalog/schema";
+import type { Machine } from "../core/machine";
+import type { HostId, Role } from "../core/roles";
+import type { Output } from "../install/output";
+
+export type Scope = "global" | "project";
+
+/** Where a rendering goes. Only a global one may name an absolute path. */
+export type Destination =
+  | { scope: "global"; folder: string; executable: string; platform: NodeJS.Platform }
+  /** `folder` is the repository's root, or the plugin's. */
+  | { scope: "project" | "plugin"; folder: string };
+
+export interface PreparedAgent extends Omit<Agent, "tier" | "effort" | "skills">, ModelChoice {
+  prompt: string;
+  role: Role;
+  skills: Skill[];
+}
+
+/** A whole MCP server, or one of its tools. */
+export interface McpGrant {
+  server: string;
+  tool?: string | undefined;
+}
+
+export interface Rendering {
+  destination: Destination;
+  agents: PreparedAgent[];
+  skills: Skill[];
+  mcp: McpGrant[];
+  /** The lead to make the project's default agent, where the host has such a setting. */
+  defaultAgent: string | undefined;
+}
+
+/** A config file that names MCP servers, and how to read their names from it. */
+export interface McpSource {
+  file: string;
+  names(): string[];
+}
+
+/** All that is particular to one host, apart from its hook wire. */
+export interface Host {
+  id: HostId;
+  title: string;
+  /** The oldest version on which every hook that we write is known to work. */
+  minimumVersion: string;
+  /** The folder of the user's settings. */
+  home(machine: Machine): string;
+  /** The folder of a repository's settings. */
+  projectFolder: string;
+  /** The files, by their path in either folder, that others own too. */
+  sharedFiles: string[];
+  /** Where a companion's line of instructions goes, in the user's folder. */
+  instructionsFile: string;
+  /** TOML tables that the host writes into our files, such as its record of approved hooks. */
+  addedTables: string[];
+  /** Whether a project can name the agent that a conversation starts with. */
+  hasDefaultAgent?: boolean;
+  /** Whether a plugin can carry agents. */
+  pluginAgents: boolean;
+  /** The word after `plugin` that installs one. */
+  pluginVerb: string;
+  /** The host's name for `npx skills`, where a companion comes as a skill and not as a plugin. */
+  skillsAgent?: string;
+  render(rendering: Rendering): Output[];
+  /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
+  pluginManifests(plugin: PluginInfo): Record<string, unknown>;
+  /** The command that starts a lead. */
+  start(lead: string, scope: Scope): string;
+  /** What the user must approve before the hooks run. */
+  trust(scope: Scope): string | undefined;
+  userMcpSources(machine: Machine, home: string): McpSource[];
+  repositoryMcpSources(root: string): McpSource[];
+}
+
+export interface PluginInfo {
+  name: string;
+  version: string;
+  description: string;
+  /** The plugin's folder, from the checkout's root. */
+  folder: string;
+}

@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { stringify } from "yaml";
+import type { Skill } from "../catalog/schema";
+import { readJson } from "../core/json-file";
+import { quotePowerShell, quoteShell } from "../core/quote";
+import { type HostId, PRODUCT } from "../core/roles";
+import { type Fields, fieldsOf, isFields } from "../core/values";
+import type { OwnFile } from "../install/output";
+import type { Destination, McpSource, PreparedAgent } from "./host";
+
+export const markdown = (settings: Fields, body: string): string =>
+  `---\n${stringify(settings, { lineWidth: 0, aliasDuplicateObjects: false })}---\n${body}\n`;
+
+export const skillFile = (folder: string, { name, description, body }: Skill, settings: Fields = {}): OwnFile => ({
+  path: join(folder, "skills", name, "SKILL.md"),
+  content: markdown({ name, description, ...settings }, body),
+});
+
+/** A lead as a skill, for apps with no agent picker. */
+export const leadSkill = (lead: PreparedAgent, prompt = lead.prompt): Skill => ({
+  name: lead.name,
+  description: `Use only when the user asks for ${lead.name} by name. ${lead.description.split(". ")[0]}.`,
+  body: `${prompt}\n\nYou keep this role, and cannot edit files, until the conversation ends.`,
+});
+
+/** A plugin's agents go by a scoped name. */
+export const qualify = (name: string, { scope }: Destination): string =>
+  scope === "plugin" ? `${PRODUCT}:${name}` : name;
+
+export const agentArguments = (host: HostId, agent: string): string[] => ["--host", host, "--agent", agent];
+
+export const sharedArguments = (host: HostId, { scope }: Destination): string[] => ["--host", host, "--shared", scope];
+
+/** By this, an entry in a shared file is known as ours even after someone has edited it. */
+export const HOOK_MARK = "--shared";
+
+export interface ShellLines {
+  posix: string;
+  powershell: string;
+}
+
+/**
+ * A shared hook that names the installed executable. If that is gone, other agents' calls pass; with `failsClosed` a crew
+ * agent's are refused. The POSIX line also runs in fish, since Codex uses the user's own shell.
+ */
+export function executableLines(executable: string, args: string[], failsClosed: boolean): ShellLines {
+  const reason = "The away-team guard is missing. Return Blocked: the user must run away-team install.";
+  const pattern = '"agent_type": *"away-team';
+  const [sh, ps] = [quoteShell(executable), quotePowerShell(executable)];
+  const posixFallback = failsClosed ? `grep -q '${pattern}' || exit 0; echo '${reason}' >&2; exit 2` : "exit 0";
+  const psFallback = failsClosed
+    ? `if ([Console]::In.ReadToEnd() -match '${pattern}') { [Console]::Error.WriteLine('${reason}'); exit 2 }`
+    : "exit 0";
+  return {
+    posix: `test -x ${sh} && exec ${sh} guard ${args.join(" ")}; ${posixFallback}`,
+    powershell: `if (Test-Path -LiteralPath ${ps}) { & ${ps} guard ${args.join(" ")}; exit $LASTEXITCODE }; ${psFallback}`,
+  };
+}
+
+/** A hook that goes through the launcher. `folder` is shell text for the folder that holds it, in each shell. */
+export function launcherLines(folder: ShellLines, args: string[]): ShellLines {
+  const [sh, ps] = [`"${folder.posix}/guard.sh"`, `"${folder.powershell}/guard.ps1"`];
+  return {
+    posix: `test -f ${sh} || exit 0; exec sh ${sh} ${args.join(" ")}`,
+    powershell: `if (Test-Path -LiteralPath ${ps}) { Set-ExecutionPolicy -Scope Process Bypass -Force -ErrorAction Ignore; & ${ps} ${args.join(" ")} }`,
+  };
+}
+
+/** The servers in an MCP config: under `mcpServers`, under VS Code's `servers`, or with no wrapper at all. */
+export function serverNames(config: Fields): string[] {
+  const wrapped = config.mcpServers ?? config.servers;
+  const servers = Object.entries(fieldsOf(wrapped ?? config));
+  return servers
+    .filter(([, server]) => isFields(server) && (wrapped || "command" in server || "url" in server))
+    .map(([name]) => name);
+}
+
+export const mcpFile = (file: string): McpSource => ({ file, names: () => serverNames(readJson(file)) });

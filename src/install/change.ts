@@ -1,0 +1,139 @@
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { loadConfig } from "../catalog/config";
+import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
+import { UserError } from "../core/errors";
+import { installedExecutable, ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { buildId, VERSION } from "../core/release";
+import { unique } from "../core/values";
+import { ROSTER_FILE } from "../hook/roster-file";
+import { ALL_HOSTS, HOSTS } from "../hosts";
+import type { Destination, McpSource } from "../hosts/host";
+import { companionOutputs } from "./companions";
+import type { Choices, Manifest, Target } from "./manifest";
+import { ALWAYS_NAMED, discoverServers, grantsOf } from "./mcp";
+import type { Output } from "./output";
+import { planOf, type Step } from "./plan";
+import { launcherFiles, renderHost, rosterText, type Team } from "./render";
+import type { Site } from "./site";
+
+/** What it takes to bring a site to a set of choices. Every lifecycle command is one of these, shown or applied. */
+export interface Change {
+  site: Site;
+  old: Manifest | undefined;
+  manifest: Manifest;
+  steps: Step[];
+  /** What happens to the installed copy of the executable. */
+  executable: "copy" | "remove" | "keep";
+  /** Undefined when nothing is left installed. */
+  team: Team | undefined;
+  warnings: string[];
+}
+
+/** A file's exact text, BOM and all. Saving text that is not UTF-8 again would damage it, so that is refused. */
+export function readExactly(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const bytes = readFileSync(path);
+  const text = bytes.toString("utf8");
+  if (!bytes.equals(Buffer.from(text)))
+    throw new UserError(`${path} is not UTF-8. Save it as UTF-8, and run this again.`);
+  return text;
+}
+
+export function destinationOf(site: Site, target: Target): Destination {
+  if (site.scope === "project") return { scope: "project", folder: site.root };
+  return {
+    scope: "global",
+    folder: target.home ?? HOSTS[target.host].home(site.machine),
+    executable: installedExecutable(site.machine),
+    platform: site.machine.platform,
+  };
+}
+
+/** A project's files are committed, so they name only the servers in the repository's own configs. */
+function mcpSources({ scope, machine, root }: Site, choices: Choices): McpSource[] {
+  const roots = scope === "project" ? [root] : choices.repositories;
+  const homes = [...choices.targets, ...ALL_HOSTS.map((host) => ({ host: host.id, home: host.home(machine) }))];
+  const personal =
+    scope === "project" ? [] : homes.flatMap(({ host, home = "" }) => HOSTS[host].userMcpSources(machine, home));
+  return [...personal, ...roots.flatMap((folder) => ALL_HOSTS.flatMap((host) => host.repositoryMcpSources(folder)))];
+}
+
+function teamOf(site: Site, choices: Choices, servers: string[]): Team {
+  const isProject = site.scope === "project";
+  const catalog = isProject ? projectCatalog(site.root) : builtInCatalog();
+  const config = loadConfig(isProject ? join(site.root, PROJECT_FOLDER) : ownFolder(site.machine, "config"), {
+    isProject,
+    agents: isProject ? [...catalog.agents.keys()] : undefined,
+  });
+  const named = choices.discoverMcp ? unique([...ALWAYS_NAMED, ...servers]) : [];
+  const mcp = grantsOf(named, [...choices.mcp, ...(choices.discoverMcp ? config.mcp.add : [])], config.mcp.exclude);
+  return {
+    catalog,
+    config,
+    crews: choices.crews.map((name) => crewNamed(catalog, name)),
+    mcp,
+    defaultAgent: choices.defaultAgent,
+  };
+}
+
+function outputsOf(site: Site, choices: Choices, team: Team): Output[] {
+  if (team.crews.length === 0) return [];
+  const folder = join(site.root, PROJECT_FOLDER);
+  const own =
+    site.scope === "project"
+      ? [...launcherFiles(join(folder, "hooks")), { path: join(folder, ROSTER_FILE), content: rosterText(team) }]
+      : [];
+  return [
+    ...own,
+    ...choices.targets.flatMap((target) => renderHost(HOSTS[target.host], destinationOf(site, target), team)),
+  ];
+}
+
+function executableAction(site: Site, old: Manifest | undefined, isWanted: boolean): Change["executable"] {
+  const path = installedExecutable(site.machine);
+  if (site.scope === "project") return "keep";
+  if (!isWanted) return old && existsSync(path) ? "remove" : "keep";
+  if (!Bun.isStandaloneExecutable)
+    throw new UserError("Hooks need the compiled executable. Run this with `npm start --`.");
+  try {
+    accessSync(path, constants.X_OK);
+    return old?.build === buildId && statSync(path).size === statSync(process.execPath).size ? "keep" : "copy";
+  } catch {
+    return "copy";
+  }
+}
+
+export function changeTo(choices: Choices, site: Site, old: Manifest | undefined, force = false): Change {
+  const isWanted = choices.targets.length > 0;
+  const { names: servers, warnings } = discoverServers(
+    isWanted && choices.discoverMcp ? mcpSources(site, choices) : [],
+  );
+  const team = isWanted ? teamOf(site, choices, servers) : undefined;
+  const outputs = team ? [...outputsOf(site, choices, team), ...companionOutputs(choices, site.machine)] : [];
+  // A symlink in a cloned repository must not carry a write out of it.
+  if (site.scope === "project")
+    for (const output of outputs)
+      site.absolute(site.stored(output.path), "entries" in output ? "shared" : "own", choices);
+  const { steps, files, shared } = planOf(outputs, readExactly, old ?? { files: {}, shared: {} }, force);
+  const build = site.scope === "global" ? buildId : undefined;
+  const manifest: Manifest = {
+    version: 1,
+    release: VERSION,
+    choices,
+    servers,
+    files,
+    shared,
+    folders: old?.folders ?? [],
+    build,
+  };
+  return { site, old, manifest, steps, executable: executableAction(site, old, isWanted), team, warnings };
+}
+
+export function refuseDowngrade(old: Manifest | undefined): void {
+  if (old && Bun.semver.order(old.release, VERSION) > 0) {
+    throw new UserError(
+      `Version ${old.release} is installed, and this is the older ${VERSION}. Upgrade this executable, or pass --force to downgrade.`,
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import * as v from "valibot";
+import { UserError } from "../core/errors";
+import { jsonText, readJson } from "../core/json-file";
+import { readText } from "../core/read";
+import { HOST_IDS } from "../core/roles";
+import type { Site } from "./site";
+
+export const LEVELS = ["lite", "full", "ultra"] as const;
+
+const strings = v.array(v.string());
+
+const choicesSchema = v.object({
+  /** `home` is the host's settings folder; a project install has none. */
+  targets: v.array(v.object({ host: v.picklist(HOST_IDS), home: v.optional(v.string()) })),
+  crews: strings,
+  /** Crews that were disabled, and wait to be enabled again. */
+  parked: v.optional(strings, []),
+  mcp: strings,
+  discoverMcp: v.boolean(),
+  /** The repositories that a global install was run in, whose MCP configs are read again on update. */
+  repositories: v.optional(strings, []),
+  defaultAgent: v.optional(v.boolean(), false),
+  /** Set when the companion plugins were asked for. */
+  level: v.optional(v.picklist(LEVELS)),
+});
+
+const replaced = v.optional(v.unknown());
+const entrySchema = v.variant("kind", [
+  v.object({ kind: v.literal("item"), at: strings, value: v.unknown(), mark: v.optional(v.string()) }),
+  v.object({ kind: v.literal("key"), at: strings, value: v.unknown(), replaced }),
+  v.object({ kind: v.literal("line"), value: v.string() }),
+]);
+
+const manifestSchema = v.object({
+  version: v.literal(1),
+  release: v.pipe(v.string(), v.regex(/^\d+\.\d+\.\d+/)),
+  choices: choicesSchema,
+  /** The MCP servers that were found. */
+  servers: strings,
+  /** The hash of each file as we wrote it. While a change is under way there are two: the old and the new. */
+  files: v.record(v.string(), strings),
+  shared: v.record(
+    v.string(),
+    v.object({ entries: v.array(entrySchema), containers: v.array(strings), created: v.boolean() }),
+  ),
+  /** Folders that were made for us. */
+  folders: v.optional(strings, []),
+  /** The build of the installed executable. */
+  build: v.optional(v.string()),
+});
+
+export type Choices = v.InferOutput<typeof choicesSchema>;
+export type Target = Choices["targets"][number];
+export type Manifest = v.InferOutput<typeof manifestSchema>;
+
+export const NO_CHOICES: Choices = {
+  targets: [],
+  crews: [],
+  parked: [],
+  mcp: [],
+  discoverMcp: true,
+  repositories: [],
+  defaultAgent: false,
+};
+
+const mapKeys = <T>(record: Record<string, T>, map: (key: string) => string): Record<string, T> =>
+  Object.fromEntries(
+    Object.entries(record)
+      .map(([key, value]) => [map(key), value] as const)
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
+
+/** In memory every path is absolute. */
+export function readManifest(site: Site): Manifest | undefined {
+  const file = site.manifestFile;
+  if (readText(file) === undefined) return undefined;
+  const stored = readJson(file);
+  if (typeof stored.version === "number" && stored.version > 1)
+    throw new UserError(`${file} was written by a newer away-team. Upgrade this one.`);
+  const result = v.safeParse(manifestSchema, stored);
+  if (!result.success)
+    throw new UserError(
+      `${file}: ${v.getDotPath(result.issues[0]) ?? "the file"} is not valid. Restore it, or delete it and install again.`,
+    );
+  const { files, shared, choices, folders } = result.output;
+  return {
+    ...result.output,
+    files: mapKeys(files, (path) => site.absolute(path, "own", choices)),
+    shared: mapKeys(shared, (path) => site.absolute(path, "shared", choices)),
+    folders: site.scope === "global" ? folders : [],
+  };
+}
+
+export const manifestText = (manifest: Manifest, site: Site): string =>
+  jsonText({ ...manifest, files: mapKeys(manifest.files, site.stored), shared: mapKeys(manifest.shared, site.stored) });
