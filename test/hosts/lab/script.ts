@@ -1,0 +1,41 @@
+// One scenario format for all hosts. A scenario maps names to scripts, and a conversation plays the script whose
+// `@@name` comes first in its messages. Each step is one model turn: a text, an action, or actions sent together.
+
+export const shell = (command) => ({ kind: "shell", command });
+
+/** Creates a file with the host's own edit tool. */
+export const create = (path, content) => ({ kind: "create", path, content });
+
+/** Calls an agent that plays `script`, and waits for it. `extra` goes into the host's call as it is. */
+export const delegate = (agent, script, brief = "", extra = {}) => ({
+  kind: "delegate",
+  agent,
+  script,
+  brief: `@@${script}\n${brief}`,
+  extra,
+});
+
+/** Calls a tool by the host's own name for it. */
+export const tool = (name, input) => ({ kind: "tool", name, input });
+
+export const sse = (events) =>
+  new Response(
+    events
+      .map(
+        (event) =>
+          `${event.type ? `event: ${event.type}\n` : ""}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`,
+      )
+      .join(""),
+    {
+      headers: { "content-type": "text/event-stream" },
+    },
+  );
+
+/** All the text in a value of any shape. */
+export const textIn = (value) =>
+  typeof value === "string"
+    ? value
+    : Object.values(value ?? {})
+        .map(textIn)
+        .filter(Boolean)
+        .join("\n");
