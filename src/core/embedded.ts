@@ -1,5 +1,5 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
-/** A file or folder that the build embeds, by its path in the checkout. */
-export const embedded = (...parts: string[]): string =>
-  join(import.meta.dir, Bun.isStandaloneExecutable ? "." : "../..", ...parts);
+/** A file in a folder that the build embeds. The executable keeps each such folder under its last name alone. */
+export const embedded = (folder: "assets" | "hooks" | "dist/grammars", ...parts: string[]): string =>
+  join(import.meta.dir, Bun.isStandaloneExecutable ? basename(folder) : join("../..", folder), ...parts);

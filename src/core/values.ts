@@ -42,3 +42,7 @@ export function shortHash(text: string): string {
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, "0");
 }
+
+/** The first few items, and how many more there are. */
+export const firstFew = (items: string[], count: number): string =>
+  items.slice(0, count).join(", ") + (items.length > count ? ` and ${items.length - count} more` : "");

@@ -1,6 +1,6 @@
 import { redact } from "../../core/redact";
 import { atLeast, type Role } from "../../core/roles";
-import { clip, oneLine, unique } from "../../core/values";
+import { clip, firstFew, oneLine, unique } from "../../core/values";
 import { saveReport } from "../../records/reports";
 import type { Shelf } from "../../records/shelf";
 import { appendTrace, type Outcome } from "../../records/trace";
@@ -21,9 +21,6 @@ interface Ending {
   problems?: string[];
 }
 
-const listed = (paths: string[]): string =>
-  paths.slice(0, MAX_LISTED).join(", ") + (paths.length > MAX_LISTED ? ` and ${paths.length - MAX_LISTED} more` : "");
-
 /** Tells the caller what it cannot see in the report, and returns the files that changed though none should have. */
 function warnCaller(run: Run, { outcome, report, problems = [] }: Ending, { session, root }: Context): string[] {
   const warn = (note: string): void => tellCaller(session, "warning", note);
@@ -35,7 +32,7 @@ function warnCaller(run: Run, { outcome, report, problems = [] }: Ending, { sess
   const sensitive = report?.id === "diagnosis" ? sensitivePaths(report) : [];
   if (sensitive.length > 0)
     warn(
-      `the Diagnosis touches auth, crypto, billing or migrations (${listed(sensitive)}). Hold the gate: ask the user before the fix.`,
+      `the Diagnosis touches auth, crypto, billing or migrations (${firstFew(sensitive, MAX_LISTED)}). Hold the gate: ask the user before the fix.`,
     );
 
   const readsOnly = !atLeast(roleNamed(run.agent, root)?.access ?? "look", "edit");
@@ -44,7 +41,7 @@ function warnCaller(run: Run, { outcome, report, problems = [] }: Ending, { sess
   const changed = before ? changesSince(before, root) : [];
   if (changed.length > 0)
     warn(
-      `the repository changed while ${run.agent} ran, though ${readsOnly ? "it may only read" : "it reports no side effects"}: ${listed(changed)}.`,
+      `the repository changed while ${run.agent} ran, though ${readsOnly ? "it may only read" : "it reports no side effects"}: ${firstFew(changed, MAX_LISTED)}.`,
     );
   return changed;
 }

@@ -1,0 +1,68 @@
+import { isVendored, nameOf } from "../files";
+
+export interface Frame {
+  path: string;
+  line: number;
+}
+
+const PYTHON = /File "([^"]+)", line (\d+)/;
+const JVM = /\bat (?:[\w.@-]*\/+)*([\w$.]+)\.[^.(\s]+\(([\w$-]+\.\w+):(\d+)\)/;
+const LOCATIONS = [
+  PYTHON,
+  / in (.+?\.\w+)(?::line | on line )(\d+)/, // .NET, PHP
+  /(?:^|[\s'"])([^\s'"]+\.\w+)\((\d+)(?:,\d+)?\)/, // PHP, MSBuild, tsc
+  /(?:^|[\s('"[@])([^\s('"[]+\.[a-zA-Z]\w*)(?:\?[^\s:]*)?(?::\[?|#L)(\d+)/, // JavaScript, Go, Rust, Ruby, compilers, links
+];
+const RUNTIME =
+  /^(node:|<|internal\/)|\/rustc\/|\/\.(cargo|rustup)\/|\/go\/(pkg\/mod|src\/(runtime|testing))\/|\/gems\/|\/lib\/(ruby|python[\d.]*)\//i;
+
+/** Finds the repository's file for a path from another machine, by the longest ending that they share. */
+export class PathMap {
+  private readonly byName: Map<string, string[]>;
+
+  constructor(files: string[]) {
+    this.byName = Map.groupBy(files, (file) => nameOf(file).toLowerCase());
+  }
+
+  find(foreign: string): string | undefined {
+    const path = foreign.replaceAll("\\", "/");
+    const parts = path
+      .toLowerCase()
+      .split("/")
+      .filter((part) => part && part !== ".")
+      .reverse();
+    const matches = (this.byName.get(parts[0] ?? "") ?? []).map((file) => {
+      const own = file.toLowerCase().split("/").reverse();
+      const differs = own.findIndex((part, at) => part !== parts[at]);
+      return { file, shared: differs < 0 ? own.length : differs, isWhole: differs < 0 };
+    });
+    const [best, next] = matches.sort((a, b) => b.shared - a.shared || Number(b.isWhole) - Number(a.isWhole));
+    if (!best || (next?.shared === best.shared && !best.isWhole)) return undefined;
+    // An installed copy of this very project counts, but only if all of the path below the packages folder agrees.
+    const installed = /.*\/(?:site-packages|dist-packages|node_modules)\/(.+)/.exec(`/${path}`)?.[1];
+    if (installed) return best.shared >= Math.max(2, installed.split("/").length) ? best.file : undefined;
+    if (RUNTIME.test(path) || isVendored(path)) return undefined;
+    return best.isWhole || best.shared > 1 || parts.length === 1 ? best.file : undefined;
+  }
+}
+
+function locationIn(line: string): [path: string, line: string] | undefined {
+  const [, type, file = "", number = ""] = JVM.exec(line) ?? [];
+  if (type) return [[...type.split(".").slice(0, -1), file].join("/"), number];
+  const [, path, at = ""] = LOCATIONS.map((pattern) => pattern.exec(line)).find(Boolean) ?? [];
+  return path ? [path, at] : undefined;
+}
+
+/** A trace's frames that lie in the repository, the one nearest to the failure first. */
+export function framesIn(text: string, paths: PathMap): Frame[] {
+  const [inward, outward]: [Frame[], Frame[]] = [[], []];
+  for (const whole of text.split("\n")) {
+    const line = whole.slice(0, 500);
+    const [foreign, number] = locationIn(line) ?? [];
+    const path = foreign && paths.find(foreign);
+    if (path) (PYTHON.test(line) || path.endsWith(".py") ? inward : outward).push({ path, line: Number(number) });
+  }
+  return [
+    ...new Map([...inward.reverse(), ...outward].map((frame) => [`${frame.path}:${frame.line}`, frame])).values(),
+  ];
+}

@@ -1,0 +1,72 @@
+import { clip, plural, unique } from "../../core/values";
+import { bodyOf, type Digest, type Failure } from "./digest";
+import { NOISE } from "./runners";
+
+/** Failures are whole up to the first figure. From there to the second, each gets its name and its assertion. */
+const [WHOLE_CHARACTERS, MAX_CHARACTERS] = [16_000, 40_000];
+const ASSERTION = /assert|expect|error|panic|\.\w+:\d+: /i;
+
+const tidy = (title: string): string => title.trim().replace(/^[_-]{1,} (.*?)( stdout)? [_-]+$/, "FAILED $1");
+
+/** Runners name a failure again in their summary. That repeat is dropped when the failure itself is there. */
+function withoutRepeats(failures: Failure[]): Failure[] {
+  const subjectOf = ({ title }: Failure): string =>
+    /^thread '(.*?)'|^---- (.*) stdout|^(?:FAILED|ERROR) \S+?::(.*?)(?: - |$)|^_+ (?:ERROR at \w+ of )?(.*?) _+$/
+      .exec(title)
+      ?.slice(1)
+      .find(Boolean)
+      ?.replaceAll("::", ".") ?? title.trim();
+  const explained = new Set(failures.filter(({ lines }) => lines.length > 0).map(subjectOf));
+  const kept = failures.filter((failure) => failure.lines.length > 0 || !explained.has(subjectOf(failure)));
+  return [...new Map(kept.map((failure) => [[failure.title, ...failure.lines].join("\n"), failure])).values()];
+}
+
+function failureLines({ failures, uncounted }: Digest): string[] {
+  const lines: string[] = [];
+  const bodies = new Set<string>();
+  let [size, shortened, dropped] = [0, 0, uncounted];
+  for (const failure of withoutRepeats(failures).sort((a, b) => Number(b.fatal) - Number(a.fatal))) {
+    const [title, body] = [tidy(failure.title), bodyOf(failure)];
+    const isRepeat = body.length > 1 && bodies.has(body.join("\n"));
+    bodies.add(body.join("\n"));
+    const assertion = body
+      .filter((line) => ASSERTION.test(line) && !line.startsWith(">"))
+      .slice(0, 1)
+      .map((line) => clip(line, 200));
+    const shown = isRepeat ? [`${title} (as above)`] : [title, ...(size < WHOLE_CHARACTERS ? body : assertion)];
+    if (size >= MAX_CHARACTERS) dropped++;
+    else {
+      shortened += Number(size >= WHOLE_CHARACTERS && !isRepeat);
+      lines.push(...shown);
+      size += shown.join("\n").length;
+    }
+  }
+  const gaps = [
+    shortened && `the details of ${plural(shortened, "failure")}`,
+    dropped && plural(dropped, "more failure"),
+  ].filter(Boolean);
+  return gaps.length > 0 ? [...lines, `… left out: ${gaps.join(", and ")}`] : lines;
+}
+
+/** What to show of a log that did not end well: its failures, or else its head, its error lines and its tail. */
+export function excerptOf(digest: Digest): string[] {
+  const { head, tail, errors, failures, lineCount, tally } = digest;
+  // With no summary the runner may have died, and its last words say why.
+  if (failures.length > 0) {
+    const shown = failureLines(digest);
+    const known = new Set(failures.flatMap(({ title, lines }) => [title, ...lines]));
+    const last = [...head, ...tail].slice(-10).filter((line) => line && !NOISE.some((noise) => noise.test(line)));
+    return tally?.failed ? shown : [...shown, ...unique([...errors, ...last]).filter((line) => !known.has(line))];
+  }
+  if (lineCount <= head.length + tail.length) return [...head, ...tail];
+  const first = head.slice(0, 8);
+  const middle = errors.filter((line) => !first.includes(line) && !tail.includes(line));
+  const gap = `… ${lineCount - first.length - middle.length - tail.length} lines left out${middle.length > 0 ? ", apart from these:" : ""}`;
+  return [
+    ...first.map((line) => clip(line, 300)),
+    gap,
+    ...middle,
+    ...(middle.length > 0 ? ["…"] : []),
+    ...tail.map((line) => clip(line, 1000)),
+  ];
+}

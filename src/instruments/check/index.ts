@@ -1,0 +1,72 @@
+import { closeSync, mkdtempSync, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { tempFolder } from "../../core/machine";
+import { type Exit, type Launch, runStreaming } from "../../core/process";
+import { redact } from "../../core/redact";
+import { Digest } from "./digest";
+import { excerptOf } from "./excerpt";
+import type { Tally } from "./runners";
+
+export const DEFAULT_SECONDS = 600;
+
+export interface Checked {
+  /** `no-tests` and `failed` can go with exit code 0: the log outranks it. */
+  result: "passed" | "failed" | "no-tests" | Exclude<Exit["ending"], "exited">;
+  exitCode: number;
+  /** Null when no runner's summary was seen. */
+  tests: Tally | null;
+  seconds: number;
+  log: string;
+  logLines: number;
+  excerpt: string[];
+  /** The first line that blames the set-up, such as a missing dependency. */
+  setupProblem: string | null;
+}
+
+function resultOf({ code, ending }: Exit, { tally, failures }: Digest): Checked["result"] {
+  if (ending !== "exited") return ending;
+  if (tally && tally.passed + tally.failed === 0 && failures.length === 0) return "no-tests";
+  return code !== 0 || tally?.failed || (!tally && failures.some(({ fatal }) => fatal)) ? "failed" : "passed";
+}
+
+/** One argument that holds a space is a shell line, as in `check -- 'cd api && make'`. */
+const argvOf = (command: string[], { machine }: Launch): string[] => {
+  const [line = ""] = command;
+  if (command.length > 1 || !/\s/.test(line) || Bun.which(line, { cwd: machine.cwd })) return command;
+  return machine.platform === "win32" ? ["powershell", "-NoProfile", "-Command", line] : ["sh", "-c", line];
+};
+
+/** Runs a command, saves all that it prints, and keeps what explains a failure. */
+export async function runCheck(command: string[], launch: Launch): Promise<Checked> {
+  const log = join(mkdtempSync(join(tempFolder(launch.machine), "away-team-check-")), "output.log");
+  const file = openSync(log, "w", 0o600);
+  const digest = new Digest();
+  const started = performance.now();
+  let isSaving = true;
+  const exit = await runStreaming(argvOf(command, launch), launch, (chunk, stream) => {
+    digest.write(chunk, stream);
+    try {
+      if (isSaving) writeSync(file, chunk);
+    } catch {
+      // A full disk costs the rest of the log, and must not cost the verdict.
+      isSaving = false;
+    }
+  });
+  closeSync(file);
+  digest.end();
+  const result = resultOf(exit, digest);
+  const excerpt =
+    result === "passed"
+      ? []
+      : excerptOf(digest).map((line) => redact(line.replaceAll(`${launch.cwd ?? launch.machine.cwd}/`, "")));
+  return {
+    result,
+    exitCode: exit.code,
+    tests: digest.tally ?? null,
+    seconds: Math.round((performance.now() - started) / 100) / 10,
+    log,
+    logLines: digest.lineCount,
+    excerpt: isSaving ? excerpt : [...excerpt, "The saved log is cut short: the disk is full."],
+    setupProblem: digest.wrongReason ? redact(digest.wrongReason) : null,
+  };
+}

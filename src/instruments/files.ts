@@ -1,0 +1,66 @@
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { splitNul, tryGit } from "../core/git";
+import { unique, words } from "../core/values";
+import { extensionOf } from "./syntax/grammars";
+
+/** Larger files are data or generated, whatever their name. */
+export const MAX_SOURCE_BYTES = 1_500_000;
+
+const VENDORED =
+  /(^|\/)(node_modules|bower_components|_?vendor(ed)?|third[_-]?party|site-packages|dist-packages|\.?venv|\.tox|\.git|__pycache__|Pods)(\/|$)/i;
+const GENERATED =
+  /^(dist|target|out|coverage)\/|[.-]min\.\w+$|\.(pb|generated|g|designer)\.\w+$|_pb2\.py$|(^|\/)[\w.-]*[.-]lock(\.\w+)?$/i;
+const TEST_FOLDER = /(^|\/)(tests|__tests__|__snapshots__|specs?|testdata|e2e|[\w.]+\.(Unit)?Tests?)\/|(^|\/)test\//;
+const TEST_NAME =
+  /(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py|[^/]*[._-](test|spec|unittest)s?\.\w+|[^/]*[a-z\d](Tests?|Spec|IT)\.\w+)$/;
+
+const KINDS = {
+  code: `py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte astro go rs java kt kts scala groovy clj cs fs vb rb rake php c h cc cpp cxx hh hpp
+    hxx m mm swift dart ex exs erl hs ml lua pl pm r jl zig nim sh bash ps1 sql tf sol cu f90 tcl elm`,
+  prose: "md mdx rst txt adoc tex",
+  data: `po pot mo csv tsv svg map snap log jsonl ipynb sum png jpg jpeg gif ico webp pdf zip gz bz2 xz zst tar jar woff woff2 ttf eot otf
+    so dll dylib exe o a pyc class wasm bin dat db sqlite mp3 mp4 wav npy npz pkl`,
+};
+const KIND_OF = new Map(
+  Object.entries(KINDS).flatMap(([kind, extensions]) =>
+    words(extensions).map((extension) => [extension, kind as keyof typeof KINDS]),
+  ),
+);
+
+export const kindOf = (path: string): keyof typeof KINDS | "other" => KIND_OF.get(extensionOf(path)) ?? "other";
+export const isVendored = (path: string): boolean => VENDORED.test(path);
+export const isHandWritten = (path: string): boolean =>
+  kindOf(path) !== "data" && !isVendored(path) && !GENERATED.test(path);
+export const isTest = (path: string): boolean => TEST_FOLDER.test(path) || TEST_NAME.test(path);
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** What a file is known by: its name without the extension, or its folder's name if it only stands for that. */
+export function stemOf(path: string): string {
+  const stem = nameOf(path).replace(/(?<=.)\.\w+$/, "");
+  return /^(__init__|index|mod)$/.test(stem) ? nameOf(folderOf(path)) || stem : stem;
+}
+
+const walk = (root: string, folder = ""): string[] =>
+  readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = folder + entry.name;
+    return entry.name.startsWith(".") || isVendored(path) ? [] : entry.isDirectory() ? walk(root, `${path}/`) : path;
+  });
+
+/** The project's files, tracked or not, without those that git ignores. */
+export function listFiles(root: string): string[] {
+  const listed = tryGit(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  return listed === undefined ? walk(root).sort() : unique(splitNul(listed));
+}
+
+/** A text file's bytes. A link is not followed, as it may lead out of the repository. */
+export function readSource(root: string, path: string): Buffer | undefined {
+  const file = `${root}/${path}`;
+  const stat = lstatSync(file, { throwIfNoEntry: false });
+  const bytes = stat?.isFile() && stat.size <= MAX_SOURCE_BYTES ? readFileSync(file) : undefined;
+  return bytes?.subarray(0, 2000).includes(0) ? undefined : bytes;
+}
+
+export const sourceText = (root: string, path: string): string => new TextDecoder().decode(readSource(root, path));

@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import type { Language, Node } from "web-tree-sitter";
+import { embedded } from "../../core/embedded";
+import { clip, oneLine } from "../../core/values";
+import { grammarOf, PARSER_RUNTIME } from "./grammars";
+
+export interface Definition {
+  name: string;
+  /** With the names of what holds it, as in `Cart.total`. */
+  path: string;
+  signature: string;
+  /** The line of its name. `start` is earlier when decorators or attributes come first. */
+  line: number;
+  start: number;
+  end: number;
+  depth: number;
+}
+
+const MAX_PARSE_MS = 5000;
+const FUNCTION = /^(arrow_function|function_expression|generator_function|class)$/;
+const TEST_BLOCK = /^(describe|it|test|suite)(\.\w+)?$/;
+/** These define something only at the top of a file. */
+const VALUES = /^(assignment|variable_declarator|const_spec|var_spec)$/;
+const WRAPPERS = /^(decorated_definition|export_statement|template_declaration)$/;
+
+const wasm = (name: string): Uint8Array =>
+  Bun.zstdDecompressSync(readFileSync(embedded("dist/grammars", `${name}.zst`)));
+
+let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
+const languages = new Map<string, Promise<Language>>();
+
+async function startRuntime(): Promise<typeof import("web-tree-sitter")> {
+  const library = await import("web-tree-sitter");
+  await library.Parser.init({ wasmBinary: wasm(PARSER_RUNTIME.name) });
+  return library;
+}
+
+/** C and C++ bury the name under pointers and parameter lists. */
+function declaredName(node: Node): Node {
+  const inner =
+    node.childForFieldName("declarator") ?? (node.type === "reference_declarator" ? node.firstNamedChild : null);
+  return inner ? declaredName(inner) : node;
+}
+
+function nameOf(node: Node, isAtTop: boolean): string | undefined {
+  const field = (...names: string[]): Node | undefined =>
+    names.map((name) => node.childForFieldName(name) ?? undefined).find(Boolean);
+  if (node.type === "call_expression") {
+    const [callee, title] = [field("function"), field("arguments")?.firstNamedChild];
+    return callee &&
+      callee.endIndex - callee.startIndex < 20 &&
+      TEST_BLOCK.test(callee.text) &&
+      title?.type.endsWith("string")
+      ? title.text.slice(1, -1)
+      : undefined;
+  }
+  const holdsFunction = (): boolean => FUNCTION.test(field("value", "right")?.type ?? "");
+  if (/^(pair|assignment_expression|(public_)?field_definition)$/.test(node.type) && !holdsFunction()) return undefined;
+  if (VALUES.test(node.type) && !isAtTop && !holdsFunction()) return undefined;
+  if (node.type.endsWith("_specifier") && !field("body")) return undefined;
+  const named = field("name", "declarator", "left", "key", "property", "type");
+  const receiver = field("receiver")?.descendantsOfType("type_identifier")[0];
+  const name = named && declaredName(named).text.replace(/<.*/s, "").replaceAll("::", ".");
+  return name && !/^[[{(]/.test(name) ? [receiver?.text, name].filter(Boolean).join(".") : undefined;
+}
+
+function collect(root: Node, types: string[], lines: string[]): Definition[] {
+  const open: { end: number; path: string }[] = [];
+  return root.descendantsOfType(types).flatMap((node) => {
+    while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
+    const own = node.isNamed ? nameOf(node, open.length === 0) : undefined;
+    if (!own) return [];
+    const path = [open.at(-1)?.path, own].filter(Boolean).join(".");
+    const depth = open.push({ end: node.endIndex, path }) - 1;
+    const { row } = (node.childForFieldName("name") ?? node).startPosition;
+    const outer = node.parent && WRAPPERS.test(node.parent.type) ? node.parent : node;
+    const signature = clip(oneLine((lines[row] ?? "").slice(0, 400)).replace(/\s*[{:]$/, ""), 110);
+    const end = node.endPosition.row + Number(node.endPosition.column > 0);
+    return {
+      name: own.replace(/^[\w.]*\./, ""),
+      path,
+      signature,
+      line: row + 1,
+      start: outer.startPosition.row + 1,
+      end,
+      depth,
+    };
+  });
+}
+
+/** A file's definitions in the order of the text; undefined for a language that is not parsed. */
+export async function definitionsOf(path: string, text: string): Promise<Definition[] | undefined> {
+  const grammar = grammarOf(path);
+  if (!grammar) return undefined;
+  runtime ??= startRuntime();
+  const { Language, Parser } = await runtime;
+  const language = languages.get(grammar.name) ?? Language.load(wasm(grammar.name));
+  languages.set(grammar.name, language);
+  const parser = new Parser().setLanguage(await language);
+  const deadline = Date.now() + MAX_PARSE_MS;
+  const tree = parser.parse(text, null, { progressCallback: () => Date.now() > deadline });
+  const definitions = tree ? collect(tree.rootNode, grammar.definitions, text.split("\n")) : undefined;
+  tree?.delete();
+  parser.delete();
+  return definitions;
+}
+
+/** The innermost definition that holds a line. */
+export const enclosing = (definitions: Definition[], line: number): Definition | undefined =>
+  definitions.findLast(({ start, end }) => start <= line && line <= end);
