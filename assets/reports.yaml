@@ -67,3 +67,64 @@ change:
     File: the file that the user named
     Symptom: what is wrong
     Wanted: the change, in the user's words
+finding:
+  heading: Finding
+  fields:
+    Answer: the answer first, in a few lines
+    Evidence: path:line for each claim, or the searches that found nothing
+    Not checked: what you left out, or nothing
+  cites: [Evidence]
+checks:
+  heading: Check report
+  fields:
+    Verdict: passed, failed or incomplete
+    Commands: each command with its exit code
+    Failures: the failing lines as printed, or none
+    Log: the path of each whole log, or none
+  choices: { Verdict: [passed, failed, incomplete] }
+log:
+  heading: Log summary
+  fields:
+    Verdict: what happened, in one line
+    First error: its line number and its text, or none
+    Patterns: each repeated error with its count, or none
+    Not read: the parts that you skipped, or nothing
+plan:
+  heading: Plan
+  fields:
+    Goal: what will be true at the end, in one line
+    Phases: numbered; each with its files, its change and the command that proves it
+    Follows: path:line of the code to imitate, or nothing
+    Left out: what the request does not need
+    Questions: what only the user can decide, or none
+  cites: [Follows]
+critique:
+  heading: Critique
+  fields:
+    Verdict: sound, revise or reject
+    Problems: each with the phase and its correction, or none
+    Evidence: path:line for each
+    Simpler: a smaller plan that meets the request, or none
+  cites: [Evidence]
+  choices: { Verdict: [sound, revise, reject] }
+build:
+  heading: Build report
+  fields:
+    Done: what now works
+    Files: the files that you changed
+    Proof: each command that you ran, and its result
+    Commits: hashes and branch
+    Not done: what is left and who should do it, or nothing
+intent:
+  heading: Intent check
+  fields:
+    Verdict: matches, drifts or unclear
+    Source: the ticket or message that you took as the request
+    Delivered: what the change holds, in two lines
+    Drift: each difference with its evidence, or none
+  choices: { Verdict: [matches, drifts, unclear] }
+refused:
+  heading: Refused
+  fields:
+    Reason: outside your domain, or already done, with the evidence
+    Colleague: who is better placed, or nobody

@@ -4,7 +4,8 @@ import { embedded } from "../core/embedded";
 import { UserError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { listFolder, readText } from "../core/read";
-import { atLeast, type ReportFormat } from "../core/roles";
+import { atLeast, PRODUCT, type ReportFormat } from "../core/roles";
+import { unique } from "../core/values";
 import { parseYaml, type YamlFile } from "../core/yaml-file";
 import {
   type Agent,
@@ -17,6 +18,9 @@ import {
   type Skill,
   skillSchema,
 } from "./schema";
+
+/** It belongs to every custom crew, listed or not. */
+export const INTENT_CHECK = "away-team-intent-check";
 
 export interface Catalog {
   agents: Map<string, Agent>;
@@ -95,10 +99,12 @@ function parseCrew({ file, text }: SourceFile, catalog: Catalog, base: Catalog):
   requireKnown(parsed, ["members"], members, namesOf(false));
   requireKnown(parsed, ["skills"], skills, [...catalog.skills.keys()]);
   for (const [index, route] of routes.entries())
-    requireKnown(parsed, ["routes", index, "agents"], route.agents, members);
+    requireKnown(parsed, ["routes", index, "agents"], route.agents, [...members, INTENT_CHECK]);
   const rival = [...catalog.crews.values()].find((crew) => lead && crew.lead === lead && crew.name !== name);
   if (rival) throw parsed.problem(["lead"], `${lead} already leads the ${rival.name} crew`);
-  return { ...parsed.value, file, custom: base.crews.size > 0 };
+  const custom = base.crews.size > 0;
+  const checker = custom && lead && !base.crews.has(name) ? [INTENT_CHECK] : [];
+  return { ...parsed.value, members: unique([...members, ...checker]), file, custom };
 }
 
 /** A catalog with these sources validated and laid over `base`. */
@@ -159,3 +165,16 @@ export const agentsOf = (catalog: Catalog, crews: Crew[]): Agent[] =>
   [...new Set(crews.flatMap((crew) => [crew.lead ?? "", ...crew.members]))].flatMap(
     (name) => catalog.agents.get(name) ?? [],
   );
+
+/** An agent by its whole name, or by an ending that only one of `agents` has: `basher` for `away-team-basher`. */
+export function agentNamed(agents: Agent[], given: string): Agent {
+  const name = given.toLowerCase();
+  const exact = agents.filter((agent) => agent.name === name || agent.name === `${PRODUCT}-${name}`);
+  const [agent, rival] = exact.length > 0 ? exact : agents.filter((each) => each.name.endsWith(`-${name}`));
+  if (agent && rival) throw new UserError(`${given} could be ${agent.name} or ${rival.name}.`);
+  if (!agent)
+    throw new UserError(
+      `There is no agent named ${given}. The agents are ${agents.map((each) => each.name).join(", ")}.`,
+    );
+  return agent;
+}

@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors";
 import { MAX_REPORT_LENGTH, type ReportFormat } from "../core/roles";
-import type { Catalog } from "./load";
-import type { Agent, Crew } from "./schema";
+import { agentsOf, type Catalog } from "./load";
+import type { Agent } from "./schema";
 
 export interface PromptSetting {
   catalog: Catalog;
@@ -14,7 +14,8 @@ export interface PromptSetting {
 const template = ({ heading, fields }: ReportFormat): string =>
   ["```", `## ${heading}`, ...Object.entries(fields).map(([name, hint]) => `${name}: ${hint}`), "```"].join("\n");
 
-function routeTable(crew: Crew | undefined, { qualify }: PromptSetting): string {
+function routeTable(agent: Agent, { catalog, qualify }: PromptSetting): string {
+  const crew = [...catalog.crews.values()].find(({ lead }) => lead === agent.name);
   const cell = (text: string): string => text.replaceAll("|", "\\|").replace(/\s+/g, " ");
   const rows = (crew?.routes ?? []).map(({ when, agents, note }) => {
     const steps = agents.map((name) => `\`${qualify(name)}\``).join(", then ") || "nobody";
@@ -22,6 +23,25 @@ function routeTable(crew: Crew | undefined, { qualify }: PromptSetting): string 
   });
   return ["| The user asks | Call |", "|---|---|", ...rows].join("\n");
 }
+
+const pathsOf = (agent: Agent): string => agent.writes.map((glob) => `\`${glob}\``).join(", ");
+
+function colleagueList(agent: Agent, { catalog, qualify }: PromptSetting): string {
+  const crews = [...catalog.crews.values()].filter((crew) => crew.members.includes(agent.name));
+  return agentsOf(catalog, crews)
+    .filter((other) => other !== agent && other.reports.includes("refused"))
+    .map((other) => `- \`${qualify(other.name)}\`: ${pathsOf(other) || other.description}`)
+    .join("\n");
+}
+
+const PLACEHOLDERS: Record<string, (agent: Agent, setting: PromptSetting) => string> = {
+  routes: routeTable,
+  colleagues: colleagueList,
+  name: (agent) => agent.name,
+  paths: (agent) => pathsOf(agent) || "what your brief covers",
+  executable: (_agent, { executable }) =>
+    executable ? `Run \`away-team\` as \`${executable}\`.` : "`away-team` is a program on PATH.",
+};
 
 function reportSection(agent: Agent, { catalog }: PromptSetting): string {
   const formats = [...agent.reports, "blocked"].flatMap((id) => catalog.reports[id] ?? []);
@@ -31,21 +51,19 @@ function reportSection(agent: Agent, { catalog }: PromptSetting): string {
 
 /** An agent's instructions, with partials, routes and report templates filled in. Other braces are left as text. */
 export function promptOf(agent: Agent, setting: PromptSetting): string {
-  const { catalog, executable } = setting;
-  const crew = [...catalog.crews.values()].find(({ lead }) => lead === agent.name);
+  const { catalog } = setting;
   const missing = (what: string, known: Iterable<string>): never => {
     throw new UserError(`${agent.file}: ${what} is not one of ${[...known].join(", ")}`);
   };
   const fill = (body: string): string =>
     body.replace(
-      /\{\{(?:> *([\w-]+)|template ([\w-]+)|(routes|executable))\}\}/g,
+      /\{\{(?:> *([\w-]+)|template ([\w-]+)|(routes|executable|name|paths|colleagues))\}\}/g,
       (_all, partial?: string, report?: string, word?: string) => {
         if (partial)
           return fill(catalog.partials.get(partial) ?? missing(`the partial ${partial}`, catalog.partials.keys()));
         if (report)
           return template(catalog.reports[report] ?? missing(`the report ${report}`, Object.keys(catalog.reports)));
-        if (word === "routes") return routeTable(crew, setting);
-        return executable ? `Run \`away-team\` as \`${executable}\`.` : "`away-team` is a program on PATH.";
+        return PLACEHOLDERS[word ?? ""]?.(agent, setting) ?? "";
       },
     );
   return [fill(agent.body), ...(agent.reports.length > 0 ? [reportSection(agent, setting)] : [])].join("\n\n");
