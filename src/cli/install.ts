@@ -6,14 +6,14 @@ import { findRepository, realPath } from "../core/read";
 import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
-import type { Scope } from "../hosts/host";
+import { SCOPES, type Scope } from "../hosts/host";
 import { type Change, changeTo, refuseDowngrade } from "../install/change";
 import { COMPANION_NAMES, companionCommands, installCompanion } from "../install/companions";
 import { type Choices, LEVELS, NO_CHOICES, readManifest } from "../install/manifest";
 import { parseGrant } from "../install/mcp";
 import { type Site, siteOf } from "../install/site";
 import { command, type Invocation } from "./command";
-import { CHANGE_FLAGS, carryOut, SCOPES } from "./lifecycle";
+import { CHANGE_FLAGS, carryOut } from "./lifecycle";
 import { askOne, askSome, askYesNo, colors, isInteractive, print, warn, wrapped } from "./terminal";
 
 const DEFAULT_CREW = "bug";

@@ -1,18 +1,14 @@
-import { createTwoFilesPatch } from "diff";
 import { UserError } from "../core/errors";
-import { installedExecutable, type Machine } from "../core/machine";
+import { installedExecutable } from "../core/machine";
 import { redact } from "../core/redact";
 import { plural } from "../core/values";
-import type { Scope } from "../hosts/host";
+import { SCOPES, type Scope } from "../hosts/host";
 import { applyChange } from "../install/apply";
 import type { Change } from "../install/change";
-import { type Manifest, readManifest } from "../install/manifest";
 import { changesDisk, type Step } from "../install/plan";
-import { type Site, siteOf } from "../install/site";
 import { DRY_RUN, JSON_FLAG, YES } from "./command";
+import { diffText } from "./diff";
 import { askYesNo, colors, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
-
-export const SCOPES = ["global", "project"] as const;
 
 export const SCOPE_FLAG = {
   scope: { type: "string", choices: SCOPES, hint: "SCOPE", description: "Only this install" },
@@ -24,20 +20,6 @@ export const CHANGE_FLAGS = {
   force: { type: "boolean", description: "Replace edited files, after backing them up; allow a downgrade" },
   ...JSON_FLAG,
 } as const;
-
-export interface Installed {
-  site: Site;
-  manifest: Manifest;
-}
-
-/** The installs that apply in this folder: the user's own, then the repository's. */
-export function installsAt(machine: Machine, only?: Scope): Installed[] {
-  return SCOPES.filter((scope) => !only || scope === only).flatMap((scope) => {
-    const site = siteOf(scope, machine);
-    const manifest = readManifest(site);
-    return manifest ? [{ site, manifest }] : [];
-  });
-}
 
 export const notInstalled = (scope?: Scope): UserError =>
   new UserError(`Nothing is installed${scope ? ` at ${scope} scope` : ""}. Run \`away-team install\`.`);
@@ -51,13 +33,7 @@ function diffOf(step: Step): string {
   const [yours = "", ours = ""] = [step.after, step.wanted].map((text) =>
     redact((text ?? "").replaceAll("\r\n", "\n")),
   );
-  const lines = createTwoFilesPatch("away-team's", "yours", ours, yours, "", "", { context: 2 })
-    .trimEnd()
-    .split("\n")
-    .slice(1);
-  return lines
-    .map((line) => `    ${line.startsWith("+") ? colors.green(line) : line.startsWith("-") ? colors.red(line) : line}`)
-    .join("\n");
+  return diffText(["away-team's", ours], ["yours", yours]);
 }
 
 const COLOURS = {

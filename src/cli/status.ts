@@ -1,9 +1,10 @@
 import { VERSION } from "../core/release";
 import { changeTo } from "../install/change";
+import { type Installed, installsAt } from "../install/manifest";
 import { changesDisk } from "../install/plan";
 import { command, JSON_FLAG } from "./command";
 import { withRepository } from "./install";
-import { type Installed, installsAt, SCOPE_FLAG } from "./lifecycle";
+import { SCOPE_FLAG } from "./lifecycle";
 import { colors, print, printJson, shortPath, warn, wrapped } from "./terminal";
 
 function statusOf({ site, manifest }: Installed) {

@@ -36,13 +36,22 @@ export function wrapped(text: string, indent = ""): string {
   return indent + lines.replaceAll("\n", `\n${indent}`);
 }
 
+export const localTime = (iso: string): string => (iso ? new Date(iso).toLocaleString("sv").slice(0, 16) : "");
+
+type Cell = string | number | { figure: string };
+
+/** A cell that is set right, as a number is. */
+export const figure = (text: string): Cell => ({ figure: text });
+
+const cellText = (cell: Cell): string => (typeof cell === "object" ? cell.figure : cell.toLocaleString("en"));
+
 /** Columns that fit the terminal: numbers are set right, and the last column wraps. The first row is the heading. */
-export function table(rows: (string | number)[][], indent = ""): string {
-  const cells = rows.map((row) => row.map((cell) => (typeof cell === "number" ? cell.toLocaleString("en") : cell)));
+export function table(rows: Cell[][], indent = ""): string {
+  const cells = rows.map((row) => row.map(cellText));
   const widths = (cells[0] ?? []).map((_cell, column) =>
     cells.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
   );
-  const isNumeric = widths.map((_width, column) => rows.some((row) => typeof row[column] === "number"));
+  const isNumeric = widths.map((_width, column) => rows.some((row) => typeof (row[column] ?? "") !== "string"));
   const used = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, indent.length);
   const line = (row: string[]): string => {
     const padded = row.map((cell, column) => {

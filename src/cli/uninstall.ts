@@ -6,10 +6,11 @@ import { isInside, projectRoot, realPath } from "../core/read";
 import type { Scope } from "../hosts/host";
 import { removeEmptyFolders } from "../install/apply";
 import { changeTo } from "../install/change";
+import { installsAt } from "../install/manifest";
 import { memoryFolder } from "../team/memory";
 import { command } from "./command";
 import { namedHosts, TARGET_FLAG } from "./install";
-import { CHANGE_FLAGS, carryOut, installsAt, SCOPE_FLAG } from "./lifecycle";
+import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";
 import { confirm, print, shortPath } from "./terminal";
 
 /** What agents left behind. Config and custom crews are the user's own writing, and always stay. */

@@ -1,7 +1,8 @@
 import { changeTo, refuseDowngrade } from "../install/change";
+import { installsAt } from "../install/manifest";
 import { command } from "./command";
 import { withRepository } from "./install";
-import { CHANGE_FLAGS, carryOut, hasWork, installsAt, notInstalled, SCOPE_FLAG } from "./lifecycle";
+import { CHANGE_FLAGS, carryOut, hasWork, notInstalled, SCOPE_FLAG } from "./lifecycle";
 
 export const update = command({
   summary: "Write the installed crews again, with today's config and MCP servers",

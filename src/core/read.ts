@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { UserError } from "./errors";
 import { type Fields, parseLine } from "./values";
 
 /** A file's text without its BOM, or undefined when there is no such file. */
@@ -40,3 +41,13 @@ export function findRepository(folder: string): string | undefined {
 }
 
 export const projectRoot = (folder: string): string => findRepository(folder) ?? realPath(folder);
+
+/** A file's exact text, BOM and all. Saving text that is not UTF-8 again would damage it, so that is refused. */
+export function readExactly(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const bytes = readFileSync(path);
+  const text = bytes.toString("utf8");
+  if (!bytes.equals(Buffer.from(text)))
+    throw new UserError(`${path} is not UTF-8. Save it as UTF-8, and run this again.`);
+  return text;
+}

@@ -3,8 +3,10 @@ import type { Agent, Skill } from "../catalog/schema";
 import type { Machine } from "../core/machine";
 import type { HostId, Role } from "../core/roles";
 import type { Output } from "../install/output";
+import type { UsageLogs } from "./usage";
 
-export type Scope = "global" | "project";
+export const SCOPES = ["global", "project"] as const;
+export type Scope = (typeof SCOPES)[number];
 
 /** Where a rendering goes. Only a global one may name an absolute path. */
 export type Destination =
@@ -64,6 +66,7 @@ export interface Host {
   /** The host's name for `npx skills`, where a companion comes as a skill and not as a plugin. */
   skillsAgent?: string;
   render(rendering: Rendering): Output[];
+  usage: UsageLogs;
   /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
   pluginManifests(plugin: PluginInfo): Record<string, unknown>;
   /** The command that starts a lead. */

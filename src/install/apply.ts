@@ -2,10 +2,10 @@ import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { UserError } from "../core/errors";
 import { installedExecutable } from "../core/machine";
-import { isInside, listFolder } from "../core/read";
+import { isInside, listFolder, readExactly } from "../core/read";
 import { unique } from "../core/values";
 import { backUp, copyExecutable, partialOf, withLock, writeAtomic, writeTarget } from "../core/write";
-import { type Change, readExactly } from "./change";
+import type { Change } from "./change";
 import { type Manifest, manifestText, readManifest } from "./manifest";
 import { changesDisk } from "./plan";
 

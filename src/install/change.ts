@@ -1,9 +1,10 @@
-import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "../catalog/config";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { UserError } from "../core/errors";
 import { installedExecutable, ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { readExactly } from "../core/read";
 import { buildId, VERSION } from "../core/release";
 import { unique } from "../core/values";
 import { ROSTER_FILE } from "../hook/roster-file";
@@ -28,16 +29,6 @@ export interface Change {
   /** Undefined when nothing is left installed. */
   team: Team | undefined;
   warnings: string[];
-}
-
-/** A file's exact text, BOM and all. Saving text that is not UTF-8 again would damage it, so that is refused. */
-export function readExactly(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
-  const bytes = readFileSync(path);
-  const text = bytes.toString("utf8");
-  if (!bytes.equals(Buffer.from(text)))
-    throw new UserError(`${path} is not UTF-8. Save it as UTF-8, and run this again.`);
-  return text;
 }
 
 export function destinationOf(site: Site, target: Target): Destination {

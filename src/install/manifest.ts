@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { UserError } from "../core/errors";
 import { jsonText, readJson } from "../core/json-file";
+import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
 import { HOST_IDS } from "../core/roles";
-import type { Site } from "./site";
+import { SCOPES, type Scope } from "../hosts/host";
+import { type Site, siteOf } from "./site";
 
 export const LEVELS = ["lite", "full", "ultra"] as const;
 
@@ -93,3 +95,17 @@ export function readManifest(site: Site): Manifest | undefined {
 
 export const manifestText = (manifest: Manifest, site: Site): string =>
   jsonText({ ...manifest, files: mapKeys(manifest.files, site.stored), shared: mapKeys(manifest.shared, site.stored) });
+
+export interface Installed {
+  site: Site;
+  manifest: Manifest;
+}
+
+/** The installs that apply in this folder: the user's own, then the repository's. */
+export function installsAt(machine: Machine, only?: Scope): Installed[] {
+  return SCOPES.filter((scope) => !only || scope === only).flatMap((scope) => {
+    const site = siteOf(scope, machine);
+    const manifest = readManifest(site);
+    return manifest ? [{ site, manifest }] : [];
+  });
+}

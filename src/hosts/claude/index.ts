@@ -6,6 +6,7 @@ import { fieldsOf, listOf, textOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
 import { mcpFile, serverNames } from "../rendering";
 import { renderClaude } from "./render";
+import { claudeUsage } from "./usage";
 
 /** `.claude.json` lies in the home folder, or inside the settings folder when that was moved. */
 export const stateFile = (machine: Machine, home: string): string =>
@@ -59,6 +60,7 @@ export const claude: Host = {
   pluginAgents: true,
   pluginVerb: "install",
   render: renderClaude,
+  usage: claudeUsage,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.claude-plugin/plugin.json`]: { ...plugin, author: { name: plugin.name }, license: "MIT" },
     ".claude-plugin/marketplace.json": {

@@ -3,6 +3,7 @@ import { readToml } from "../../core/json-file";
 import { fieldsOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
 import { renderCodex } from "./render";
+import { codexUsage } from "./usage";
 
 function serversIn(folder: string): McpSource[] {
   const file = join(folder, "config.toml");
@@ -26,6 +27,7 @@ export const codex: Host = {
   pluginVerb: "add",
   skillsAgent: "codex",
   render: renderCodex,
+  usage: codexUsage,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.codex-plugin/plugin.json`]: plugin,
     ".agents/plugins/marketplace.json": {

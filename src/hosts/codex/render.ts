@@ -20,10 +20,12 @@ import { snakeEvents } from "../snake-wire";
 
 const TOOL_MATCHER = "^(Bash|apply_patch|mcp__.*|.*spawn_agent)$";
 
-/** Codex tells its model not to delegate unless asked, and its defaults would copy the history into every specialist. */
-const DELEGATION = `## On Codex
+export const LEAD_GREETING = "The user asks you to delegate, as";
 
-The user asks you to delegate. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the brief as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
+/** Codex tells its model not to delegate unless asked, and its defaults would copy the history into every specialist. */
+const delegation = (lead: PreparedAgent): string => `## On Codex
+
+${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the brief as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
 
 /** The default sandbox keeps `.git` read-only and the network off, so nobody could commit or push. */
 export const sandbox = (network: boolean): Fields => ({
@@ -93,7 +95,7 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
   const content = toml({
     ...modelKeys({ ...lead, effort: lead.effort ?? "medium" }),
     default_permissions: PRODUCT,
-    developer_instructions: `${instructionsOf(lead)}\n\n${DELEGATION}`,
+    developer_instructions: `${instructionsOf(lead)}\n\n${delegation(lead)}`,
     permissions: { [PRODUCT]: sandbox(true) },
     hooks: { PreToolUse: [{ matcher: TOOL_MATCHER, hooks: [hook] }] },
   });
@@ -104,7 +106,7 @@ export function renderCodex({ destination, agents, skills }: Rendering): Output[
   const folder = destination.scope === "project" ? join(destination.folder, ".codex") : destination.folder;
   const leads = agents.filter((agent) => agent.role.members);
   const preloaded = new Set(agents.flatMap((agent) => agent.skills.map((skill) => skill.name)));
-  const offered = [...skills, ...leads.map((lead) => leadSkill(lead, `${lead.prompt}\n\n${DELEGATION}`))];
+  const offered = [...skills, ...leads.map((lead) => leadSkill(lead, `${lead.prompt}\n\n${delegation(lead)}`))];
   const files: Output[] = offered.flatMap((skill) => [
     skillFile(folder, skill),
     // Unlisted skills cost no tokens, and `$name` still starts them.

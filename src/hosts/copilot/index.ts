@@ -3,6 +3,7 @@ import { listFolder } from "../../core/read";
 import type { Host } from "../host";
 import { mcpFile } from "../rendering";
 import { renderCopilot } from "./render";
+import { copilotUsage } from "./usage";
 
 /** Installed plugins lie in `installed-plugins/MARKETPLACE/NAME`. */
 function pluginFolders(home: string): string[] {
@@ -25,6 +26,7 @@ export const copilot: Host = {
   pluginVerb: "install",
   skillsAgent: "github-copilot",
   render: renderCopilot,
+  usage: copilotUsage,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/plugin.json`]: { ...plugin, license: "MIT" },
     ".github/plugin/marketplace.json": {

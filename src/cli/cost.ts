@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import { UsageError } from "../core/errors";
+import { clip, plural } from "../core/values";
+import { readBills } from "../cost";
+import { type Bill, byAgent, hasCrew, sumOfMoney } from "../cost/bill";
+import { addTokens, noTokens, totalOf } from "../cost/tally";
+import { agentTable, bar, moneyText, tokenText } from "./bills";
+import { command, JSON_FLAG } from "./command";
+import { namedHosts, TARGET_FLAG } from "./install";
+import { colors, figure, localTime, print, printJson, table, wrapped } from "./terminal";
+
+const LISTED = 20;
+const MINUTES: Record<string, number> = { m: 1, h: 60, d: 1440, w: 10_080 };
+
+function parseSince(given: string): Date {
+  const [, count, unit = ""] =
+    /^(\d+(?:\.\d+)?) ?(m|h|d|w)(?:in(?:ute)?s?|ours?|ays?|eeks?)?$/.exec(given.trim().toLowerCase()) ?? [];
+  if (count) return new Date(Date.now() - Number(count) * (MINUTES[unit] ?? 0) * 60_000);
+  // A bare date would be read as UTC, and people mean their own midnight.
+  const date = new Date(/^\d{4}-\d\d-\d\d$/.test(given) ? `${given}T00:00` : given);
+  if (/^\d{4}-\d\d-\d\d/.test(given) && !Number.isNaN(date.getTime())) return date;
+  throw new UsageError(
+    `--since cannot be ${given}. Give an age, such as 90m, 12h, 7d or 2w, or a date, such as 2026-01-31.`,
+  );
+}
+
+function conversationTable(bills: Bill[]): string {
+  const most = Math.max(...bills.map((bill) => bill.total));
+  const rows = bills.map((bill) => [
+    bill.id.slice(-8),
+    localTime(bill.started),
+    bill.host,
+    clip(basename(bill.folder ?? ""), 14),
+    figure(tokenText(bill.total)),
+    figure(moneyText(bill.money)),
+    bar(bill.total, most),
+  ]);
+  return table([["Id", "Started", "Host", "Folder", "Tokens", "Cost", ""], ...rows]);
+}
+
+export const cost = command({
+  summary: "Show the tokens that each conversation and agent used",
+  operands: "[CONVERSATION]",
+  flags: {
+    since: { type: "string", hint: "WHEN", description: "From an age (12h, 7d) or a date (2026-01-31)" },
+    here: { type: "boolean", description: "Only conversations in this repository" },
+    all: { type: "boolean", description: "Also conversations in which no crew agent ran" },
+    ...TARGET_FLAG,
+    ...JSON_FLAG,
+  },
+  examples: ["away-team cost --since 7d", "away-team cost --here --json"],
+  run({ flags, operands: [id], machine }) {
+    const since = flags.since ? parseSince(flags.since) : undefined;
+    const found = readBills(machine, {
+      since,
+      here: flags.here,
+      hosts: flags.target.length > 0 ? namedHosts(flags.target) : undefined,
+    });
+    const bills = found.filter((bill) =>
+      id ? bill.id.startsWith(id) || bill.id.endsWith(id) : flags.all || hasCrew(bill),
+    );
+    if (id && bills.length === 0) throw new UsageError(`No conversation has the id ${id}.`);
+    const tokens = bills.reduce(addTokens, noTokens());
+    const [agents, total] = [byAgent(bills), { ...tokens, total: totalOf(tokens), money: sumOfMoney(bills) }];
+    if (flags.json) return printJson({ conversations: bills, agents, total });
+    if (bills.length === 0)
+      return print(
+        `No crew conversation was found.${found.length > 0 ? ` --all shows ${plural(found.length, "other")}.` : ""}`,
+      );
+    const unpriced =
+      total.money === null ? " `prices` in the config would add the money that hosts do not record." : "";
+    print(
+      ...(bills.length > LISTED ? [colors.dim(`The last ${LISTED} conversations; the sums cover all.`)] : []),
+      conversationTable(bills.slice(-LISTED)),
+      "",
+      agentTable(agents),
+      "",
+      wrapped(
+        `${total.total.toLocaleString("en")} tokens in ${plural(bills.length, "conversation")}${total.money === null ? "" : `, ${moneyText(total.money)}`}. Cold is the mean input of a run's first request.${unpriced}`,
+      ),
+    );
+  },
+});

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { agentNamed, projectCatalog } from "../catalog/load";
+import { UserError } from "../core/errors";
+import { projectRoot } from "../core/read";
+import { redactCounting } from "../core/redact";
+import { oneLine, plural, unique } from "../core/values";
+import { applyCompaction, type Compaction, KEPT_NOTES, planCompaction } from "../team/compact";
+import {
+  defaultKind,
+  memoryFolder,
+  NOTE_KINDS,
+  notesText,
+  ownersIn,
+  readNotes,
+  selectNotes,
+  TEAM,
+} from "../team/memory";
+import { appendNotes, archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../team/notebook";
+import { command, DRY_RUN, type Group, JSON_FLAG } from "./command";
+import { print, printJson, shortPath, table, textFrom, wrapped } from "./terminal";
+
+const ownerNamed = (root: string, given = TEAM): string =>
+  given.toLowerCase() === TEAM ? TEAM : agentNamed([...projectCatalog(root).agents.values()], given).name;
+
+const add = command({
+  summary: "Keep a note for the team, or for one agent",
+  operands: "[TEXT...]",
+  flags: {
+    agent: { type: "string", hint: "NAME", description: "Whose note it is (default: the whole team's)" },
+    kind: { type: "string", choices: NOTE_KINDS, hint: "KIND", description: "What it records" },
+  },
+  examples: [
+    'away-team memory add "Money is whole cents, never floats"',
+    'away-team memory add --agent investigator --kind ruled-out "Not the cache"',
+  ],
+  async run({ flags, operands, machine }) {
+    const root = projectRoot(machine.cwd);
+    const owner = ownerNamed(root, flags.agent);
+    const { text, count } = redactCounting(await textFrom(operands, "note", 100 * MAX_NOTE_LENGTH));
+    const note = { owner, kind: flags.kind ?? defaultKind(owner), text: oneLine(text) };
+    if (note.text.length > MAX_NOTE_LENGTH)
+      throw new UserError(
+        `A note holds at most ${MAX_NOTE_LENGTH} characters, and this has ${note.text.length}. Shorten it, or split it.`,
+      );
+    const added = await changingNotes(root, () => appendNotes(root, memoryFolder(root), [note]));
+    print(
+      `${added ? "Noted" : "Already noted"} for ${owner}.${count > 0 ? ` Redacted ${plural(count, "secret")}.` : ""}`,
+    );
+  },
+});
+
+const show = command({
+  summary: "Print the notes that matter most, in at most 8 kB",
+  operands: "[WORDS...]",
+  flags: {
+    agent: { type: "string", hint: "NAME", description: "Only the team's notes and this agent's" },
+    ...JSON_FLAG,
+  },
+  examples: ["away-team memory show", "away-team memory show --agent investigator cart total"],
+  run({ flags, operands, machine }) {
+    const root = projectRoot(machine.cwd);
+    const folders = [...(operands.length > 0 ? [archiveFolder(root)] : []), memoryFolder(root)];
+    const owners = unique([TEAM, ...(flags.agent ? [ownerNamed(root, flags.agent)] : folders.flatMap(ownersIn))]);
+    const selection = selectNotes(
+      owners.map((owner) => folders.flatMap((folder) => readNotes(folder, owner))),
+      operands.join(" "),
+    );
+    if (flags.json) return printJson({ notes: selection.shown, total: selection.total });
+    if (selection.total > 0) return print(notesText(selection).trimEnd());
+    print(
+      operands.length > 0
+        ? "No note holds those words."
+        : "There are no notes yet. `away-team memory add TEXT` keeps one.",
+    );
+  },
+});
+
+const compact = command({
+  summary: "Merge repeated notes, and move old ones to the archive",
+  flags: {
+    deep: {
+      type: "boolean",
+      description: `Also merge near repeats, and keep ${KEPT_NOTES.deep} notes each in place of ${KEPT_NOTES.plain}`,
+    },
+    ...DRY_RUN,
+    ...JSON_FLAG,
+  },
+  examples: ["away-team memory compact --deep --dry-run"],
+  async run({ flags, machine }) {
+    const root = projectRoot(machine.cwd);
+    const compactNow = (): Compaction[] => {
+      const plan = planCompaction(root, flags.deep);
+      applyCompaction(root, plan);
+      return plan;
+    };
+    const writes = !flags["dry-run"] && existsSync(memoryFolder(root));
+    const plan = writes ? await changingNotes(root, compactNow) : planCompaction(root, flags.deep);
+    const owners = plan.map(({ owner, before, merged, aged, after }) => ({
+      owner,
+      before,
+      merged,
+      archived: aged,
+      after,
+    }));
+    if (flags.json) return printJson({ applied: writes, owners });
+    if (plan.every(({ before, after }) => before === after)) return print("There is nothing to compact.");
+    print(
+      table([["Owner", "Before", "Merged", "Archived", "After"], ...owners.map((row) => Object.values(row))]),
+      wrapped(
+        writes
+          ? `Nothing was deleted: what left is in ${shortPath(archiveFolder(root), machine)}, where \`memory show WORDS\` finds it.`
+          : "Nothing was written.",
+      ),
+    );
+  },
+});
+
+export const memory: Group = {
+  summary: "Keep and read notes that travel with the repository",
+  commands: { add: async () => add, show: async () => show, compact: async () => compact },
+};

@@ -1,0 +1,32 @@
+import { UserError } from "../core/errors";
+import { projectRoot } from "../core/read";
+import { clip } from "../core/values";
+import { listReports } from "../records/reports";
+import { command, JSON_FLAG } from "./command";
+import { localTime, print, printJson, table } from "./terminal";
+
+const LISTED = 15;
+
+export const reports = command({
+  summary: "List this repository's saved reports, or print one",
+  operands: "[ID]",
+  flags: JSON_FLAG,
+  examples: ["away-team reports", "away-team reports diagnosis"],
+  run({ flags, operands: [given], machine }) {
+    const all = listReports(machine, projectRoot(machine.cwd));
+    if (given) {
+      const wanted = given.toLowerCase().replace(/^report:/, "");
+      const report = all.find(({ id, kind }) => id === wanted || kind === wanted);
+      if (!report)
+        throw new UserError(`No saved report has the id or kind ${given}. \`away-team reports\` lists them.`);
+      return flags.json ? printJson(report) : print(report.text);
+    }
+    if (flags.json) return printJson({ reports: all });
+    if (all.length === 0) return print("No report has been saved in this repository.");
+    const rows = all
+      .slice(0, LISTED)
+      .map(({ id, time, kind, title }) => [`report:${id}`, localTime(time), kind, clip(title, 100)]);
+    print(table([["Id", "Saved", "Kind", "About"], ...rows]));
+    if (all.length > LISTED) print(`${all.length - LISTED} older ones are in --json.`);
+  },
+});

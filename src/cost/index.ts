@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { loadConfig } from "../catalog/config";
+import { projectCatalog } from "../catalog/load";
+import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { isInside, projectRoot, realPath } from "../core/read";
+import { HOST_IDS, type HostId } from "../core/roles";
+import { unique } from "../core/values";
+import { HOSTS } from "../hosts";
+import { installsAt } from "../install/manifest";
+import { type Bill, billOf } from "./bill";
+import { tallyLogs } from "./tally";
+
+export interface CostQuery {
+  hosts?: readonly HostId[] | undefined;
+  since?: Date | undefined;
+  /** Only this conversation. */
+  only?: string | undefined;
+  /** Only conversations in this repository. */
+  here?: boolean | undefined;
+}
+
+export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, here }: CostQuery): Bill[] {
+  const root = projectRoot(machine.cwd);
+  const installs = installsAt(machine);
+  const targets = installs.flatMap(({ manifest }) => manifest.choices.targets);
+  const homes = hosts.flatMap((host) =>
+    unique([
+      HOSTS[host].home(machine),
+      ...targets.flatMap((target) => (target.host === host && target.home) || []),
+    ]).map((home) => ({ host, home })),
+  );
+  const catalog = projectCatalog(root);
+  const own = loadConfig(ownFolder(machine, "config"), { isProject: false });
+  const project = loadConfig(join(root, PROJECT_FOLDER), { isProject: true });
+  const prices = { ...project.prices, ...own.prices };
+  const hasProjectInstall = installs.some(({ site }) => site.scope === "project");
+  return tallyLogs({ homes, since, only }).flatMap((tally) => {
+    const isHere = tally.folder !== undefined && isInside(root, realPath(tally.folder));
+    const config = { ...(isHere && hasProjectInstall ? project : own), prices };
+    return here && !isHere ? [] : billOf(tally, { catalog, config });
+  });
+}

@@ -1,0 +1,34 @@
+import { basename, dirname } from "node:path";
+import { scanRecords } from "../../core/lines";
+import { fieldsOf, numberOf, textOf } from "../../core/values";
+import type { Ledger, UsageLogs } from "../usage";
+
+function read(file: string, ledger: Ledger): void {
+  const conversation = basename(dirname(file));
+  const agents = new Map<string, string | undefined>();
+  scanRecords(file, ['"session.usage_record"', '"session.start"', '"subagent.s'], (row) => {
+    const [data, thread] = [fieldsOf(row.data), textOf(row.agentId) ?? "main"];
+    if (row.type === "session.start") ledger.note(conversation, { folder: textOf(fieldsOf(data.context).cwd) });
+    if (row.type === "subagent.started" || row.type === "subagent.selected") agents.set(thread, textOf(data.agentName));
+    if (row.type !== "session.usage_record") return;
+    const usage = fieldsOf(data.usage);
+    const [cached, cacheWrite] = [numberOf(usage.cacheReadTokens), numberOf(usage.cacheWriteTokens)];
+    ledger.request(conversation, {
+      id: textOf(row.id),
+      time: textOf(row.timestamp) ?? "",
+      model: textOf(usage.model) ?? "unknown",
+      agent: agents.get(thread),
+      thread,
+      input: Math.max(0, numberOf(usage.inputTokens) - cached - cacheWrite),
+      cached,
+      cacheWrite,
+      output: numberOf(usage.outputTokens),
+    });
+  });
+}
+
+export const copilotUsage: UsageLogs = {
+  glob: "session-state/*/events.jsonl",
+  mayHold: (file, id) => file.includes(id),
+  read,
+};

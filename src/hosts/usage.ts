@@ -1,0 +1,36 @@
+export const TOKEN_KINDS = ["input", "cached", "cacheWrite", "output"] as const;
+
+/** The four kinds do not overlap: `input` is what was neither read from the cache nor written to it. */
+export type Tokens = Record<(typeof TOKEN_KINDS)[number], number>;
+
+/** One request to a model, as a host logged it. */
+export interface Request extends Tokens {
+  /** The same for each copy of one message. Undefined where the host logs a request once. */
+  id: string | undefined;
+  time: string;
+  model: string;
+  /** Undefined for a main thread with no named agent. */
+  agent: string | undefined;
+  /** Which of the conversation's threads made it. */
+  thread: string;
+}
+
+export interface ConversationFacts {
+  folder?: string | undefined;
+  /** Dollars, where the host works them out. */
+  money?: number | undefined;
+}
+
+/** What a host's log is read into. */
+export interface Ledger {
+  request(conversation: string, request: Request): void;
+  note(conversation: string, facts: ConversationFacts): void;
+}
+
+export interface UsageLogs {
+  /** The log files in the host's settings folder. */
+  glob: string;
+  /** Whether a file could belong to this conversation, judged by its path. */
+  mayHold(file: string, conversation: string): boolean;
+  read(file: string, ledger: Ledger): void;
+}
