@@ -68,3 +68,10 @@ export function promptOf(agent: Agent, setting: PromptSetting): string {
     );
   return [fill(agent.body), ...(agent.reports.length > 0 ? [reportSection(agent, setting)] : [])].join("\n\n");
 }
+
+/** Fills in every prompt, so that a wrong placeholder is found before anything is written. */
+export function checkPrompts(catalog: Catalog): Catalog {
+  for (const agent of catalog.agents.values())
+    promptOf(agent, { catalog, executable: undefined, qualify: (name) => name });
+  return catalog;
+}

@@ -9,6 +9,7 @@ export const ROOT: Group = {
     status: async () => (await import("./status")).status,
     cost: async () => (await import("./cost")).cost,
     reports: async () => (await import("./reports")).reports,
+    crew: async () => (await import("./crew")).crew,
     memory: async () => (await import("./memory")).memory,
     brief: async () => (await import("./brief")).brief,
     show: async () => (await import("./show")).show,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { findRepository, realPath } from "../core/read";
+import { findRepository, projectRoot, realPath } from "../core/read";
 import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
@@ -62,6 +62,12 @@ function refuseContradictions(flags: Given): void {
 }
 
 async function chooseScope(flags: Given, machine: Machine, asks: boolean): Promise<Scope> {
+  const needsProject = (name: string): boolean =>
+    !builtInCatalog().crews.has(name.toLowerCase()) && crewNamed(projectCatalog(projectRoot(machine.cwd)), name).custom;
+  const own = flags.crew.find(needsProject);
+  if (own && flags.scope === "global")
+    throw new UsageError(`${own} is this repository's own crew, so it needs --scope project.`);
+  if (own) return "project";
   const canAsk = asks && findRepository(machine.cwd) && !flags.plugins && !flags.level;
   const options = [
     { value: "global" as const, label: "For me", hint: "in every repository" },
@@ -111,8 +117,8 @@ export function withRepository(choices: Choices, site: Site): Choices {
     : choices;
 }
 
-export function showStart({ site, manifest, team }: Change): void {
-  const leads = team?.crews.flatMap((crew) => crew.lead ?? []) ?? [];
+export function showStart({ site, manifest, team }: Change, crews = manifest.choices.crews): void {
+  const leads = team?.crews.flatMap((crew) => (crews.includes(crew.name) && crew.lead) || []) ?? [];
   const hosts = unique(manifest.choices.targets.map(({ host }) => HOSTS[host]));
   for (const host of hosts) if (host.trust(site.scope)) print(wrapped(`${host.title}: ${host.trust(site.scope)}.`));
   if (leads.length === 0) return print("Any main agent can now call them.");

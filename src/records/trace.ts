@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { type Machine, repositoryFolder } from "../core/machine";
 import { readRecords } from "../core/read";
 import type { HostId } from "../core/roles";
+import { parseLine, textOf } from "../core/values";
+import { writeAtomic } from "../core/write";
 import { Shelf } from "./shelf";
 
 /** `invalid` is a report that was still wrong after its retries. */
@@ -41,12 +43,14 @@ export const traceShelf = (machine: Machine, root: string): Shelf =>
 /** The rotated files sort by age, and before the current one. */
 const traceFiles = (shelf: Shelf): string[] => shelf.names().filter((name) => /^trace(-[\d-]+)?\.jsonl$/.test(name));
 
+/** The name is this process's own, so two that rotate at once overwrite nothing. */
+const rotatedName = (): string => `trace-${Date.now()}-${process.pid}.jsonl`;
+
 function rotate(shelf: Shelf): void {
   const path = join(shelf.folder, CURRENT);
   try {
     if (statSync(path).size < MAX_BYTES) return;
-    // The new name is this process's own, so two that rotate at once overwrite nothing.
-    renameSync(path, join(shelf.folder, `trace-${Date.now()}-${process.pid}.jsonl`));
+    renameSync(path, join(shelf.folder, rotatedName()));
   } catch {
     return;
   }
@@ -69,3 +73,16 @@ export const readTrace = (machine: Machine, root: string): TraceLine[] =>
   tracePaths(machine, root)
     .flatMap(readRecords)
     .filter((line) => typeof line.agent === "string") as unknown as TraceLine[];
+
+/** Takes these agents' lines out. The current file is rotated first, so a hook that appends meanwhile loses nothing. */
+export function dropFromTrace(machine: Machine, root: string, agents: Set<string>): void {
+  const shelf = traceShelf(machine, root);
+  const isTheirs = (line: string): boolean => agents.has(textOf(parseLine(line)?.agent) ?? "");
+  for (const name of traceFiles(shelf).filter((each) => shelf.lines(each).some(isTheirs))) {
+    const closed = name === CURRENT ? rotatedName() : name;
+    renameSync(join(shelf.folder, name), join(shelf.folder, closed));
+    const kept = shelf.lines(closed).filter((line) => !isTheirs(line));
+    if (kept.length > 0) writeAtomic(join(shelf.folder, closed), `${kept.join("\n")}\n`);
+    else shelf.remove(closed);
+  }
+}

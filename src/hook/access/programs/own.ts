@@ -16,7 +16,13 @@ export const OWN_COMMANDS: Table = {
       "check verify": runsTests,
       // Notes are the one thing that a read-only agent may leave behind.
       memory: family({ "(none) add show": reads }, { otherwise: changesSetup }),
-      crew: family({ "(none) list roles health tune check": reads }, { otherwise: changesSetup }),
+      crew: family(
+        {
+          "(none) list roles health check": reads,
+          tune: (call) => (call.options().has("--apply") ? changesSetup(call) : undefined),
+        },
+        { otherwise: changesSetup },
+      ),
       "run triage": does("setup"),
     },
     { otherwise: changesSetup },

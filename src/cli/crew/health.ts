@@ -1,0 +1,71 @@
+import { crewNamed, projectCatalog } from "../../catalog/load";
+import type { Machine } from "../../core/machine";
+import { projectRoot } from "../../core/read";
+import { unique } from "../../core/values";
+import { readBills } from "../../cost";
+import { byAgent } from "../../cost/bill";
+import { installsAt } from "../../install/manifest";
+import { readTrace, type TraceLine } from "../../records/trace";
+import { type Health, healthOf } from "../../team/health";
+import { shortName, tokenText } from "../bills";
+import { command, JSON_FLAG } from "../command";
+import { colors, figure, print, printJson, table, wrapped } from "../terminal";
+
+function tokensByAgent(machine: Machine, trace: TraceLine[]): Map<string, number> {
+  const [first, tokens] = [trace[0], new Map<string, number>()];
+  const sessions = new Set(trace.map((line) => line.session));
+  // A run is traced when it ends, so its conversation began some time before.
+  const bills = first ? readBills(machine, { since: new Date(Date.parse(first.time) - 86_400_000) }) : [];
+  for (const { agent, total } of byAgent(bills.filter(({ id }) => sessions.has(id))))
+    tokens.set(agent, (tokens.get(agent) ?? 0) + total);
+  return tokens;
+}
+
+function stateText({ state, success }: Health): string {
+  return state === "green" || state === "yellow" || state === "red"
+    ? colors[state](`${state}, ${Math.round((success ?? 0) * 100)}%`)
+    : state;
+}
+
+export const health = command({
+  summary: "Show how each agent has done in this repository",
+  operands: "[CREW]",
+  flags: JSON_FLAG,
+  examples: ["away-team crew health", "away-team crew health bug --json"],
+  run({ flags, operands: [given], machine }) {
+    const root = projectRoot(machine.cwd);
+    const [catalog, trace] = [projectCatalog(root), readTrace(machine, root)];
+    const enabled = installsAt(machine).flatMap(({ manifest }) => manifest.choices.crews);
+    const names = given
+      ? crewNamed(catalog, given).members
+      : unique([
+          ...enabled.flatMap((name) => catalog.crews.get(name)?.members ?? []),
+          ...trace.map((line) => line.agent),
+        ]);
+    const agents = healthOf(names, trace, tokensByAgent(machine, trace));
+    if (flags.json) return printJson({ agents });
+    const rows = agents
+      .filter(({ runs }) => runs > 0)
+      .map((each) => {
+        const { agent, runs, outcomes, success, denials, tokens } = each;
+        const failed = Math.round(runs * (1 - (success ?? 1)));
+        return [
+          shortName(agent),
+          runs,
+          outcomes.blocked,
+          outcomes.refused,
+          failed,
+          denials,
+          figure(tokenText(tokens)),
+          stateText(each),
+        ];
+      });
+    const idle = agents.filter(({ runs }) => runs === 0).map(({ agent }) => shortName(agent));
+    print(
+      rows.length > 0
+        ? table([["Agent", "Runs", "Blocked", "Refused", "Failed", "Denied", "Tokens", "Health"], ...rows])
+        : "No agent has run in this repository yet.",
+      ...(idle.length > 0 ? [wrapped(`Idle: ${idle.join(", ")}.`)] : []),
+    );
+  },
+});

@@ -1,0 +1,78 @@
+import { projectCatalog } from "../../catalog/load";
+import { checkPrompts } from "../../catalog/prompt";
+import { projectRoot } from "../../core/read";
+import { plural } from "../../core/values";
+import { installsAt } from "../../install/manifest";
+import { listFiles } from "../../instruments/files";
+import { roleLibrary } from "../../team/library";
+import { command, JSON_FLAG } from "../command";
+import { print, printJson, shortPath, table, warn } from "../terminal";
+
+export const list = command({
+  summary: "Show the crews, and which are enabled",
+  flags: JSON_FLAG,
+  examples: ["away-team crew list"],
+  run({ flags, machine }) {
+    const installs = installsAt(machine);
+    const scopesWith = (key: "crews" | "parked", name: string): string[] =>
+      installs.filter(({ manifest }) => manifest.choices[key].includes(name)).map(({ site }) => site.scope);
+    const crews = [...projectCatalog(projectRoot(machine.cwd)).crews.values()].map(
+      ({ name, description, custom, lead, members }) => {
+        const scopes = scopesWith("crews", name);
+        const state = scopes.length > 0 ? "enabled" : scopesWith("parked", name).length > 0 ? "parked" : "available";
+        return { name, state, scopes, custom, lead: lead ?? null, members, description };
+      },
+    );
+    if (flags.json) return printJson({ crews });
+    const rows = crews.map((crew) => [
+      crew.name,
+      crew.state,
+      crew.scopes.join(", "),
+      crew.members.length,
+      crew.description,
+    ]);
+    print(table([["Crew", "State", "Scope", "Members", "For"], ...rows]));
+  },
+});
+
+export const roles = command({
+  summary: "Show the role templates for a new crew",
+  flags: { search: { type: "string", hint: "WORD", description: "Only roles that mention it" }, ...JSON_FLAG },
+  examples: ["away-team crew roles", "away-team crew roles --search database"],
+  run({ flags }) {
+    const word = flags.search?.trim().toLowerCase() ?? "";
+    const found = roleLibrary()
+      .templates.filter((role) =>
+        [role.name, role.for, ...role.folders, ...role.uses].join(" ").toLowerCase().includes(word),
+      )
+      .map((role) => ({ name: role.name, access: role.paths.length > 0 ? "edit" : "look", for: role.for }));
+    if (flags.json) return printJson({ roles: found });
+    print(
+      found.length > 0
+        ? table([["Role", "Access", "For"], ...found.map((role) => Object.values(role))])
+        : `No role mentions ${word}.`,
+    );
+  },
+});
+
+export const check = command({
+  summary: "Validate this repository's own crews and agents",
+  examples: ["away-team crew check"],
+  run({ machine }) {
+    const root = projectRoot(machine.cwd);
+    const catalog = checkPrompts(projectCatalog(root));
+    const agents = [...catalog.agents.values()].filter(({ file }) => file.startsWith(root));
+    const crews = [...catalog.crews.values()];
+    const files = listFiles(root);
+    for (const { name, file, writes } of agents) {
+      if (!crews.some((crew) => crew.lead === name || crew.members.includes(name)))
+        warn(`${shortPath(file, machine)}: ${name} is in no crew.`);
+      const globs = writes.map((glob) => new Bun.Glob(glob));
+      if (globs.length > 0 && !files.some((path) => globs.some((glob) => glob.match(path))))
+        warn(`${shortPath(file, machine)}: no file matches ${writes.join(", ")} yet.`);
+    }
+    print(
+      `Valid: ${plural(crews.filter((crew) => crew.custom).length, "crew")} and ${plural(agents.length, "agent")} of this repository's own.`,
+    );
+  },
+});

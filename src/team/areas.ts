@@ -1,0 +1,95 @@
+import { escapeRegExp } from "../core/quote";
+import { isHandWritten, kindOf, nameOf, sourceText } from "../instruments/files";
+import { extensionOf } from "../instruments/syntax/grammars";
+import { CORE_ROLE, type Template } from "./library";
+
+/** A part of a repository that one member can own. */
+export interface Area {
+  /** Empty for the repository's root. */
+  folder: string;
+  /** Whether it is only the files that lie directly in the folder. */
+  isLoose: boolean;
+  files: string[];
+  role: string;
+}
+
+const MANIFEST =
+  /^(package\.json|pyproject\.toml|requirements\.txt|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|composer\.json|pubspec\.yaml|.*\.csproj)$/;
+/** Folders that only group others. */
+const CONTAINER = /^(packages|apps|services|crates|modules|libs|projects|internal|pkg|src|app|lib|main)$/i;
+const MAX_DEPTH = 7;
+
+const isWork = (path: string): boolean => isHandWritten(path) && !path.startsWith(".away-team/");
+
+function roleByManifest(root: string, files: string[], templates: Template[]): string | undefined {
+  const manifests = files.filter((path) => MANIFEST.test(nameOf(path)));
+  // What a package needs only for its own tests says nothing about what it is.
+  const text = manifests
+    .map((path) => sourceText(root, path).replace(/"devDependencies"\s*:\s*\{[^}]*\}|\[dev-dependencies\][^[]*/g, ""))
+    .join("\n");
+  const isUsed = (name: string): boolean =>
+    new RegExp(`(?:^|["'/>.:]|^\\s+)${escapeRegExp(name)}(?![a-z\\d])`, "im").test(text);
+  const users = templates.filter(({ uses }) => uses.some(isUsed));
+  // An app uses a web framework too, so the rarer kind wins.
+  return (users.find(({ name }) => name === "mobile" || name === "desktop") ?? users[0])?.name;
+}
+
+function roleByEndings(all: string[], templates: Template[]): string | undefined {
+  const code = all.filter((path) => kindOf(path) === "code");
+  const files = code.length >= 3 ? code : all;
+  const share = ({ endings }: Template): number =>
+    files.filter((path) => endings.includes(extensionOf(path))).length / files.length;
+  return templates.find((template) => share(template) > 0.5)?.name;
+}
+
+/** Cuts a repository into areas, going into folders that only group others or that hold most of the code. */
+export function areasOf(root: string, all: string[], templates: Template[]): Area[] {
+  const work = all.filter(isWork);
+  const codeIn = (files: string[]): number => files.filter((path) => kindOf(path) === "code").length;
+  const named = (name: string): string | undefined =>
+    templates.find(({ folders }) => folders.includes(name.toLowerCase()))?.name;
+
+  function within(folder: string, files: string[], inherited: string, depth: number): Area[] {
+    const start = folder ? folder.length + 1 : 0;
+    const groups = Map.groupBy(files, (path) => path.slice(start, Math.max(start, path.indexOf("/", start))));
+    const loose = groups.get("") ?? [];
+    const own = roleByManifest(root, loose, templates) ?? inherited;
+    const total = codeIn([...groups].flatMap(([name, held]) => (named(name) === "tester" ? [] : held)));
+    return [...groups].flatMap(([name, held]): Area[] => {
+      if (name === "") return folder || codeIn(held) > 0 ? [{ folder, isLoose: true, files: held, role: own }] : [];
+      const path = folder ? `${folder}/${name}` : name;
+      const byName = named(name);
+      if (!byName && name.startsWith(".")) return [];
+      const direct = held.filter((file) => !file.includes("/", path.length + 1));
+      const byManifest = roleByManifest(root, direct, templates);
+      const isPackage = direct.some((file) => MANIFEST.test(nameOf(file)));
+      const isDominant = codeIn(held) > 0.6 * total && !(isPackage && groups.size > 2);
+      if (!byName && depth < MAX_DEPTH && direct.length < held.length && (CONTAINER.test(name) || isDominant))
+        return within(path, held, byManifest ?? own, depth + 1);
+      const role = byName ?? byManifest ?? roleByEndings(held, templates) ?? (isPackage ? CORE_ROLE : own);
+      return [{ folder: path, isLoose: false, files: held, role }];
+    });
+  }
+  return within("", work, CORE_ROLE, 0);
+}
+
+const escapeGlob = (path: string): string => path.replace(/[*?[\]{}!\\]/g, "\\$&");
+
+/** The fewest globs for these areas: a folder whose areas are all among them becomes one. */
+export function globsOf(owned: Area[], all: Area[]): string[] {
+  const mine = new Set(owned);
+  const shared = new Set(all.filter((area) => !mine.has(area)).flatMap(({ folder }) => ancestorsOf(folder)));
+  const globs = owned.flatMap(({ folder, isLoose, files }) => {
+    const whole = ancestorsOf(folder).find((ancestor) => !shared.has(ancestor));
+    if (whole || !isLoose) return `${escapeGlob(whole ?? folder)}/**`;
+    if (folder) return `${escapeGlob(folder)}/*`;
+    return files.flatMap((path) =>
+      kindOf(path) === "code" ? `*.${extensionOf(path)}` : MANIFEST.test(path) ? escapeGlob(path) : [],
+    );
+  });
+  return [...new Set(globs)].sort();
+}
+
+/** `a`, `a/b` and `a/b/c` for `a/b/c`. */
+const ancestorsOf = (folder: string): string[] =>
+  folder ? folder.split("/").map((_part, at, parts) => parts.slice(0, at + 1).join("/")) : [];

@@ -1,0 +1,68 @@
+import { OUTCOMES, type Outcome, type TraceLine } from "../records/trace";
+
+export const LEAST_RUNS = 5;
+
+export interface Health {
+  agent: string;
+  state: "green" | "yellow" | "red" | "too little data" | "idle";
+  runs: number;
+  /** The share of runs that did not fail; null with no runs. */
+  success: number | null;
+  outcomes: Record<Outcome, number>;
+  denials: number;
+  retries: number;
+  tokens: number;
+}
+
+/** A Blocked or a Refused is an answer, and is sound unless the agent changed files that it should not have. */
+export const isFailure = ({ outcome, changed = [] }: TraceLine): boolean =>
+  outcome === "cut-off" || outcome === "invalid" || changed.length > 0;
+
+function stateOf(runs: number, successes: number): Health["state"] {
+  if (runs < LEAST_RUNS) return runs === 0 ? "idle" : "too little data";
+  return successes * 10 > runs * 7 ? "green" : successes * 10 >= runs * 3 ? "yellow" : "red";
+}
+
+export function healthOf(agents: string[], trace: TraceLine[], tokens: Map<string, number>): Health[] {
+  const runsOf = Map.groupBy(trace, (line) => line.agent);
+  return agents.map((agent) => {
+    const lines = runsOf.get(agent) ?? [];
+    const sum = (of: (line: TraceLine) => number | boolean): number =>
+      lines.reduce((total, line) => total + (Number(of(line)) || 0), 0);
+    const successes = lines.length - sum(isFailure);
+    return {
+      agent,
+      state: stateOf(lines.length, successes),
+      runs: lines.length,
+      success: lines.length > 0 ? successes / lines.length : null,
+      outcomes: Object.fromEntries(
+        OUTCOMES.map((outcome) => [outcome, sum((line) => line.outcome === outcome)]),
+      ) as Health["outcomes"],
+      denials: sum((line) => line.denials),
+      retries: sum((line) => line.retries),
+      tokens: tokens.get(agent) ?? 0,
+    };
+  });
+}
+
+const commonest = (items: string[], count: number): { text: string; count: number }[] =>
+  [...Map.groupBy(items, (item) => item)]
+    .map(([text, all]) => ({ text, count: all.length }))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, count);
+
+/** What went wrong in one agent's runs, the most frequent first. */
+export function evidenceOf(
+  lines: TraceLine[],
+): Record<"failures" | "denials" | "stops", { text: string; count: number }[]> {
+  const describe = ({ outcome, reason, changed = [] }: TraceLine): string =>
+    `${outcome}${reason ? `: ${reason}` : ""}${changed.length > 0 ? ` (changed ${changed.join(", ")})` : ""}`;
+  return {
+    failures: commonest(lines.filter(isFailure).map(describe), 8),
+    denials: commonest(
+      lines.flatMap((line) => line.denied ?? []),
+      8,
+    ),
+    stops: commonest(lines.filter((line) => line.outcome !== "report" && !isFailure(line)).map(describe), 5),
+  };
+}

@@ -1,0 +1,86 @@
+import { UsageError } from "../core/errors";
+import { PRODUCT } from "../core/roles";
+import { unique } from "../core/values";
+import { listFiles } from "../instruments/files";
+import { type Area, areasOf, globsOf } from "./areas";
+import { CORE_ROLE, isHinted, type Library, type Template, templateNamed } from "./library";
+
+/** With the intent check, which every custom crew has, that is at most seven members. */
+const OWNERS = { least: 3, most: 6 };
+/** Roles that take no code from a role that was left out. */
+const SUPPORTING = ["tester", "docs", "build", "performance", "translation"];
+
+export interface Member {
+  name: string;
+  template: Template;
+  /** Empty for one who only advises. */
+  paths: string[];
+  files: number;
+}
+
+export interface Wish {
+  crew: string;
+  /** `ROLE`, or `ROLE=NAME`. Empty to let the repository decide. */
+  roles: string[];
+  hint: string;
+}
+
+function chooseRoles(areas: Area[], { templates }: Library, hint: string): string[] {
+  const sizes = [...Map.groupBy(areas, (area) => area.role)].map(([role, own]) => ({
+    role,
+    size: own.reduce((sum, area) => sum + area.files.length, 0),
+  }));
+  const total = sizes.reduce((sum, { size }) => sum + size, 0);
+  const found = sizes
+    .filter(({ size }) => size >= total / 100)
+    .sort((a, b) => b.size - a.size)
+    .map(({ role }) => role);
+  const hinted = templates.filter((template) => isHinted(template, hint)).map(({ name }) => name);
+  const main = found.find((role) => !SUPPORTING.includes(role)) ?? CORE_ROLE;
+  const chosen = unique([main, ...hinted, ...found.filter((role) => role === "tester"), ...found]).slice(
+    0,
+    OWNERS.most,
+  );
+  return unique([...chosen, "tester", "docs", "build"]).slice(0, Math.max(chosen.length, OWNERS.least));
+}
+
+/** Members for a repository, each with the paths that it owns. */
+export function propose(root: string, library: Library, { crew, roles, hint }: Wish): Member[] {
+  const files = listFiles(root);
+  const areas = areasOf(root, files, library.templates);
+  const wanted = (roles.length > 0 ? roles : chooseRoles(areas, library, hint)).map((entry) => {
+    const [role = "", own] = entry.split("=").map((part) => part.trim().toLowerCase());
+    if (own !== undefined && !/^[a-z][a-z\d]*(-[a-z\d]+)*$/.test(own))
+      throw new UsageError(`${entry}: a member's name must be letters, digits and hyphens.`);
+    const template = templateNamed(library, role);
+    return { template, name: `${PRODUCT}-${own?.replace(`${PRODUCT}-`, "") ?? `${crew}-${template.name}`}` };
+  });
+  const twice = wanted.find((each, at) =>
+    wanted.slice(0, at).some(({ name, template }) => name === each.name || template === each.template),
+  );
+  if (twice) throw new UsageError(`--roles names ${twice.template.name}, or its member, twice.`);
+
+  // Code whose role has no member goes to whoever is nearest to the core, so that no source folder lacks an owner.
+  const present = wanted.filter(({ template }) => template.paths.length > 0).map(({ template }) => template.name);
+  const heir = [CORE_ROLE, "backend", ...present].find((role) => present.includes(role) && !SUPPORTING.includes(role));
+  const ownerOf = ({ role }: Area): string | undefined =>
+    present.includes(role) ? role : roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
+  return wanted.map(({ template, name }) => {
+    const owned = areas.filter((area) => ownerOf(area) === template.name);
+    const exists = (glob: string): boolean => {
+      const pattern = new Bun.Glob(glob);
+      return files.some((path) => pattern.match(path));
+    };
+    const isTaken = (glob: string): boolean =>
+      areas.some(({ folder }) => `${folder}/`.startsWith(glob.replace(/\*+$/, "")));
+    const usual = template.paths.filter((glob) => !isTaken(glob) && exists(glob));
+    const paths = unique([...globsOf(owned, areas), ...usual]);
+    const fallback = owned.length === 0 ? template.paths.slice(0, 1) : [];
+    return {
+      name,
+      template,
+      paths: unique([...fallback, ...paths]),
+      files: owned.reduce((sum, area) => sum + area.files.length, 0),
+    };
+  });
+}
