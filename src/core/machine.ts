@@ -45,7 +45,8 @@ export function ownFolder(machine: Machine, kind: FolderKind): string {
 /** Where this user keeps traces, saved reports or caches for one repository. */
 export function repositoryFolder(machine: Machine, kind: "state" | "cache", root: string): string {
   const { basename, join } = pathsOf(machine);
-  return join(ownFolder(machine, kind), "repositories", `${basename(root)}-${shortHash(root)}`);
+  const owner = root.replace(OWN_WORKTREE, "");
+  return join(ownFolder(machine, kind), "repositories", `${basename(owner)}-${shortHash(owner)}`);
 }
 
 export const installedExecutable = (machine: Machine): string =>
@@ -62,3 +63,7 @@ export function tempFolder(machine: Machine): string {
 }
 
 export const PROJECT_FOLDER = ".away-team";
+
+/** Where `triage` keeps its worktrees, in that folder. Their traces and reports belong to the repository around them. */
+export const WORKTREES = "worktrees";
+const OWN_WORKTREE = /[\\/]\.away-team[\\/]worktrees[\\/][\w-]+$/;

@@ -77,6 +77,7 @@ export function runStreaming(
   const timers = [setTimeout(() => stop("timed-out"), Math.min(seconds * 1000, 2 ** 31 - 1))];
   if (forwardsSignals) for (const name of SIGNALS) process.on(name, interrupt);
   signal?.addEventListener("abort", interrupt);
+  if (signal?.aborted) interrupt();
   child.stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
   child.stderr?.on("data", (chunk: Buffer) => onData(chunk, "stderr"));
   child.stdin?.on("error", () => {}).end(launch.input ?? "");
@@ -85,6 +86,7 @@ export function runStreaming(
     const finish = (code: number): void => {
       for (const timer of timers) clearTimeout(timer);
       for (const name of SIGNALS) process.off(name, interrupt);
+      signal?.removeEventListener("abort", interrupt);
       child.stdout?.destroy();
       child.stderr?.destroy();
       resolve({ code: { exited: code, "timed-out": 124, interrupted: 130, missing: 127 }[ending], ending });

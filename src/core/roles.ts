@@ -45,3 +45,6 @@ export interface Roster {
   roles: Record<string, Role>;
   reports: Record<string, ReportFormat>;
 }
+
+/** The variable by which `run` and `triage` lower every agent's access. A host hands it on to its hooks. */
+export const ACCESS_LIMIT = "AWAY_TEAM_ACCESS_LIMIT";

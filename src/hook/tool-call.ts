@@ -1,3 +1,4 @@
+import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast } from "../core/roles";
 import { checkAccess, type Denial, denialText } from "./access";
 import type { Context } from "./context";
 import { userWorkOf } from "./contracts/tree";
@@ -26,7 +27,11 @@ async function objection(tool: Tool, context: Context): Promise<Denial | Verdict
       instead: "Send your report if it is complete; otherwise return Blocked now.",
     };
   }
-  const denial = checkAccess(tool, { machine, actor: role, cwd, roots, allow, deny, userWork: () => userWorkOf(run) });
+  const limit = ACCESS_LEVELS.find((level) => level === machine.env[ACCESS_LIMIT] && !atLeast(level, role.access));
+  const actor = limit ? { ...role, access: limit, name: `${role.name}, in this unattended run,` } : role;
+  const denial = checkAccess(tool, { machine, actor, cwd, roots, allow, deny, userWork: () => userWorkOf(run) });
+  if (denial && limit)
+    return { ...denial, instead: "Return Blocked if you cannot do without it; `away-team run --push` allows pushing." };
   return denial ?? (role.redacted ? (await import("./contracts/redacted")).unredactedRead(tool, cwd) : undefined);
 }
 

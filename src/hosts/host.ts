@@ -3,6 +3,8 @@ import type { Agent, Skill } from "../catalog/schema";
 import type { Machine } from "../core/machine";
 import type { HostId, Role } from "../core/roles";
 import type { Output } from "../install/output";
+import type { Headless } from "./headless";
+import type { Inspection } from "./inspection";
 import type { UsageLogs } from "./usage";
 
 export const SCOPES = ["global", "project"] as const;
@@ -67,6 +69,8 @@ export interface Host {
   skillsAgent?: string;
   render(rendering: Rendering): Output[];
   usage: UsageLogs;
+  inspection: Inspection;
+  headless: Headless;
   /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
   pluginManifests(plugin: PluginInfo): Record<string, unknown>;
   /** The command that starts a lead. */

@@ -28,6 +28,25 @@ export const SCRATCH = realpathSync(existsSync("/var/tmp") ? "/var/tmp" : tmpdir
 /** Whether to skip a test that needs these programs. */
 export const lacks = (...programs) => !process.env.AWAY_TEAM_ALL_TESTS && programs.some((name) => !Bun.which(name));
 
+export async function until(condition) {
+  for (const deadline = Date.now() + 60_000; !(await condition()); await Bun.sleep(25))
+    if (Date.now() > deadline) throw new Error(`Still false: ${condition}`);
+}
+
+const processes = () =>
+  Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid=,stat="])
+    .stdout.toString()
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/));
+
+export const isAlive = (pid) => processes().some(([each, , state]) => Number(each) === pid && !state.startsWith("Z"));
+
+export const descendants = (pid, all = processes()) =>
+  all
+    .filter(([, parent]) => Number(parent) === pid)
+    .flatMap(([child]) => [Number(child), ...descendants(Number(child), all)]);
+
 const chores = [];
 export const atCleanUp = (chore) => chores.push(chore);
 export async function cleanUp() {

@@ -5,12 +5,11 @@ import { listFolder } from "../../core/read";
 import { fieldsOf, listOf, textOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
 import { mcpFile, serverNames } from "../rendering";
+import { claudeHeadless } from "./headless";
+import { claudeInspection } from "./inspection";
 import { renderClaude } from "./render";
+import { stateFile } from "./state";
 import { claudeUsage } from "./usage";
-
-/** `.claude.json` lies in the home folder, or inside the settings folder when that was moved. */
-export const stateFile = (machine: Machine, home: string): string =>
-  join(home === join(machine.home, ".claude") && !machine.env.CLAUDE_CONFIG_DIR ? machine.home : home, ".claude.json");
 
 function pluginServers(name: string, folder: string): string[] {
   const declared = readJson(join(folder, ".claude-plugin", "plugin.json")).mcpServers;
@@ -61,6 +60,8 @@ export const claude: Host = {
   pluginVerb: "install",
   render: renderClaude,
   usage: claudeUsage,
+  inspection: claudeInspection,
+  headless: claudeHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.claude-plugin/plugin.json`]: { ...plugin, author: { name: plugin.name }, license: "MIT" },
     ".claude-plugin/marketplace.json": {

@@ -31,7 +31,8 @@ const TOOLS: Record<Exclude<ToolAlias, "delegate">, string[]> = {
 const SPARE_TURNS = 8;
 
 const normalise = (name: string): string => name.replace(/[^\w-]/g, "_");
-const mcpTool = ({ server, tool }: McpGrant): string => `mcp__${normalise(server)}__${tool ? normalise(tool) : "*"}`;
+export const mcpTool = ({ server, tool }: McpGrant): string =>
+  `mcp__${normalise(server)}__${tool ? normalise(tool) : "*"}`;
 
 function handler(destination: Destination, args: string[]): Fields {
   if (destination.scope === "global")

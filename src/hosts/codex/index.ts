@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import { readToml } from "../../core/json-file";
 import { fieldsOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
+import { codexHeadless } from "./headless";
+import { codexInspection } from "./inspection";
 import { renderCodex } from "./render";
 import { codexUsage } from "./usage";
 
@@ -28,6 +30,8 @@ export const codex: Host = {
   skillsAgent: "codex",
   render: renderCodex,
   usage: codexUsage,
+  inspection: codexInspection,
+  headless: codexHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.codex-plugin/plugin.json`]: plugin,
     ".agents/plugins/marketplace.json": {

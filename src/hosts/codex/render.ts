@@ -28,10 +28,15 @@ const delegation = (lead: PreparedAgent): string => `## On Codex
 ${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the brief as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
 
 /** The default sandbox keeps `.git` read-only and the network off, so nobody could commit or push. */
-export const sandbox = (network: boolean): Fields => ({
+export const sandbox = (opens: { commits: boolean; network: boolean; gitFolders: string[] }): Fields => ({
   extends: ":workspace",
-  filesystem: { ":workspace_roots": { ".git": "write" } },
-  network: { enabled: network },
+  ...(opens.commits && {
+    filesystem: {
+      ":workspace_roots": { ".git": "write" },
+      ...Object.fromEntries(opens.gitFolders.map((folder) => [folder, "write"])),
+    },
+  }),
+  network: { enabled: opens.network },
 });
 
 /** Codex may hand a Windows hook to cmd.exe or to PowerShell. An encoded command means the same to both. */
@@ -96,7 +101,7 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
     ...modelKeys({ ...lead, effort: lead.effort ?? "medium" }),
     default_permissions: PRODUCT,
     developer_instructions: `${instructionsOf(lead)}\n\n${delegation(lead)}`,
-    permissions: { [PRODUCT]: sandbox(true) },
+    permissions: { [PRODUCT]: sandbox({ commits: true, network: true, gitFolders: [] }) },
     hooks: { PreToolUse: [{ matcher: TOOL_MATCHER, hooks: [hook] }] },
   });
   return { path: join(destination.folder, `${lead.name}.config.toml`), content };

@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import { listFolder } from "../../core/read";
 import type { Host } from "../host";
 import { mcpFile } from "../rendering";
+import { copilotHeadless } from "./headless";
+import { copilotInspection } from "./inspection";
 import { renderCopilot } from "./render";
 import { copilotUsage } from "./usage";
 
@@ -27,6 +29,8 @@ export const copilot: Host = {
   skillsAgent: "github-copilot",
   render: renderCopilot,
   usage: copilotUsage,
+  inspection: copilotInspection,
+  headless: copilotHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/plugin.json`]: { ...plugin, license: "MIT" },
     ".github/plugin/marketplace.json": {

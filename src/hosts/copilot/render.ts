@@ -37,7 +37,7 @@ const EVENTS = [
 ];
 
 /** Copilot's own GitHub server goes by a longer name. */
-const mcpTools = ({ server, tool = "*" }: McpGrant): string[] =>
+export const mcpTools = ({ server, tool = "*" }: McpGrant): string[] =>
   (server === "github" ? [server, "github-mcp-server"] : [server.replace(/^plugin:[^:]+:/, "")]).map(
     (name) => `${name}/${tool}`,
   );

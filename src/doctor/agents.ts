@@ -1,0 +1,130 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { agentsOf } from "../catalog/load";
+import { roleOf } from "../catalog/roster";
+import { messageOf } from "../core/errors";
+import { PROJECT_FOLDER, tempFolder } from "../core/machine";
+import { readText } from "../core/read";
+import type { HostId } from "../core/roles";
+import { HOSTS } from "../hosts";
+import type { Obstacle, Opener, Place } from "../hosts/inspection";
+import { type Change, destinationOf } from "../install/change";
+import { installsAt, type Target } from "../install/manifest";
+import { planOf } from "../install/plan";
+import { renderHost, type Team } from "../install/render";
+import type { Site } from "../install/site";
+import { definitionsIn, openerOf } from "./files";
+import { type Trial, tryHook } from "./hooks";
+
+export interface AgentState {
+  host: HostId;
+  scope: Site["scope"];
+  agent: string;
+  state: "enforced" | Obstacle["state"];
+  obstacles: Obstacle[];
+}
+
+export function placeOf({ machine, scope, root }: Site, target: Target): Place {
+  const host = HOSTS[target.host];
+  const home = target.home ?? host.home(machine);
+  return { machine, scope, root, home, folder: scope === "global" ? home : join(root, host.projectFolder) };
+}
+
+/** A repository's launcher is run only if it is the one that we write: a clone may hold anything. */
+function launcherObstacles({ site, steps }: Change): Obstacle[] {
+  const folder = join(site.root, PROJECT_FOLDER, "hooks", "guard.");
+  const differing = steps.filter((step) => step.path.startsWith(folder) && step.action !== "keep");
+  const step = differing.find(({ action }) => action !== "update") ?? differing[0];
+  if (!step) return [];
+  const state = step.action === "update" ? "advisory" : "off";
+  return [
+    {
+      state,
+      problem: `${step.path} is not what this version writes, so it was not tried`,
+      fix: "Run `away-team update --scope project --force`.",
+    },
+  ];
+}
+
+async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]> {
+  const { inspection, agent, place } = trial;
+  const [written, wanted] = [
+    inspection.hooks(agent, place, openerOf(readText)),
+    inspection.hooks(agent, place, pristine),
+  ];
+  const hooks = written.filter((argv) => place.scope === "global" || wanted.some((each) => Bun.deepEquals(each, argv)));
+  const fix = "Run `away-team update --force`.";
+  if (hooks.length === 0) return [{ state: "off", problem: "its hook is missing or was changed", fix }];
+  const failures = (await Promise.all(hooks.map((argv) => tryHook(argv, trial)))).filter(
+    (found) => found !== undefined,
+  );
+  return failures.length > 0
+    ? failures.slice(0, 1)
+    : hooks.length < wanted.length
+      ? [{ state: "advisory", problem: "one of its two hooks is missing", fix }]
+      : [];
+}
+
+/** Whether the guard holds each agent of these crews on one host. */
+export async function inspectAgents(change: Change, target: Target, team: Team): Promise<AgentState[]> {
+  const { site } = change;
+  const [host, place] = [HOSTS[target.host], placeOf(site, target)];
+  const { inspection } = host;
+  const { steps } = planOf(
+    renderHost(host, destinationOf(site, target), team),
+    () => undefined,
+    { files: {}, shared: {} },
+    false,
+  );
+  const pristine = openerOf((path) => steps.find((step) => step.path === path)?.after);
+  const ours = new Set(installsAt(site.machine).flatMap(({ manifest }) => Object.keys(manifest.files)));
+  const definitions = definitionsIn(inspection.agentFolders(place));
+  const launcher = launcherObstacles(change);
+  const shared = change.steps.find(
+    (step) => step.path.startsWith(place.folder) && step.path.endsWith(".json") && step.action !== "keep",
+  );
+  const scratch = mkdtempSync(join(tempFolder(site.machine), "away-team-doctor-"));
+
+  async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
+    const file = inspection.agentFile(trial.agent, place);
+    if (!existsSync(file)) return [{ state: "off", problem: `${file} is missing`, fix: "Run `away-team update`." }];
+    const shadow = definitions.get(trial.agent.name)?.find((each) => !ours.has(each));
+    if (shadow)
+      return [
+        {
+          state: "off",
+          problem: `${shadow} is not away-team's, and takes this agent's place`,
+          fix: "Rename or remove that file.",
+        },
+      ];
+    const found = [
+      ...inspection.obstacles(trial.agent, place),
+      ...(launcher.length > 0 ? launcher : await hookObstacles(trial, pristine)),
+    ];
+    if (found.length > 0 || !shared) return found;
+    return [
+      {
+        state: "advisory",
+        problem: `${shared.path} lacks some of the hooks that check reports`,
+        fix: "Run `away-team update --force`.",
+      },
+    ];
+  }
+
+  const states: AgentState[] = [];
+  try {
+    for (const agent of agentsOf(team.catalog, team.crews)) {
+      const role = roleOf(agent, team.catalog);
+      const lead = team.crews.find((crew) => crew.lead && [crew.lead, ...crew.members].includes(agent.name))?.lead;
+      const subject = { name: agent.name, isLead: role.members !== undefined, lead };
+      const obstacles = await obstaclesOf({ inspection, place, agent: subject, role, scratch }).catch(
+        (error): Obstacle[] => [{ state: "off", problem: messageOf(error), fix: "Mend that file." }],
+      );
+      const state = obstacles.some((each) => each.state === "off") ? "off" : (obstacles[0]?.state ?? "enforced");
+      states.push({ host: host.id, scope: site.scope, agent: agent.name, state, obstacles });
+    }
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+  return states;
+}

@@ -1,0 +1,61 @@
+import { dirname } from "node:path";
+import { installedExecutable, type Machine } from "../core/machine";
+import { runLimited } from "../core/process";
+import { PRODUCT } from "../core/roles";
+import type { Host } from "../hosts/host";
+
+export interface Check {
+  name: string;
+  /** Only `failed` makes the exit code 1. */
+  state: "ok" | "warning" | "failed";
+  detail: string;
+  fix: string | null;
+}
+
+export const findProgram = (name: string, { env, cwd }: Machine): string | null =>
+  Bun.which(name, { PATH: env.PATH ?? env.Path ?? "", cwd });
+
+async function versionOf(program: string, machine: Machine): Promise<string | undefined> {
+  const { stdout } = await runLimited([program, "--version"], { machine, seconds: 30 });
+  return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
+}
+
+export async function checkHost({ id, title, minimumVersion }: Host, machine: Machine): Promise<Check> {
+  if (!findProgram(id, machine))
+    return { name: id, state: "warning", detail: "not on PATH, so its version is unknown", fix: `Install ${title}.` };
+  const version = await versionOf(id, machine);
+  if (!version)
+    return { name: id, state: "warning", detail: "does not tell its version", fix: `Try \`${id} --version\`.` };
+  if (Bun.semver.order(version, minimumVersion) >= 0) return { name: id, state: "ok", detail: version, fix: null };
+  return {
+    name: id,
+    state: "failed",
+    detail: `${version} is too old for some of the hooks`,
+    fix: `Upgrade to ${minimumVersion} or later.`,
+  };
+}
+
+export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<Check[]> {
+  const tool = async (name: string, state: Check["state"], fix: string): Promise<Check> => {
+    const version = await versionOf(name, machine);
+    return version ? { name, state: "ok", detail: version, fix: null } : { name, state, detail: "not on PATH", fix };
+  };
+  const onPath = findProgram(PRODUCT, machine);
+  const pathFix = hasGlobalInstall
+    ? `Add ${dirname(installedExecutable(machine))} to PATH; until then agents type its whole path.`
+    : "Put it there, so that agents can use the instruments.";
+  const bun = ["BUN_OPTIONS", "BUN_BE_BUN"].find((name) => machine.env[name]);
+  return [
+    { name: PRODUCT, state: onPath ? "ok" : "warning", detail: onPath ?? "not on PATH", fix: onPath ? null : pathFix },
+    {
+      name: "BUN_OPTIONS",
+      state: bun ? "failed" : "ok",
+      detail: bun ? `${bun} is set, and changes how the guard starts` : "not set",
+      fix: bun ? "Unset it in the shell that starts the host." : null,
+    },
+    ...(await Promise.all([
+      tool("git", "failed", "Install git."),
+      tool("gh", "warning", "Install it, or a GitHub MCP server, for pull requests."),
+    ])),
+  ];
+}

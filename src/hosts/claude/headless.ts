@@ -1,0 +1,45 @@
+import { type Fields, fieldsOf, listOf, textOf } from "../../core/values";
+import type { Headless, Progress } from "../headless";
+import { mcpTool } from "./render";
+
+function read(line: Fields): Progress[] {
+  if (line.type === "system" && line.subtype === "init") return [{ kind: "conversation", id: String(line.session_id) }];
+  if (line.type === "system" && line.subtype === "task_started" && line.subagent_type)
+    return [{ kind: "agent", agent: String(line.subagent_type) }];
+  if (line.type === "result") {
+    const text = textOf(line.result) ?? listOf(line.errors).join("\n");
+    return [line.is_error ? { kind: "failure", message: text || String(line.subtype) } : { kind: "answer", text }];
+  }
+  const blocks = line.type === "assistant" ? listOf(fieldsOf(line.message).content).map(fieldsOf) : [];
+  return blocks
+    .filter(({ type, name }) => type === "tool_use" && name !== "Agent" && name !== "Task")
+    .map(({ name, input }) => ({
+      kind: "step",
+      agent: textOf(line.subagent_type),
+      tool: String(name),
+      input: fieldsOf(input),
+    }));
+}
+
+export const claudeHeadless: Headless = {
+  arguments: ({ lead, model, resume, edits, pushes, usesWeb, mcp, folders }) => [
+    ...["-p", "--agent", lead, "--output-format", "stream-json", "--verbose"],
+    ...(model ? [`--model=${model}`] : []),
+    ...(resume ? [`--resume=${resume}`] : []),
+    ...folders.map((folder) => `--add-dir=${folder}`),
+    ...(pushes ? [] : ["--disallowedTools", "Bash(git push:*)"]),
+    ...[
+      "--allowedTools",
+      "Agent",
+      "Bash",
+      "PowerShell",
+      ...(edits ? ["Edit(./**)"] : []),
+      ...(usesWeb ? ["WebFetch", "WebSearch"] : []),
+    ],
+    ...mcp.map(mcpTool),
+  ],
+  reader: () => read,
+  showsSubagents: true,
+  login: "claude auth login",
+  unattended: { package: "@anthropic-ai/claude-code", secret: "ANTHROPIC_API_KEY" },
+};

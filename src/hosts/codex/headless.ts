@@ -1,0 +1,44 @@
+import { type Fields, fieldsOf, isFields } from "../../core/values";
+import type { Headless, Progress } from "../headless";
+import { sandbox } from "./render";
+
+const PERMISSIONS = "away-team-run";
+
+/** A JSON string or boolean is TOML too. */
+const inlineToml = (value: unknown): string =>
+  isFields(value)
+    ? `{${Object.entries(value)
+        .map(([key, each]) => `${JSON.stringify(key)}=${inlineToml(each)}`)
+        .join(",")}}`
+    : JSON.stringify(value);
+
+function read(line: Fields): Progress[] {
+  const item = fieldsOf(line.item);
+  if (line.type === "thread.started") return [{ kind: "conversation", id: String(line.thread_id) }];
+  if (line.type === "turn.failed") return [{ kind: "failure", message: String(fieldsOf(line.error).message) }];
+  if (line.type === "item.completed" && item.type === "agent_message")
+    return [{ kind: "answer", text: String(item.text) }];
+  const isCall = line.type === "item.started" && (item.type === "command_execution" || item.type === "mcp_tool_call");
+  return isCall ? [{ kind: "step", agent: undefined, tool: String(item.tool ?? "shell"), input: item }] : [];
+}
+
+export const codexHeadless: Headless = {
+  arguments: ({ place, lead, model, resume, edits, pushes, gitFolders }) => [
+    ...["exec", "--json", "--skip-git-repo-check"],
+    ...(place.scope === "global" ? [`--profile=${lead}`] : []),
+    ...(model ? [`--model=${model}`] : []),
+    // No flag of Codex's own opens `.git` and nothing else.
+    ...[
+      "-c",
+      `default_permissions="${PERMISSIONS}"`,
+      "-c",
+      `permissions.${PERMISSIONS}=${inlineToml(sandbox({ commits: edits, network: pushes, gitFolders }))}`,
+    ],
+    ...(resume ? ["resume", resume] : []),
+    "-",
+  ],
+  prefix: ({ place, lead, resume }) => (place.scope === "project" && !resume ? `$${lead} ` : ""),
+  reader: () => read,
+  showsSubagents: false,
+  login: "codex login",
+};

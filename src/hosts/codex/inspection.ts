@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { readJson, readToml } from "../../core/json-file";
+import { type Fields, fieldsOf } from "../../core/values";
+import {
+  type Handler,
+  type Inspection,
+  type Obstacle,
+  ourHandlers,
+  type Place,
+  type Subject,
+  seesShell,
+  snakeDenies,
+  snakePayload,
+} from "../inspection";
+
+const DEFAULT_TIMEOUT = 600;
+
+const profileOf = (lead: string, home: string): string => join(home, `${lead}.config.toml`);
+const hasProfile = (agent: Subject, place: Place): boolean => agent.isLead && place.scope === "global";
+const commandOf = (handler: Fields, { machine }: Place): string =>
+  String((machine.platform === "win32" && handler.commandWindows) || handler.command);
+
+/** The hash that Codex records when a user approves a handler. The keys must stay in this sorted order. */
+function approvalHash(event: string, { handler, matcher }: Handler, place: Place): string {
+  const { async = false, onFailure, timeout = DEFAULT_TIMEOUT, type } = handler;
+  const identity = {
+    event_name: event,
+    hooks: [{ async, command: commandOf(handler, place), onFailure, timeout, type }],
+    matcher,
+  };
+  return `sha256:${Bun.SHA256.hash(JSON.stringify(identity), "hex")}`;
+}
+
+function obstacles(agent: Subject, place: Place): Obstacle[] {
+  const { scope, home, root, folder } = place;
+  const [configFile, profileFile, hooksFile] = [
+    join(home, "config.toml"),
+    profileOf(agent.lead ?? "", home),
+    join(folder, "hooks.json"),
+  ];
+  const [config, profile] = [readToml(configFile), scope === "global" ? readToml(profileFile) : {}];
+  const approvals = { ...fieldsOf(fieldsOf(config.hooks).state), ...fieldsOf(fieldsOf(profile.hooks).state) };
+  const isApproved = (file: string, hooks: Fields, event: string): boolean => {
+    const key = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+    const handlers = ourHandlers(hooks, event);
+    return (
+      handlers.length > 0 &&
+      handlers.every((each) => {
+        const state = fieldsOf(approvals[`${file}:${key}:${each.position.join(":")}`]);
+        return state.enabled !== false && state.trusted_hash === approvalHash(key, each, place);
+      })
+    );
+  };
+  const isTrusted = fieldsOf(fieldsOf(config.projects)[root]).trust_level === "trusted";
+  const switchedOff = [configFile, ...(isTrusted ? [join(root, ".codex", "config.toml")] : [])].find((file) => {
+    const features = fieldsOf(readToml(file).features);
+    return (features.hooks ?? features.codex_hooks) === false;
+  });
+  if (switchedOff)
+    return [{ state: "off", problem: `${switchedOff} turns the hooks feature off`, fix: "Remove that setting." }];
+  if (scope === "project" && !isTrusted)
+    return [{ state: "off", problem: "Codex does not trust this project", fix: "Start codex here, and trust it." }];
+  const [hooks, fix] = [
+    readJson(hooksFile),
+    `Start \`codex${scope === "global" && agent.lead ? ` -p ${agent.lead}` : ""}\`, and approve the hooks when it asks, or in /hooks.`,
+  ];
+  if (
+    !(hasProfile(agent, place)
+      ? isApproved(profileFile, profile, "PreToolUse")
+      : isApproved(hooksFile, hooks, "PreToolUse"))
+  )
+    return [{ state: "off", problem: "Codex has not approved the hook", fix }];
+  // A lead that starts as a skill is known only from its prompt.
+  if (agent.isLead && scope === "project" && !isApproved(hooksFile, hooks, "UserPromptSubmit"))
+    return [{ state: "off", problem: "Codex has not approved the hook that sees a lead start", fix }];
+  const hasContracts = ["SubagentStart", "SubagentStop"].every((event) => isApproved(hooksFile, hooks, event));
+  return hasContracts
+    ? []
+    : [{ state: "advisory", problem: "Codex has not approved the hooks that check reports", fix }];
+}
+
+export const codexInspection: Inspection = {
+  agentFolders: ({ root, home }) => [join(root, ".codex", "agents"), join(home, "agents")],
+  agentFile(agent, place) {
+    if (hasProfile(agent, place)) return profileOf(agent.name, place.home);
+    return agent.isLead
+      ? join(place.folder, "skills", agent.name, "SKILL.md")
+      : join(place.folder, "agents", `${agent.name}.toml`);
+  },
+  hooks: (agent, place, open) =>
+    ourHandlers(
+      open(hasProfile(agent, place) ? profileOf(agent.name, place.home) : join(place.folder, "hooks.json")),
+      "PreToolUse",
+    )
+      .filter(seesShell)
+      .map(({ handler }) => [
+        ...(place.machine.platform === "win32" ? ["cmd", "/c"] : [place.machine.env.SHELL || "sh", "-c"]),
+        commandOf(handler, place),
+      ]),
+  payload: ({ name, isLead }, command, cwd) =>
+    snakePayload(isLead ? {} : { agent_type: name, agent_id: name }, command, cwd),
+  environment: () => ({}),
+  denies: snakeDenies,
+  obstacles,
+};

@@ -1,0 +1,55 @@
+import { fieldsOf, textOf } from "../../core/values";
+import type { Headless } from "../headless";
+import { mcpTools } from "./render";
+
+function reader(): ReturnType<Headless["reader"]> {
+  const agents = new Map<unknown, string>();
+  return ({ type, agentId, sessionId, data: given }) => {
+    const data = fieldsOf(given);
+    switch (type) {
+      case "session.start":
+      case "result":
+        return [{ kind: "conversation", id: String(sessionId ?? data.sessionId) }];
+      case "subagent.started":
+        agents.set(agentId, String(data.agentName));
+        return [{ kind: "agent", agent: String(data.agentName) }];
+      case "tool.execution_start":
+        return data.toolName === "task"
+          ? []
+          : [
+              {
+                kind: "step",
+                agent: agents.get(agentId),
+                tool: String(data.toolName),
+                input: fieldsOf(data.arguments),
+              },
+            ];
+      case "assistant.message":
+        return !agentId && textOf(data.content) ? [{ kind: "answer", text: String(data.content) }] : [];
+      case "session.error":
+        return agentId ? [] : [{ kind: "failure", message: String(data.message) }];
+      default:
+        return [];
+    }
+  };
+}
+
+/** `server/tool` in an agent's list is `server(tool)` in a permission. */
+const permission = (tool: string): string => tool.replace(/\/\*$/, "").replace(/\/([^/]+)$/, "($1)");
+
+export const copilotHeadless: Headless = {
+  arguments: ({ lead, model, resume, edits, pushes, mcp, folders }) => [
+    ...[`--agent=${lead}`, "--output-format=json", "--no-ask-user"],
+    ...(model ? [`--model=${model}`] : []),
+    ...(resume ? [`--resume=${resume}`] : []),
+    ...folders.map((folder) => `--add-dir=${folder}`),
+    ...(pushes ? [] : ["--deny-tool=shell(git push)"]),
+    ...["shell", ...(edits ? ["write"] : []), ...mcp.flatMap(mcpTools).map(permission)].map(
+      (tool) => `--allow-tool=${tool}`,
+    ),
+  ],
+  reader,
+  showsSubagents: true,
+  login: "copilot login",
+  unattended: { package: "@github/copilot", secret: "COPILOT_GITHUB_TOKEN" },
+};

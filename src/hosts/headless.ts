@@ -1,0 +1,41 @@
+import type { Fields } from "../core/values";
+import type { McpGrant } from "./host";
+import type { Place } from "./inspection";
+
+/** One message to a lead, with no terminal. The message itself goes on standard input. */
+export interface Turn {
+  place: Place;
+  lead: string;
+  model: string | undefined;
+  /** The conversation to go on with. */
+  resume: string | undefined;
+  edits: boolean;
+  pushes: boolean;
+  usesWeb: boolean;
+  mcp: McpGrant[];
+  /** Folders outside the repository that the crew's commands use. */
+  folders: string[];
+  /** Where a commit writes. For a linked worktree, these lie outside it. */
+  gitFolders: string[];
+}
+
+/** What one line of a host's stream says. `agent` is undefined on the main thread. */
+export type Progress =
+  | { kind: "conversation"; id: string }
+  | { kind: "agent"; agent: string }
+  | { kind: "step"; agent: string | undefined; tool: string; input: Fields }
+  | { kind: "answer"; text: string }
+  | { kind: "failure"; message: string };
+
+export interface Headless {
+  arguments(turn: Turn): string[];
+  /** What must come before the user's words. */
+  prefix?(turn: Turn): string;
+  /** A reader for one stream, which may remember what earlier lines said. */
+  reader(): (line: Fields) => Progress[];
+  /** Whether the stream shows what subagents do. */
+  showsSubagents: boolean;
+  login: string;
+  /** The npm package, and the secret that it takes, for a workflow. Undefined where hooks need a person's approval. */
+  unattended?: { package: string; secret: string };
+}

@@ -1,0 +1,96 @@
+import type { Machine } from "../core/machine";
+import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
+import type { Scope } from "./host";
+
+/** One host's part of one install. */
+export interface Place {
+  machine: Machine;
+  scope: Scope;
+  /** The repository that the host would start in. */
+  root: string;
+  /** The host's settings folder for this user. */
+  home: string;
+  /** Where the install's files are: `home`, or the host's folder in the repository. */
+  folder: string;
+}
+
+export interface Subject {
+  name: string;
+  isLead: boolean;
+  /** The lead of its crew, if that has one. */
+  lead: string | undefined;
+}
+
+/** Something that keeps the guard from working. With `advisory`, it still works in part. */
+export interface Obstacle {
+  state: "advisory" | "off";
+  problem: string;
+  fix: string;
+}
+
+/** A host's file, parsed. A missing one has no fields. */
+export type Opener = (path: string) => Fields;
+
+/** What `doctor` needs to know of a host. */
+export interface Inspection {
+  /** The folders that agents load from. The first to define a name wins. */
+  agentFolders(place: Place): string[];
+  agentFile(agent: Subject, place: Place): string;
+  /** The commands that run before a tool call of this agent, as the host would start them. */
+  hooks(agent: Subject, place: Place, open: Opener): string[][];
+  /** What the host sends them when this agent calls the shell. */
+  payload(agent: Subject, command: string, cwd: string): Fields;
+  /** The variables that the host sets for them. */
+  environment(place: Place): Record<string, string>;
+  /** Whether the host would read this output as a denial. */
+  denies(output: Fields): boolean;
+  obstacles(agent: Subject, place: Place): Obstacle[];
+}
+
+export interface Handler {
+  handler: Fields;
+  matcher: string | undefined;
+  /** Its group's index and its own. */
+  position: [number, number];
+}
+
+/** Our handlers for one event, in the layout that Claude Code and Codex share. */
+export const ourHandlers = (settings: Fields, event: string): Handler[] =>
+  listOf(fieldsOf(settings.hooks)[event]).flatMap((group, at) =>
+    listOf(fieldsOf(group).hooks).flatMap((handler, index): Handler[] =>
+      isOurs(handler)
+        ? [{ handler: fieldsOf(handler), matcher: textOf(fieldsOf(group).matcher), position: [at, index] }]
+        : [],
+    ),
+  );
+
+export const isOurs = (handler: unknown): boolean => /guard.*--host/.test(JSON.stringify(handler));
+
+export function seesShell({ matcher }: Handler): boolean {
+  try {
+    return !matcher || matcher === "*" || new RegExp(matcher).test("Bash");
+  } catch {
+    return false;
+  }
+}
+
+export const snakePayload = (agent: Fields, command: string, cwd: string): Fields => ({
+  session_id: "doctor",
+  cwd,
+  hook_event_name: "PreToolUse",
+  tool_name: "Bash",
+  tool_input: { command },
+  tool_use_id: "doctor",
+  ...agent,
+});
+
+export const snakeDenies = (output: Fields): boolean =>
+  fieldsOf(output.hookSpecificOutput).permissionDecision === "deny";
+
+/** The first of these files, the one with most say first, that sets `disableAllHooks`. */
+export function hooksDisabledBy(files: string[], open: Opener): Obstacle[] {
+  const file = files.find((each) => typeof open(each).disableAllHooks === "boolean");
+  return file && open(file).disableAllHooks
+    ? [{ state: "off", problem: `${file} sets disableAllHooks`, fix: "Remove that setting." }]
+    : [];
+}

@@ -1,0 +1,135 @@
+import { dirname, resolve } from "node:path";
+import { agentsOf } from "../catalog/load";
+import { tryGit } from "../core/git";
+import { lineSplitter } from "../core/lines";
+import { installedExecutable, tempFolder } from "../core/machine";
+import { type Exit, runStreaming } from "../core/process";
+import { redact } from "../core/redact";
+import { ACCESS_LIMIT, type Access, atLeast } from "../core/roles";
+import { clip, type Fields, oneLine, parseLine, textOf, unique } from "../core/values";
+import { readBills } from "../cost";
+import { bareName } from "../hook/roles";
+import type { Progress, Turn } from "../hosts/headless";
+import type { Ending, RunEvent } from "./events";
+import type { Ready } from "./prepare";
+import { hookWatcher } from "./watch";
+
+export interface Message {
+  text: string;
+  /** No agent gets more access than this, whatever its own. */
+  limit: Access;
+  seconds: number;
+  signal: AbortSignal;
+  model?: string | undefined;
+  resume?: string | undefined;
+  /** Whether the crew may call its MCP servers. */
+  usesMcp: boolean;
+}
+
+const WATCH_MS = 250;
+const GATE = /^[\s>*_`#-]*Gate[*_`]*:[*_`]*\s*([\s\S]+)/im;
+const LOGGED_OUT = /\b40[13]\b|log(ged)?[ -]?(in|out)\b|\/login|api key|authenticat|unauthori[sz]ed/i;
+
+/** An error that no other request would escape. */
+export const isLoggedOut = (error: string | null): boolean => error?.includes(" is not logged in") ?? false;
+
+function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }: Message): Turn {
+  const agents = agentsOf(team.catalog, team.crews);
+  const grants = (access: Access): boolean =>
+    atLeast(limit, access) && agents.some((agent) => atLeast(agent.access, access));
+  const gitFolders = (tryGit(place.root, "rev-parse", "--git-dir", "--git-common-dir") ?? "")
+    .split("\n")
+    .filter(Boolean);
+  return {
+    place,
+    lead: crew.lead,
+    model,
+    resume,
+    edits: grants("edit"),
+    pushes: limit === "publish",
+    usesWeb: agents.some(({ tools }) => tools.includes("web")),
+    mcp: usesMcp ? team.mcp : [],
+    folders: [
+      tempFolder(place.machine),
+      ...(place.scope === "global" ? [dirname(installedExecutable(place.machine))] : []),
+    ],
+    gitFolders: unique(gitFolders.map((folder) => resolve(place.root, folder))),
+  };
+}
+
+const detailOf = (input: Fields): string =>
+  clip(oneLine(redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000))), 200);
+
+function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds: number): string | null {
+  if (ending === "timed-out") return `The time limit of ${seconds} s ran out.`;
+  if (ending === "interrupted") return "Interrupted.";
+  const words = clip(redact(said).trim(), 1500);
+  if (LOGGED_OUT.test(words))
+    return `${host.title} is not logged in. Run \`${host.headless.login}\`. It said: ${words}`;
+  return `${host.title} ${code === 0 ? "gave no answer" : `failed with exit code ${code}`}${words ? `: ${words}` : "."}`;
+}
+
+/** Sends one message to a crew's lead, and follows the host until it ends. */
+export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Ending> {
+  const { host, place, crew } = ready;
+  const { machine } = place;
+  const [turn, read, began] = [turnOf(ready, message), host.headless.reader(), Date.now()];
+  const said: { conversation?: string; answer?: string; failure?: string; errors: string } = { errors: "" };
+  let watch = (): Progress[] => [];
+  const take = (progress: Progress): void => {
+    if (progress.kind === "conversation" && !said.conversation) {
+      said.conversation = progress.id;
+      if (!host.headless.showsSubagents) watch = hookWatcher(machine, progress.id, began);
+      emit({ type: "start", conversation: progress.id, host: host.id, crew: crew.name, lead: crew.lead });
+    }
+    if (progress.kind === "agent") emit({ type: "agent", agent: bareName(progress.agent) });
+    if (progress.kind === "step")
+      emit({
+        type: "step",
+        agent: bareName(progress.agent ?? crew.lead),
+        tool: progress.tool,
+        detail: detailOf(progress.input),
+      });
+    if (progress.kind === "answer") said.answer = progress.text;
+    if (progress.kind === "failure") said.failure = progress.message;
+  };
+  if (message.resume) take({ kind: "conversation", id: message.resume });
+  const onOutput = lineSplitter((line) => {
+    for (const progress of [...watch(), ...read(parseLine(line) ?? {})]) take(progress);
+  });
+  const timer = setInterval(() => watch().forEach(take), WATCH_MS);
+  const { seconds, signal } = message;
+  const input = (host.headless.prefix?.(turn) ?? "") + message.text;
+  const launch = {
+    machine,
+    cwd: place.root,
+    seconds,
+    signal,
+    input,
+    env: { [ACCESS_LIMIT]: message.limit },
+    forwardsSignals: false,
+  };
+  const exit = await runStreaming([host.id, ...host.headless.arguments(turn)], launch, (chunk, stream) => {
+    if (stream === "stdout") onOutput(chunk);
+    else said.errors = (said.errors + chunk).slice(-1500);
+  });
+  clearInterval(timer);
+  onOutput(Buffer.from("\n"));
+
+  const { conversation = null, answer = "" } = said;
+  const isAnswered = exit.code === 0 && answer !== "" && said.failure === undefined;
+  const question = (isAnswered && GATE.exec(answer)?.[1]?.trim()) || null;
+  const stopped = exit.ending === "timed-out" || exit.ending === "interrupted" ? exit.ending : "failed";
+  const since = message.resume ? undefined : new Date(began - 5000);
+  const [cost = null] = conversation ? readBills(machine, { hosts: [host.id], only: conversation, since }) : [];
+  const error = isAnswered ? null : errorOf(ready, exit, said.failure ?? said.errors, seconds);
+  return {
+    type: "end",
+    outcome: question ? "gate" : isAnswered ? "done" : stopped,
+    conversation,
+    answer,
+    question,
+    error,
+    cost,
+  };
+}

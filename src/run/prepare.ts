@@ -1,0 +1,64 @@
+import { crewNamed, projectCatalog } from "../catalog/load";
+import type { Crew } from "../catalog/schema";
+import { UserError } from "../core/errors";
+import type { Machine } from "../core/machine";
+import { projectRoot } from "../core/read";
+import type { HostId } from "../core/roles";
+import { inspectAgents, placeOf } from "../doctor/agents";
+import { findProgram } from "../doctor/machine";
+import { HOSTS } from "../hosts";
+import type { Host } from "../hosts/host";
+import type { Place } from "../hosts/inspection";
+import { changeTo } from "../install/change";
+import { installsAt } from "../install/manifest";
+import type { Team } from "../install/render";
+
+export type LedCrew = Crew & { lead: string };
+
+/** A crew that is installed on a host that is here, with its guard shown to work. */
+export interface Ready {
+  host: Host;
+  place: Place;
+  crew: LedCrew;
+  team: Team;
+}
+
+/** The crew of that name; by default the first installed one that has a lead. */
+export function chooseCrew(machine: Machine, name: string | undefined): LedCrew {
+  const catalog = projectCatalog(projectRoot(machine.cwd));
+  const installed = installsAt(machine).flatMap(({ manifest }) => manifest.choices.crews);
+  const crew = crewNamed(catalog, name ?? installed.find((each) => catalog.crews.get(each)?.lead) ?? "bug");
+  if (!crew.lead)
+    throw new UserError(`The ${crew.name} crew has no lead to start. Any main agent can call its members.`);
+  return { ...crew, lead: crew.lead };
+}
+
+export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId | undefined): Promise<Ready> {
+  const candidates = installsAt(machine)
+    .filter(({ manifest }) => manifest.choices.crews.includes(crew.name))
+    .flatMap((install) => install.manifest.choices.targets.map((target) => ({ ...install, target })))
+    .filter(
+      ({ target }) =>
+        (!wanted || target.host === wanted) && (!target.home || target.home === HOSTS[target.host].home(machine)),
+    );
+  if (candidates.length === 0)
+    throw new UserError(
+      `The ${crew.name} crew is not installed${wanted ? ` for ${HOSTS[wanted].title}` : ""}. Run \`away-team install --crew ${crew.name}${wanted ? ` --target ${wanted}` : ""}\`.`,
+    );
+  const chosen = candidates.find(({ target }) => findProgram(target.host, machine));
+  if (!chosen) {
+    const names = [...new Set(candidates.map(({ target }) => `${HOSTS[target.host].title} (${target.host})`))];
+    throw new UserError(`${names.join(", ")}: not found on PATH. Install the host, or name another with --target.`);
+  }
+  const { site, manifest, target } = chosen;
+  const [host, change] = [HOSTS[target.host], changeTo(manifest.choices, site, manifest)];
+  if (!change.team) throw new UserError("Nothing is installed.");
+  const team = { ...change.team, crews: [crewNamed(change.team.catalog, crew.name)] };
+  const states = await inspectAgents(change, target, team);
+  const obstacle = states.flatMap(({ obstacles }) => obstacles).find(({ state }) => state === "off");
+  if (obstacle)
+    throw new UserError(
+      `The guard is off on ${host.title}, so nothing was started: ${obstacle.problem}. ${obstacle.fix}`,
+    );
+  return { host, place: placeOf(site, target), crew, team };
+}

@@ -1,0 +1,19 @@
+import type { Machine } from "../core/machine";
+import { runsOf, tallyOf } from "../hook/contracts/runs";
+import type { Progress } from "../hosts/headless";
+import { sessionShelf } from "../records/shelf";
+
+/** For a host whose stream leaves subagents out: each call returns what the hook has recorded since the last. */
+export function hookWatcher(machine: Machine, conversation: string, since: number): () => Progress[] {
+  const shown = new Map<string, number>();
+  return () =>
+    runsOf(sessionShelf(machine, conversation))
+      .filter(({ time }) => time >= since)
+      .sort((a, b) => a.time - b.time)
+      .flatMap(({ id, agent, shelf }) => {
+        const [before, calls] = [shown.get(id), tallyOf(shelf, "calls")];
+        shown.set(id, calls.length);
+        const steps = calls.slice(before).map((tool): Progress => ({ kind: "step", agent, tool, input: {} }));
+        return before === undefined ? [{ kind: "agent", agent }, ...steps] : steps;
+      });
+}

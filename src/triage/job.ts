@@ -1,0 +1,107 @@
+import { UserError } from "../core/errors";
+import type { Machine } from "../core/machine";
+import { redact } from "../core/redact";
+import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
+import { listReports } from "../records/reports";
+import { converse, isLoggedOut, type Message } from "../run/converse";
+import type { Ending } from "../run/events";
+import { prepareRun, type Ready } from "../run/prepare";
+import type { GitHub } from "./github";
+import type { Ledger } from "./ledger";
+import { type Issue, type Routing, requestFor } from "./route";
+import { openWorktree } from "./worktree";
+
+const COPILOT_LOGIN = "copilot-swe-agent[bot]";
+/** GitHub takes 65,536 characters. */
+const MAX_COMMENT_LENGTH = 60_000;
+/** The crew reads a stranger's text, so it is not handed the token that posts. */
+const WITHHELD = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+
+export interface Job {
+  issue: Issue;
+  routing: Routing;
+}
+
+export interface Desk {
+  github: GitHub;
+  ledger: Ledger;
+}
+
+export type RunSettings = Pick<Message, "model" | "seconds" | "signal">;
+
+/** An issue is done once for each route, so a new label can ask for more. */
+export const keyOf = ({ issue, routing }: Job): string =>
+  `${issue.number}-${routing.kind === "run" ? shortHash(routing.agents.join()) : routing.kind}`;
+
+const markerOf = (job: Job): string => `<!-- away-team triage ${keyOf(job)} -->`;
+
+const isStranger = ({ user, author_association: role }: Fields): boolean =>
+  fieldsOf(user).type !== "Bot" && /^(NONE|FIRST_TIME|CONTRIBUTOR|MANNEQUIN)/.test(textOf(role) ?? "");
+
+/** Whether another machine, or this one before a crash, has posted the report. */
+export async function isPosted(job: Job, { github }: Desk): Promise<boolean> {
+  const comments = await github.list(`issues/${job.issue.number}/comments`);
+  return comments.some((comment) => textOf(comment.body)?.trimEnd().endsWith(markerOf(job)) && !isStranger(comment));
+}
+
+export async function post(job: Job, comment: string, { github, ledger }: Desk): Promise<void> {
+  await github.post(`issues/${job.issue.number}/comments`, { body: comment });
+  ledger.write(keyOf(job), { state: "done" });
+}
+
+export async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<void> {
+  const reply = await github.post(`issues/${job.issue.number}/assignees`, { assignees: [COPILOT_LOGIN] });
+  // GitHub drops an assignee that it cannot assign, and still answers 201.
+  if (!/copilot/i.test(JSON.stringify(reply.assignees ?? "")))
+    throw new UserError(
+      "GitHub did not assign Copilot. That takes a user's token, and the cloud agent enabled in this repository.",
+    );
+  ledger.write(keyOf(job), { state: "done" });
+}
+
+function commentFor(job: Job, ending: Ending, machine: Machine, branch: string | undefined): string {
+  const reports = listReports(machine, machine.cwd)
+    .filter(({ session }) => session === ending.conversation)
+    .reverse();
+  const parts = [
+    ...(reports.length > 0 ? reports.map(({ text }) => text) : [ending.answer]),
+    ...(ending.question && reports.length > 0 ? [`The crew stopped at a gate: ${ending.question}`] : []),
+    ...(branch ? [`The commits are on \`${branch}\`, on the machine that ran this. Nothing was pushed.`] : []),
+  ];
+  const text = redact(parts.join("\n\n")).replaceAll(`${machine.cwd}/`, "").replaceAll(machine.home, "~");
+  // A zero-width space keeps a name that the model repeats from notifying anyone.
+  const quiet = text.replace(/(`+)[\s\S]*?\1|(?<!\w)@(?=\w)/g, (match) => (match === "@" ? "@\u200b" : match));
+  return `${clip(quiet, MAX_COMMENT_LENGTH)}\n\n_Written by a model, through away-team._\n${markerOf(job)}`;
+}
+
+/** Runs the crew on one issue in a worktree of its own, and returns the comment to post. */
+export async function work(
+  job: Job & { routing: { kind: "run" } },
+  base: Ready,
+  settings: RunSettings,
+  { ledger }: Desk,
+): Promise<string> {
+  const { issue, routing } = job;
+  const env = Object.fromEntries(Object.entries(base.place.machine.env).filter(([name]) => !WITHHELD.includes(name)));
+  const worktree = openWorktree(base.place.root, issue.number);
+  const machine = { ...base.place.machine, cwd: worktree.folder, env };
+  let [ending, branch]: [Ending, string | undefined] | [] = [];
+  try {
+    const ready = await prepareRun(machine, base.crew, base.host.id);
+    ledger.write(keyOf(job), { state: "started" });
+    ending = await converse(
+      ready,
+      { ...settings, text: requestFor(issue, routing.agents), limit: routing.limit, usesMcp: false },
+      () => {},
+    );
+  } finally {
+    branch = worktree.close();
+  }
+  if (ending.error) {
+    ledger.write(keyOf(job), isLoggedOut(ending.error) ? { state: "new" } : { state: "failed", why: ending.error });
+    throw new UserError(ending.error);
+  }
+  const comment = commentFor(job, ending, machine, branch);
+  ledger.write(keyOf(job), { state: "answered", comment });
+  return comment;
+}

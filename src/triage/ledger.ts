@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { type Machine, ownFolder } from "../core/machine";
+import { readText } from "../core/read";
+import { parseLine, shortHash } from "../core/values";
+import { writeAtomic } from "../core/write";
+
+/** `started` is written before a run, and `answered` before its comment is sent, so a restart repeats neither. */
+export type Entry =
+  | { state: "started" | "done" }
+  | { state: "answered"; comment: string }
+  | { state: "failed"; why: string }
+  | { state: "new" };
+
+/** What triage has done for one GitHub repository, from this machine. */
+export class Ledger {
+  readonly folder: string;
+
+  constructor(machine: Machine, repository: string) {
+    this.folder = join(ownFolder(machine, "state"), "triage", shortHash(repository.toLowerCase()));
+  }
+
+  read(key: string): Entry {
+    return (parseLine(readText(join(this.folder, `${key}.json`)) ?? "") as Entry | undefined) ?? { state: "new" };
+  }
+
+  write(key: string, entry: Entry): void {
+    writeAtomic(join(this.folder, `${key}.json`), JSON.stringify({ version: 1, ...entry }));
+  }
+}
