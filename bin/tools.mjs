@@ -1,5 +1,6 @@
 // What the Node entry points share. They run before Bun is there, so they are plain JavaScript.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -10,7 +11,7 @@ export const ROOT = join(dirname(fileURLToPath(import.meta.url)), "..");
 export const EXECUTABLE_NAME = process.platform === "win32" ? "away-team.exe" : "away-team";
 
 export const COMPILE_FLAGS = [
-  ...["--compile", "--bytecode", "--format=esm", "--splitting", "--minify"],
+  ...["--compile", "--format=esm", "--splitting", "--minify"],
   ...["--asset=assets", "--asset=hooks", "--asset=dist/grammars"],
   // Without these two, any repository's bunfig.toml or .env would run code inside the guard.
   ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
@@ -32,10 +33,11 @@ export function pinnedBun() {
 }
 
 /** Hands the terminal to a program, and ends as it ends. */
-export function handOver(program, args, options = {}) {
-  // The terminal sends Ctrl-C to the program too, and it is the one to decide.
-  process.on("SIGINT", () => {});
-  const { status, error } = spawnSync(program, args, { stdio: "inherit", ...options });
-  if (error) throw error;
-  process.exit(status ?? 130);
+export async function handOver(program, args, options = {}) {
+  const child = spawn(program, args, { stdio: "inherit", ...options });
+  // A terminal sends Ctrl-C to the program itself, and a second signal would mean more than the first.
+  process.on("SIGINT", () => process.stdin.isTTY || child.kill("SIGINT"));
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  const [code] = await once(child, "exit");
+  process.exit(code ?? 130);
 }

@@ -1,7 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../src/core/read";
-import { compile, prepareEmbedded, ROOT, sourceHash } from "./compile";
+import { thisPlatform } from "../src/release/platforms";
+import { codeFlags, compile, prepareEmbedded, ROOT, sourceHash, stamps } from "./compile";
 
 // Builds dist/bin/away-team for this machine, unless it is already current.
 const outfile = join(ROOT, "dist/bin", process.platform === "win32" ? "away-team.exe" : "away-team");
@@ -9,6 +10,6 @@ const stamp = join(ROOT, "dist/bin/.sources");
 const hash = sourceHash();
 if (readText(stamp) !== hash || !existsSync(outfile) || !existsSync(join(ROOT, "hooks/guard.mjs"))) {
   prepareEmbedded();
-  compile(outfile);
+  compile(outfile, [...codeFlags(thisPlatform()), ...stamps()]);
   writeFileSync(stamp, hash);
 }

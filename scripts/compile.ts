@@ -2,29 +2,35 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMPILE_FLAGS } from "../bin/tools.mjs";
 import manifest from "../package.json";
+import { builtInRoster } from "../src/catalog/roster";
 import { GRAMMARS, PARSER_RUNTIME } from "../src/instruments/syntax/grammars";
+import { type Platform, thisPlatform } from "../src/release/platforms";
 
 export const ROOT = join(import.meta.dir, "..");
 
-export function bun(...args: string[]): void {
-  const result = Bun.spawnSync([process.execPath, ...args], { cwd: ROOT });
-  if (!result.success) throw new Error(`bun ${args.join(" ")} failed:\n${result.stdout}${result.stderr}`);
+export function run(argv: string[], cwd = ROOT): string {
+  const result = Bun.spawnSync(argv, { cwd });
+  if (!result.success) throw new Error(`${argv.join(" ")} failed:\n${result.stdout}${result.stderr}`);
+  return result.stdout.toString();
 }
+
+export const bun = (...args: string[]): string => run([process.execPath, ...args]);
 
 /** A hash of everything that goes into the executable. */
 export function sourceHash(): string {
   const hash = new Bun.CryptoHasher("sha256");
-  const patterns = ["{src,assets,scripts,bin}/**/*", "hooks/guard.{sh,ps1}", "package.json"];
+  const patterns = ["{src,assets,bin}/**/*", "scripts/compile.ts", "hooks/guard.{sh,ps1}", "package.json"];
   const files = patterns.flatMap((pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)]);
   for (const file of files.map((path) => path.replaceAll("\\", "/")).sort())
     hash.update(file).update(readFileSync(join(ROOT, file)));
   return hash.digest("hex").slice(0, 16);
 }
 
-/** Makes what the executable embeds besides assets/: the launchers' fallback for Node, and the grammars, compressed. */
+/** Makes what the executable embeds besides assets/: the hook's roster, the launchers' fallback for Node, and the grammars. */
 export function prepareEmbedded(): void {
-  bun("build", "src/hook/portable.ts", "--target=node", "--minify", "--line-limit=400", "--outfile=hooks/guard.mjs");
   mkdirSync(join(ROOT, "dist/grammars"), { recursive: true });
+  writeFileSync(join(ROOT, "dist/roster.json"), JSON.stringify(builtInRoster()));
+  bun("build", "src/hook/portable.ts", "--target=node", "--minify", "--line-limit=400", "--outfile=hooks/guard.mjs");
   for (const { name, wasm } of [PARSER_RUNTIME, ...GRAMMARS]) {
     const [packed, bytes] = [
       join(ROOT, "dist/grammars", `${name}.zst`),
@@ -41,6 +47,18 @@ export const stamps = (repository = manifest.config.repository): string[] => [
   ...["--define", `REPOSITORY=${JSON.stringify(repository)}`],
 ];
 
-export function compile(outfile: string, flags: string[] = stamps()): void {
+const TRIM = ["--trim", "--trim-locales=en"];
+
+/**
+ * Both are experimental in Bun. `--aot` builds only for the machine that it runs on, and is used only where the whole
+ * suite runs on the result. Bytecode for every function would take Windows past 100 MB.
+ */
+export function codeFlags(platform: Platform | undefined): string[] {
+  if (platform === "linux-x64" && platform === thisPlatform())
+    return ["--aot", "--no-compile-function-source", ...TRIM];
+  return ["--bytecode", ...(platform?.startsWith("windows") ? ["--bytecode-depth=0"] : []), ...TRIM];
+}
+
+export function compile(outfile: string, flags: string[]): void {
   bun("build", "src/main.ts", ...COMPILE_FLAGS, ...flags, `--outfile=${outfile}`);
 }

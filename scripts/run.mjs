@@ -28,8 +28,8 @@ const bun = pinnedBun();
 if (task !== "package") step(bun, ["scripts/build.ts"]);
 
 if (task === "start")
-  handOver(join(ROOT, "dist/bin", EXECUTABLE_NAME), args, {
+  await handOver(join(ROOT, "dist/bin", EXECUTABLE_NAME), args, {
     cwd: process.env.INIT_CWD ?? process.env.npm_config_local_prefix,
   });
 if (task !== "build")
-  handOver(bun, [task === "bench" ? "bench/index.ts" : `scripts/${task}.ts`, ...args], { cwd: ROOT });
+  await handOver(bun, [task === "bench" ? "bench/index.ts" : `scripts/${task}.ts`, ...args], { cwd: ROOT });

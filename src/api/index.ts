@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { type Ending, failure, type HostName, type RunEvent } from "../run/events";
+import { type Ending, failure, type HostName, type RunEvent } from "./events.js";
 
-export type { Cost, Ending, HostName, RunEvent } from "../run/events";
+export type { Cost, Ending, HostName, RunEvent } from "./events.js";
 
 export interface ConversationOptions {
   /** By default, the first installed crew that has a lead. */

@@ -21,7 +21,7 @@ export function roleOf(agent: Agent, catalog: Catalog): Role {
   };
 }
 
-/** The hook imports this as a macro: it runs at build time, so no call pays for parsing the assets. */
+/** The build saves this for the hook, so that no call pays for parsing the assets. */
 export function builtInRoster(): Roster {
   const catalog = builtInCatalog();
   const roles = Object.fromEntries([...catalog.agents.values()].map((agent) => [agent.name, roleOf(agent, catalog)]));

@@ -21,6 +21,7 @@ export const ROOT: Group = {
     map: async () => (await import("./map")).map,
     redact: async () => (await import("./redact")).redact,
     explain: async () => (await import("./explain")).explain,
+    completions: async () => (await import("./completions")).completions,
     guard: async () => (await import("./guard")).guard,
   },
 };

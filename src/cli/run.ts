@@ -1,3 +1,4 @@
+import { type Ending, failure, type RunEvent } from "../api/events";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { HOST_IDS } from "../core/roles";
@@ -5,7 +6,6 @@ import { clip, parseLine, textOf } from "../core/values";
 import type { Bill } from "../cost/bill";
 import { sessionShelf } from "../records/shelf";
 import { converse } from "../run/converse";
-import { type Ending, failure, type RunEvent } from "../run/events";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { agentTable, moneyText, shortName } from "./bills";
 import { command, type Invocation } from "./command";

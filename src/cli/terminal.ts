@@ -36,7 +36,10 @@ export function wrapped(text: string, indent = ""): string {
   return indent + lines.replaceAll("\n", `\n${indent}`);
 }
 
-export const localTime = (iso: string): string => (iso ? new Date(iso).toLocaleString("sv").slice(0, 16) : "");
+export const localTime = (iso: string): string => {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16).replace("T", " ") ?? "";
+};
 
 type Cell = string | number | { figure: string };
 

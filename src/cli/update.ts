@@ -1,18 +1,56 @@
+import { UsageError, UserError } from "../core/errors";
+import { releaseFolder, VERSION } from "../core/release";
 import { changeTo, refuseDowngrade } from "../install/change";
 import { installsAt } from "../install/manifest";
-import { command } from "./command";
+import { command, type Invocation } from "./command";
 import { withRepository } from "./install";
 import { CHANGE_FLAGS, carryOut, hasWork, notInstalled, SCOPE_FLAG } from "./lifecycle";
+import { print, printJson } from "./terminal";
+
+const FLAGS = {
+  ...SCOPE_FLAG,
+  check: { type: "boolean", description: "Write nothing, and exit 1 if any file differs" },
+  self: { type: "boolean", description: "Replace this executable with a release's, then update the global install" },
+  from: { type: "string", hint: "SOURCE", description: "With --self: the URL or the folder of the release" },
+  version: { type: "string", hint: "VERSION", description: "With --self: this version, not the latest" },
+  ...CHANGE_FLAGS,
+} as const;
+
+async function updateSelf({ flags, machine }: Invocation<typeof FLAGS>): Promise<number> {
+  const { packageManagerOf, replaceSelf } = await import("../release/self-update");
+  if (flags.check || flags.scope) throw new UsageError("--self cannot go with --check or --scope.");
+  if (!Bun.isStandaloneExecutable) throw new UserError("Only the compiled executable can replace itself.");
+  const manager = packageManagerOf(process.execPath);
+  if (manager)
+    throw new UserError(`A package manager owns this executable. Run \`${manager}\`, then \`away-team update\`.`);
+  const version = flags.version?.replace(/^v/i, "");
+  const from = flags.from ?? (machine.env.AWAY_TEAM_FROM || releaseFolder(version));
+  if (!from) throw new UserError("This build knows no release address. Name one with --from URL or --from FOLDER.");
+  const found = await replaceSelf(machine, { from, version, force: flags.force, dryRun: flags["dry-run"] });
+  const isReplaced = found !== undefined && !flags["dry-run"];
+  if (flags.json) printJson({ replaced: isReplaced, version: found ?? VERSION });
+  else
+    print(
+      found
+        ? `${isReplaced ? "Replaced" : "Would replace"} ${VERSION} with ${found}.`
+        : `This is that release already (${VERSION}).`,
+    );
+  if (!isReplaced || installsAt(machine, "global").length === 0) return 0;
+  const argv = [process.execPath, "update", "--scope", "global", "--yes", ...(flags.force ? ["--force"] : [])];
+  return Bun.spawn(argv, { stdio: ["ignore", flags.json ? "ignore" : "inherit", "inherit"] }).exited;
+}
 
 export const update = command({
   summary: "Write the installed crews again, with today's config and MCP servers",
-  flags: {
-    ...SCOPE_FLAG,
-    check: { type: "boolean", description: "Write nothing, and exit 1 if any file differs" },
-    ...CHANGE_FLAGS,
-  },
-  examples: ["away-team update", "away-team update --scope project --check"],
-  async run({ flags, machine }) {
+  flags: FLAGS,
+  examples: [
+    "away-team update",
+    "away-team update --scope project --check",
+    "away-team update --self --from ./release",
+  ],
+  async run({ flags, machine, operands }) {
+    if (flags.self) return updateSelf({ flags, machine, operands });
+    if (flags.from || flags.version) throw new UsageError("--from and --version need --self.");
     const installs = installsAt(machine, flags.scope);
     if (installs.length === 0) throw notInstalled(flags.scope);
     const changes = installs.map(({ site, manifest }) => {

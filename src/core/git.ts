@@ -3,7 +3,7 @@ import { UserError } from "./errors";
 /** Runs git and returns what it printed, or undefined if it failed. It takes no optional lock, so it changes nothing. */
 export function tryGit(cwd: string, ...args: string[]): string | undefined {
   // Loaded on use: most hook calls start no process, and the module costs two milliseconds.
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
   const settings = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
   const result = spawnSync("git", [...settings, ...args], {
     cwd,

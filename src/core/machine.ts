@@ -11,7 +11,8 @@ export interface Machine {
 
 export function thisMachine(): Machine {
   const { env, platform } = process;
-  const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || process.getBuiltinModule("node:os").homedir();
+  const home =
+    (platform === "win32" ? env.USERPROFILE : env.HOME) || (require("node:os") as typeof import("node:os")).homedir();
   return { home, cwd: process.cwd(), env, platform };
 }
 

@@ -29,7 +29,7 @@ export function realPath(path: string): string {
     missing.unshift(basename(known));
     known = dirname(known);
   }
-  return join(existsSync(known) ? realpathSync(known) : known, ...missing);
+  return join(existsSync(known) ? realpathSync.native(known) : known, ...missing);
 }
 
 /** The top of the git work tree that holds `folder`, found without starting git. */

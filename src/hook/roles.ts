@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import { builtInRoster } from "../catalog/roster" with { type: "macro" };
+import roster from "../../dist/roster.json";
 import { PROJECT_FOLDER } from "../core/machine";
 import { readText } from "../core/read";
 import { ACCESS_LEVELS, atLeast, PRODUCT, type Role, type Roster } from "../core/roles";
 import { fieldsOf, parseLine } from "../core/values";
 import { ROSTER_FILE } from "./roster-file";
 
-export const BUILT_IN: Roster = builtInRoster();
+/** Written by the build, so that the hook parses no agent sources. */
+export const BUILT_IN = roster as Roster;
 
 /** For a caller that the hook was told to guard, and knows nothing about. */
 export const strangerRole = (name: string): Role => ({ name, access: "probe", reports: [], input: [] });

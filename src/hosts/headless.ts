@@ -9,6 +9,8 @@ export interface Turn {
   model: string | undefined;
   /** The conversation to go on with. */
   resume: string | undefined;
+  /** The id for a new conversation, on a host that takes one. */
+  id: string;
   edits: boolean;
   pushes: boolean;
   usesWeb: boolean;
@@ -33,6 +35,8 @@ export interface Headless {
   prefix?(turn: Turn): string;
   /** A reader for one stream, which may remember what earlier lines said. */
   reader(): (line: Fields) => Progress[];
+  /** Set where the stream names the conversation only at its end, so that we choose the id. */
+  takesId?: boolean;
   /** Whether the stream shows what subagents do. */
   showsSubagents: boolean;
   login: string;

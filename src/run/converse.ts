@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import type { Ending, RunEvent } from "../api/events";
 import { agentsOf } from "../catalog/load";
 import { tryGit } from "../core/git";
 import { lineSplitter } from "../core/lines";
@@ -10,7 +11,6 @@ import { clip, type Fields, oneLine, parseLine, textOf, unique } from "../core/v
 import { readBills } from "../cost";
 import { bareName } from "../hook/roles";
 import type { Progress, Turn } from "../hosts/headless";
-import type { Ending, RunEvent } from "./events";
 import type { Ready } from "./prepare";
 import { hookWatcher } from "./watch";
 
@@ -45,6 +45,7 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }:
     lead: crew.lead,
     model,
     resume,
+    id: resume ?? crypto.randomUUID(),
     edits: grants("edit"),
     pushes: limit === "publish",
     usesWeb: agents.some(({ tools }) => tools.includes("web")),
@@ -93,7 +94,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
     if (progress.kind === "answer") said.answer = progress.text;
     if (progress.kind === "failure") said.failure = progress.message;
   };
-  if (message.resume) take({ kind: "conversation", id: message.resume });
+  if (message.resume || host.headless.takesId) take({ kind: "conversation", id: turn.id });
   const onOutput = lineSplitter((line) => {
     for (const progress of [...watch(), ...read(parseLine(line) ?? {})]) take(progress);
   });

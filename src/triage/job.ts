@@ -1,10 +1,10 @@
+import type { Ending } from "../api/events";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
 import { listReports } from "../records/reports";
 import { converse, isLoggedOut, type Message } from "../run/converse";
-import type { Ending } from "../run/events";
 import { prepareRun, type Ready } from "../run/prepare";
 import type { GitHub } from "./github";
 import type { Ledger } from "./ledger";

@@ -106,9 +106,9 @@ describe.each(HOSTS)("run on %s", (host) => {
     expect(await shop.json("doctor")).toMatchObject({ ok: true });
     await shop.ok("update --yes");
     expect((await shop.cli("doctor")).code).toBe(0);
-    if (host === "codex")
-      shop.put("~/.codex/config.toml", shop.read("~/.codex/config.toml").replaceAll("sha256:", "sha256:0"));
-    else shop.put(".claude/settings.json", { disableAllHooks: true });
+    const approvals = host === "codex" ? ["~/.codex/config.toml", "~/.codex/away-team.config.toml"] : [];
+    for (const file of approvals) shop.put(file, shop.read(file).replaceAll("sha256:", "sha256:0"));
+    shop.put(".claude/settings.json", { disableAllHooks: true });
 
     await shop.play({
       main: [delegate("away-team-investigator", "find"), "Done."],

@@ -64,12 +64,13 @@ function obstacles(agent: Subject, place: Place): Obstacle[] {
     readJson(hooksFile),
     `Start \`codex${scope === "global" && agent.lead ? ` -p ${agent.lead}` : ""}\`, and approve the hooks when it asks, or in /hooks.`,
   ];
-  if (
-    !(hasProfile(agent, place)
-      ? isApproved(profileFile, profile, "PreToolUse")
-      : isApproved(hooksFile, hooks, "PreToolUse"))
-  )
+  const [inProfile, inShared] = [
+    isApproved(profileFile, profile, "PreToolUse"),
+    isApproved(hooksFile, hooks, "PreToolUse"),
+  ];
+  if (!inProfile && (hasProfile(agent, place) || !inShared))
     return [{ state: "off", problem: "Codex has not approved the hook", fix }];
+  if (!inShared) return [{ state: "advisory", problem: "Codex has approved only the lead's own hook", fix }];
   // A lead that starts as a skill is known only from its prompt.
   if (agent.isLead && scope === "project" && !isApproved(hooksFile, hooks, "UserPromptSubmit"))
     return [{ state: "off", problem: "Codex has not approved the hook that sees a lead start", fix }];

@@ -4,12 +4,9 @@ import { mcpTools } from "./render";
 
 function reader(): ReturnType<Headless["reader"]> {
   const agents = new Map<unknown, string>();
-  return ({ type, agentId, sessionId, data: given }) => {
+  return ({ type, agentId, data: given }) => {
     const data = fieldsOf(given);
     switch (type) {
-      case "session.start":
-      case "result":
-        return [{ kind: "conversation", id: String(sessionId ?? data.sessionId) }];
       case "subagent.started":
         agents.set(agentId, String(data.agentName));
         return [{ kind: "agent", agent: String(data.agentName) }];
@@ -38,10 +35,10 @@ function reader(): ReturnType<Headless["reader"]> {
 const permission = (tool: string): string => tool.replace(/\/\*$/, "").replace(/\/([^/]+)$/, "($1)");
 
 export const copilotHeadless: Headless = {
-  arguments: ({ lead, model, resume, edits, pushes, mcp, folders }) => [
+  arguments: ({ lead, model, resume, id, edits, pushes, mcp, folders }) => [
     ...[`--agent=${lead}`, "--output-format=json", "--no-ask-user"],
     ...(model ? [`--model=${model}`] : []),
-    ...(resume ? [`--resume=${resume}`] : []),
+    resume ? `--resume=${resume}` : `--session-id=${id}`,
     ...folders.map((folder) => `--add-dir=${folder}`),
     ...(pushes ? [] : ["--deny-tool=shell(git push)"]),
     ...["shell", ...(edits ? ["write"] : []), ...mcp.flatMap(mcpTools).map(permission)].map(
@@ -49,6 +46,7 @@ export const copilotHeadless: Headless = {
     ),
   ],
   reader,
+  takesId: true,
   showsSubagents: true,
   login: "copilot login",
   unattended: { package: "@github/copilot", secret: "COPILOT_GITHUB_TOKEN" },
