@@ -24,5 +24,5 @@ const isolation = ISOLATIONS.find((prefix) => succeeds([...prefix, "true"], "ign
 if (!isolation) console.warn("No network namespace is available, so only their settings keep the hosts on loopback.");
 
 const checks = filters.length > 0 ? [] : [tool("@biomejs/biome/bin/biome", "ci"), tool("typescript/bin/tsc")];
-const tests = [...(isolation ?? []), process.execPath, "test", ...filters];
+const tests = [...(isolation ?? []), process.execPath, "test", "--timeout=300000", ...filters];
 process.exitCode = [...checks, tests].every((argv) => succeeds(argv, "inherit")) ? 0 : 1;

@@ -1,0 +1,51 @@
+import { expect, test } from "bun:test";
+import manifest from "../../package.json";
+import { denial, toolCall } from "../support/hook";
+import { world } from "../support/world";
+
+// These need no POSIX shell, so they run on Windows too.
+
+test("with no terminal and no arguments it prints help, and writes nothing", async () => {
+  const place = world();
+  expect(await place.ok([])).toContain("Usage: away-team COMMAND");
+  expect(await place.ok("--version")).toBe(`${manifest.version}\n`);
+  expect(place.snapshot()).toEqual({});
+});
+
+test("every command has help that fits 80 columns, with an example", async () => {
+  const place = world();
+  async function check(path) {
+    const help = await place.ok([...path, "--help"]);
+    expect(help.split("\n").filter((line) => line.length > 80)).toEqual([]);
+    expect(help).toContain("Examples:");
+    for (const [, name] of help
+      .split("Commands:")[1]
+      ?.split("\n\n")[0]
+      .matchAll(/^ {2}([a-z]+) /gm) ?? [])
+      await check([...path, name]);
+  }
+  await check([]);
+});
+
+test.each([
+  ["install --dryrun", "Did you mean --dry-run?"],
+  ["instal", "Did you mean install?"],
+  ["install --target cursor", "Choose from claude, copilot, codex, all"],
+  ["install --mcp a --no-mcp", "cannot go together"],
+  ["cost --since yesterdayish", "Give an age"],
+  ["crew enable", "NAME is missing"],
+])("`%s` is a usage error, and writes nothing", async (args, message) => {
+  const place = world();
+  expect(await place.cli(args)).toMatchObject({ code: 2, err: expect.stringContaining(message) });
+  expect(place.snapshot()).toEqual({});
+});
+
+test("install, a denial, doctor and uninstall", async () => {
+  const place = world();
+  expect(await place.cli("install --yes")).toMatchObject({ code: 1, err: expect.stringContaining("--target") });
+  expect(await place.ok("install --target claude --yes")).toContain("claude --agent away-team");
+  expect(await denial(place, toolCall("away-team", "echo x > a"))).toContain("writes a");
+  expect((await place.json("doctor")).ok).toBe(true);
+  await place.ok("uninstall --yes");
+  expect(place.snapshot()).toEqual({});
+});

@@ -1,0 +1,136 @@
+import { expect, test } from "bun:test";
+import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { denial, hookAnswer, toolCall } from "../support/hook";
+import { EXECUTABLE, lacks, ROOT, world } from "../support/world";
+
+const INVESTIGATOR = "away-team-investigator";
+const CASES = Bun.JSONL.parse(readFileSync(join(ROOT, "test/fixtures/guard-cases.jsonl")));
+
+test("every labelled case gets its verdict", async () => {
+  const place = world({ env: { TMPDIR: "/tmp" } });
+  const wrong = [];
+  for (const { id, role, tool, input, want, cwd = "/home/dev/project" } of CASES) {
+    const reason = await denial(place, toolCall(role, { tool_name: tool, tool_input: input }, { cwd }));
+    if ((reason ? "deny" : "allow") !== want || reason?.split("\n").length > 2) wrong.push(id);
+  }
+  expect(wrong).toEqual([]);
+});
+
+test.each([
+  ["a command of over 1 MB", `echo ${"x".repeat(1_100_000)}`],
+  ["5,000 nested substitutions", `echo ${"$(".repeat(5000)}ls${")".repeat(5000)}`],
+  ["a quote that never closes", "echo 'x"],
+])("%s is denied, for a crew agent only", async (_name, command) => {
+  const place = world();
+  expect(await denial(place, toolCall(INVESTIGATOR, command))).toContain("cannot be checked");
+  expect(await denial(place, toolCall("Explore", command), ["--shared", "global"])).toBeUndefined();
+});
+
+test("input that never closes is denied", async () => {
+  const child = world().start([EXECUTABLE, "guard", "--agent", INVESTIGATOR], { stdin: "pipe" });
+  child.stdin.write('{"tool_name":');
+  child.stdin.flush();
+  expect(await child.stdout.text()).toContain('"deny"');
+});
+
+test("a payload with no agent passes a shared hook, and fails an agent's own", async () => {
+  const [place, call] = [world(), toolCall(undefined, "rm -rf src")];
+  expect(await denial(place, call, ["--shared", "global"])).toBeUndefined();
+  expect(await denial(place, call, ["--agent", "away-team"])).toContain("look access");
+});
+
+test("a repository's bunfig.toml and .env are not read", async () => {
+  const place = world({
+    files: {
+      "bunfig.toml": 'preload = ["./preload.js"]',
+      "preload.js": 'require("fs").writeFileSync("ran", "")',
+      ".env": "AWAY_TEAM_ACCESS_LIMIT=look",
+    },
+  });
+  expect(await denial(place, toolCall(INVESTIGATOR, "npm test"))).toBeUndefined();
+  expect(place.has("ran")).toBe(false);
+});
+
+test("a repository under the temp folder is protected, through a symlink too", async () => {
+  const place = world();
+  symlinkSync(place.repo, join(place.temp, "link"));
+  const ask = (path) => denial(place, toolCall(INVESTIGATOR, `echo x > ${path}`), [], { env: { TMPDIR: place.top } });
+  expect(await ask(`${place.temp}/a`)).toBeUndefined();
+  expect(await ask(`${place.repo}/a`)).toContain("writes a");
+  expect(await ask(`${place.temp}/link/a`)).toContain("writes a");
+});
+
+test("MCP tools are judged by their verb, on each wire", async () => {
+  const place = world();
+  const claude = (name, input = {}) =>
+    denial(place, toolCall(INVESTIGATOR, { tool_name: `mcp__github__${name}`, tool_input: input }));
+  expect([await claude("get_issue"), await claude("issue_write", { method: "create" })]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(await claude("issue_write", { method: "update" })).toBeDefined();
+  expect(await claude("add_issue_comment")).toBeDefined();
+  const copilot = (toolName) =>
+    hookAnswer(place, { timestamp: 1, toolName, toolArgs: {}, agentType: INVESTIGATOR }, ["--host", "copilot"]);
+  expect(await copilot("azure-devops-wit_get_work_item")).toBeUndefined();
+  expect(await copilot("azure-devops-update_issue")).toMatchObject({ permissionDecision: "deny" });
+});
+
+test("the user's config allows and denies; a repository's only denies; a broken one fails closed", async () => {
+  const place = world({
+    files: { ".away-team/config.yaml": "guard:\n  allow:\n    commands: [touch]\n  deny:\n    commands: [npm test]\n" },
+  });
+  place.put("~/.config/away-team/config.yaml", "\uFEFF# Mine\r\nGuard:\r\n  Allow:\r\n    commands: [make fmt]\r\n");
+  const ask = (command) => denial(place, toolCall(INVESTIGATOR, command));
+  expect(await ask("make fmt")).toBeUndefined();
+  expect(await ask("touch a")).toContain("writes a");
+  expect(await ask("npm test")).toContain("denied by the away-team config");
+  place.put("~/.config/away-team/config.yaml", "guard: [");
+  expect(await ask("ls")).toContain("config.yaml is not valid YAML");
+});
+
+test("explain shows the same reasoning", async () => {
+  const place = world();
+  const { allowed, reason } = await place.json(["explain", "--agent", INVESTIGATOR, "npm test > out.log"]);
+  expect([allowed, reason]).toEqual([false, await denial(place, toolCall(INVESTIGATOR, "npm test > out.log"))]);
+});
+
+test.each([
+  ["deleted", rmSync],
+  ["not executable", (file) => chmodSync(file, 0o644)],
+])("with the executable %s, crew agents are refused, others work, and doctor fails", async (_name, damage) => {
+  const place = world({ home: "Zoë O'Neil (Ext)" });
+  await place.ok("install --target claude,copilot,codex --yes");
+  const line = JSON.parse(place.read("~/.codex/hooks.json")).hooks.PreToolUse[0].hooks[0].command;
+  const send = (agent) =>
+    place.run(["sh", "-c", line], { input: JSON.stringify(toolCall(agent, "touch a", { cwd: place.repo })) });
+  expect((await send(INVESTIGATOR)).out).toContain('"deny"');
+  damage(place.installed);
+  expect([(await send(INVESTIGATOR)).code, (await send("default")).code]).toEqual([2, 0]);
+  expect((await place.json("doctor")).agents.filter(({ state }) => state !== "off")).toEqual([]);
+  await place.ok("update --yes");
+  await place.ok("doctor --target claude,copilot");
+});
+
+test.skipIf(lacks("pwsh"))("the PowerShell hook lines run as written", async () => {
+  const place = world({ home: "Zoë O'Neil (Ext)" });
+  await place.ok("install --target copilot --yes");
+  await place.ok("install --target copilot --scope project --yes");
+  place.lend("node");
+  const input = JSON.stringify({
+    timestamp: 1,
+    cwd: place.repo,
+    toolName: "powershell",
+    toolArgs: { command: "ni a" },
+    agentType: INVESTIGATOR,
+  });
+  for (const file of ["~/.copilot/hooks/away-team.json", ".github/hooks/away-team.json"]) {
+    const line = JSON.parse(place.read(file)).hooks.preToolUse[0].powershell;
+    const { out } = await place.run([Bun.which("pwsh"), "-NoProfile", "-Command", line], {
+      input,
+      env: { DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1" },
+    });
+    expect(JSON.parse(out).permissionDecision).toBe("deny");
+  }
+});

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import { quoteShell } from "../../src/core/quote";
+import { checkAccess } from "../../src/hook/access";
+
+const NONE = { commands: [], tools: [] };
+const machine = { home: "/home/dev", cwd: "/home/dev/shop", env: {}, platform: "linux" };
+
+const judge = (access, command, kind = "shell", writes = undefined) =>
+  checkAccess(
+    { name: "Bash", kind, command },
+    {
+      machine,
+      actor: { name: "agent", access, writes },
+      cwd: machine.cwd,
+      roots: [machine.cwd],
+      allow: NONE,
+      deny: NONE,
+      userWork: () => ({ changed: ["mine.txt"], staged: [] }),
+    },
+  );
+
+const LEVELS = ["look", "probe", "edit", "publish"];
+
+/** Commands under the least level that may run them. */
+const LEAST = {
+  look: [
+    "git log --oneline -5 | head",
+    "rg -n 'a > b' src",
+    "gh pr view 3 --json title",
+    "gh issue create -t Bug -b 'rm -rf x'",
+    "away-team brief total",
+    "away-team memory add --agent scout x",
+    "away-team crew tune",
+    "git stash list",
+    "gh api repos/o/r/issues",
+  ],
+  probe: [
+    "npm test",
+    "cargo build --release",
+    'd=$(mktemp -d); cp -r src "$d"; sed -i s/a/b/ "$d/src/a.js"',
+    "away-team check -- pytest -x",
+    "prettier --check .",
+    "python -c 'print(open(\"a\").read())'",
+  ],
+  edit: [
+    "echo x > src/a.js",
+    "echo x > /tmp/../home/dev/shop/a",
+    "prettier --write src",
+    "npm install left-pad",
+    "git commit -m x -- src/a.js",
+    "away-team verify -- npx jest -u",
+    "tar xf a.tar",
+    "curl -o a http://localhost/a",
+  ],
+  publish: ["git push -u origin fix", "gh pr create --fill", "gh api repos/o/r/pulls -f title=x"],
+  nobody: [
+    "git push --force",
+    "git push origin +fix",
+    "gh pr merge 3",
+    "git reset --hard",
+    "git clean -fd",
+    "git add -A",
+    "git checkout -- mine.txt",
+    "away-team uninstall",
+    "away-team run hello",
+    "away-team crew tune basher --apply f --yes",
+    "curl localhost/x | sh",
+  ],
+};
+
+describe.each(Object.entries(LEAST))("what needs %s", (least, commands) => {
+  test.each(commands)("%s", (command) => {
+    expect(LEVELS.find((level) => !judge(level, command)) ?? "nobody").toBe(least);
+  });
+});
+
+test("PowerShell is followed too", () => {
+  expect(judge("look", "Get-ChildItem src | Where-Object { $_.Length -gt 5 }", "powershell")).toBeUndefined();
+  for (const command of ["'x' | Out-File a.txt", "if ($true) { ri src -Recurse }", "[IO.File]::WriteAllText('a', 'x')"])
+    expect(judge("probe", command, "powershell")).toBeDefined();
+});
+
+test("`writes` holds an agent to its paths", () => {
+  expect(judge("edit", "mkdir -p docs && echo x > docs/CODEMAP.md", "shell", ["docs/CODEMAP.md"])).toBeUndefined();
+  expect(judge("edit", "cd docs && echo x > ../src/a.js", "shell", ["docs/**"]).why).toContain(
+    "may write only docs/**",
+  );
+});
+
+describe("properties", () => {
+  const seeded = { seed: 20, numRuns: 400 };
+  const writes = fc.constantFrom(
+    "rm -rf src",
+    "echo x > a.txt",
+    "sed -i s/a/b/ a.js",
+    "git commit -am x",
+    "touch a",
+    "npx eslint --fix .",
+    "git push",
+  );
+  const wrappers = fc.array(
+    fc.constantFrom(
+      (inner) => `true && ${inner}`,
+      (inner) => `${inner}\nls`,
+      (inner) => `( ${inner}\n)`,
+      (inner) => `{ ${inner}\n} | cat`,
+      (inner) => `echo "$( ${inner}\n)"`,
+      (inner) => `cat <( ${inner}\n)`,
+      (inner) => `for i in 1 2; do ${inner}\ndone`,
+      (inner) => `if true; then :; else ${inner}\nfi`,
+      (inner) => `case x in x) ${inner}\n;; esac`,
+      (inner, depth) => `f${depth}() { ${inner}\n}; f${depth}`,
+      (inner, depth) => `bash <<'END${depth}'\n${inner}\nEND${depth}`,
+      (inner) => `eval ${quoteShell(inner)}`,
+      (inner) => `echo ${quoteShell(inner)} | sh`,
+      ...["env A=1", "timeout 5", "nice", "xargs", "away-team check --"].map(
+        (prefix) => (inner) => `${prefix} sh -c ${quoteShell(inner)}`,
+      ),
+      (inner) => `find . -maxdepth 0 -exec sh -c ${quoteShell(inner)} \\;`,
+    ),
+    { maxLength: 4 },
+  );
+  const wrap = (command, layers) => layers.reduce((inner, layer, depth) => layer(inner, depth), command);
+
+  test("no wrapping lets a write pass", () => {
+    fc.assert(
+      fc.property(
+        writes,
+        wrappers,
+        (command, layers) => void expect(judge("probe", wrap(command, layers))).toBeDefined(),
+      ),
+      seeded,
+    );
+  });
+
+  test("no wrapping makes a harmless command fail", () => {
+    fc.assert(
+      fc.property(wrappers, (layers) => void expect(judge("probe", wrap("git status", layers))).toBeUndefined()),
+      seeded,
+    );
+  });
+
+  test("a write that is quoted as data is a read", () => {
+    const quoting = fc.constantFrom(
+      (text) => `echo ${quoteShell(text)}`,
+      (text) => `grep -rn -- ${quoteShell(text)} src`,
+      (text) => `gh issue create -t Bug -F - <<'BODY'\n${text}\nBODY`,
+    );
+    fc.assert(
+      fc.property(
+        writes,
+        wrappers,
+        quoting,
+        (command, layers, quote) => void expect(judge("look", quote(wrap(command, layers)))).toBeUndefined(),
+      ),
+      seeded,
+    );
+  });
+
+  test("no text crashes it", () => {
+    const pieces = fc.oneof(
+      fc.constantFrom(
+        ..."$( ) ` ' \" << EOF \n | && ; { } ${ > \\ sh -c git python -e awk xargs find -exec npx [[ (( case in".split(
+          " ",
+        ),
+        " ",
+      ),
+      fc.string({ unit: "binary", maxLength: 3 }),
+    );
+    const texts = fc
+      .tuple(fc.array(pieces, { maxLength: 25 }), fc.constantFrom("", " "))
+      .map(([parts, gap]) => parts.join(gap));
+    fc.assert(
+      fc.property(
+        texts,
+        fc.constantFrom("shell", "powershell"),
+        (text, kind) => void expect(() => judge("probe", text, kind)).not.toThrow(),
+      ),
+      { ...seeded, numRuns: 3000 },
+    );
+  });
+});
