@@ -15,7 +15,7 @@ export const reports = command({
   run({ flags, operands: [given], machine }) {
     const all = listReports(machine, projectRoot(machine.cwd));
     if (given) {
-      const wanted = given.toLowerCase().replace(/^report:/, "");
+      const wanted = given.toLowerCase().replace(/^@(\w+:)?/, "");
       const report = all.find(({ id, kind }) => id === wanted || kind === wanted);
       if (!report)
         throw new UserError(`No saved report has the id or kind ${given}. \`away-team reports\` lists them.`);
@@ -25,8 +25,8 @@ export const reports = command({
     if (all.length === 0) return print("No report has been saved in this repository.");
     const rows = all
       .slice(0, LISTED)
-      .map(({ id, time, kind, title }) => [`report:${id}`, localTime(time), kind, clip(title, 100)]);
-    print(table([["Id", "Saved", "Kind", "About"], ...rows]));
+      .map(({ id, time, kind, title }) => [`@${kind}:${id}`, localTime(time), clip(title, 100)]);
+    print(table([["Reference", "Saved", "About"], ...rows]));
     if (all.length > LISTED) print(`${all.length - LISTED} older ones are in --json.`);
   },
 });

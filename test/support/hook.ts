@@ -21,10 +21,10 @@ export async function hookAnswer(place, payload, args = [], options = {}) {
 export const denial = async (...args) => (await hookAnswer(...args))?.hookSpecificOutput?.permissionDecisionReason;
 
 /** Takes one specialist through its start and its stop, as a host would. */
-export async function specialistRun(place, agent, report, during = () => {}) {
+export async function specialistRun(place, agent, report) {
   const base = { session_id: "one", agent_type: agent, agent_id: crypto.randomUUID() };
   const send = (event) => hookAnswer(place, { ...base, ...event }, ["--shared", "global"]);
   const started = await send({ hook_event_name: "SubagentStart" });
-  await during(base);
-  return { started, stopped: await send({ hook_event_name: "SubagentStop", last_assistant_message: report }) };
+  const stop = () => send({ hook_event_name: "SubagentStop", last_assistant_message: report });
+  return { started, stopped: await stop(), stopAgain: stop };
 }

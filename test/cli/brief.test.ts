@@ -1,0 +1,91 @@
+import { describe, expect, test } from "bun:test";
+import { SHOP } from "../support/shop";
+import { world } from "../support/world";
+
+/** For each language: a file, a definition in it, and a frame from another machine that points at line 3. */
+const LANGUAGES = [
+  [
+    "app/tax.py",
+    "class Tax:\n    def levy(self):\n        return 1 / 0\n",
+    'File "/home/runner/work/shop/shop/app/tax.py", line 3, in levy',
+  ],
+  [
+    "web/tax.ts",
+    "export class Tax {\n  levy(): number {\n    return 1;\n  }\n}\n",
+    "at Tax.levy (C:\\ci\\shop\\web\\tax.ts:3:5)",
+  ],
+  ["pkg/tax.go", "package pkg\nfunc levy() int {\n\treturn 1\n}\n", "\t/builds/shop/pkg/tax.go:3 +0x1d"],
+  ["src/tax.rs", "\nfn levy() -> i32 {\n    1\n}\n", "thread 'main' panicked at src/tax.rs:3:5:"],
+  [
+    "src/main/java/shop/Tax.java",
+    "class Tax {\n  int levy() {\n    return 1;\n  }\n}\n",
+    "at shop.Tax.levy(Tax.java:3)",
+  ],
+  [
+    "Shop/Tax.cs",
+    "class Tax {\n  int levy() {\n    return 1;\n  }\n}\n",
+    "at Shop.Tax.levy() in D:\\a\\shop\\Shop\\Tax.cs:line 3",
+  ],
+  ["lib/tax.rb", "class Tax\n  def levy\n    1\n  end\nend\n", "/srv/shop/lib/tax.rb:3:in `levy'"],
+  ["src/Tax.php", "<?php\nfunction levy() {\n  return 1;\n}\n", "#0 /var/www/src/Tax.php(3): levy()"],
+  ["native/tax.c", "\nint levy(void) {\n  return 1;\n}\n", "native/tax.c:3:3: error: bad"],
+  ["native/tax.cpp", "namespace shop {\nint levy() {\n  return 1;\n}\n}\n", "native/tax.cpp:3:3: error: bad"],
+];
+const FILES = { ...SHOP, ...Object.fromEntries(LANGUAGES) };
+
+describe.each(LANGUAGES)("%s", (path, source, frame) => {
+  test("brief finds it from a frame, and show finds its definition", async () => {
+    const place = world({ files: FILES });
+    expect((await place.json("brief", { input: `It crashes\r\n${frame}\r\n` })).files[0].path).toBe(path);
+    expect(await place.ok(["show", path])).toContain("levy");
+    const byName = await place.ok(["show", `${path}:levy`]);
+    expect(byName).toContain(source.split("\n")[2].trim());
+    expect(await place.ok(["show", `${path}:3`])).toContain(source.split("\n")[1].trim());
+  });
+});
+
+test("brief gives the file, its test and the command, and leaves out what is ignored or vendored", async () => {
+  const place = world({ files: { ...FILES, ".gitignore": "built/\nnode_modules/\n" } });
+  place.put("built/cart.js", SHOP["src/cart.js"]);
+  place.put("node_modules/cart/cart.js", SHOP["src/cart.js"]);
+  const before = place.snapshot(place.repo);
+  const out = await place.ok("brief", {
+    input: "The cart total is wrong\n at total (/x/node_modules/cart/cart.js:3:1)",
+  });
+  expect(out).toMatch(/src\/cart\.js[\s\S]*test\/empty\.test\.js[\s\S]*npm test/);
+  expect(out).not.toMatch(/built\/|node_modules/);
+  expect(place.snapshot(place.repo)).toEqual(before);
+});
+
+test("brief sees an edit that was made after its cache", async () => {
+  const place = world({ files: FILES });
+  await place.ok("brief total");
+  place.put("lib/tax.rb", "def apply_voucher\nend\n");
+  expect((await place.json("brief apply_voucher")).files[0].path).toBe("lib/tax.rb");
+});
+
+test("show is bounded, redacts, and gives a window in other languages", async () => {
+  const place = world({
+    files: {
+      "big.js": `function big() {\n${"  step();\n".repeat(5000)}}\n`,
+      "notes.xyz": `a\npassword=hunter2hunter2\nc\n`,
+    },
+  });
+  expect((await place.ok("show big.js:big")).length).toBeLessThan(20_000);
+  expect(await place.ok("show notes.xyz:2")).toContain("password=[redacted]");
+  expect(await place.cli("show missing.js big.js")).toMatchObject({
+    code: 1,
+    out: expect.stringContaining("function big"),
+  });
+});
+
+test("map keeps to its budget, and names what changed since the code map", async () => {
+  const place = world({ files: FILES });
+  expect((await place.ok("map --budget 100")).length).toBeLessThan(700);
+  place.commit({
+    "docs/CODEMAP.md": `<!-- commit: ${place.git("rev-parse", "HEAD")} -->\n# Map\n\n## Cart\n\`src/cart.js\`\n\n## Ruby\n\`lib/tax.rb\`\n`,
+  });
+  place.commit({ "src/cart.js": "export const total = () => 0;\n" });
+  const stale = JSON.stringify((await place.json("map")).codemap);
+  expect([stale.includes("Cart"), stale.includes("Ruby")]).toEqual([true, false]);
+});

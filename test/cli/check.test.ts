@@ -1,0 +1,87 @@
+import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
+import { isAlive, ROOT, world } from "../support/world";
+
+const LOGS = join(ROOT, "test/fixtures/logs");
+const logsLike = (pattern) => readdirSync(LOGS).filter((name) => pattern.test(name));
+const replay = (name, code) => ["check", "--", "sh", "-c", `cat "$0"; exit ${code}`, join(LOGS, name)];
+
+test.each(logsLike(/^[\w-]+\.log$/))("check keeps both failures of %s, and the exit code", async (name) => {
+  const { out, code } = await world().cli(replay(name, 3));
+  expect(code).toBe(3);
+  for (const part of [/first.?item.?counts/i, /bare.?item/i, /\b7\b/, /\b12\b/]) expect(out).toMatch(part);
+});
+
+test.each(logsLike(/\.(none|fatal)\.log$/))("%s is not shown as a pass", async (name) => {
+  const { out } = await world().cli(replay(name, name.includes("fatal") ? 1 : 0));
+  expect(out.split("\n")[0]).not.toMatch(/^pass/i);
+  expect(out).toMatch(name.includes("fatal") ? /fatal|error/i : /no test/i);
+});
+
+test("a long log shrinks to under a tenth, and is saved whole", async () => {
+  const place = world();
+  const { out } = await place.cli([
+    "check",
+    "--",
+    "sh",
+    "-c",
+    "seq 1 20000; echo 'error: the disk melted, token=abcdef123456'; seq 1 20000; exit 1",
+  ]);
+  expect(out).toContain("error: the disk melted, token=[redacted]");
+  const saved = place.read(new RegExp(`${place.temp}\\S+\\.log`).exec(out)[0]);
+  expect([saved.split("\n").length, out.length * 10 < saved.length]).toEqual([40_002, true]);
+});
+
+test("a pass is one line, and the time limit ends the whole tree", async () => {
+  const place = world({ files: SHOP });
+  place.lend("node");
+  expect((await place.ok("check -- node --test")).trimEnd().split("\n")).toHaveLength(1);
+  expect((await place.cli(["check", "--timeout", "1", "--", "sh", "-c", "sleep 300 & echo $! > pid; wait"])).code).toBe(
+    124,
+  );
+  expect(isAlive(Number(place.read("pid")))).toBe(false);
+});
+
+async function verified(changes, prepare = () => {}) {
+  const place = world({ files: { ...SHOP, ".gitignore": "node_modules\n" } });
+  place.lend("node");
+  for (const [path, content] of Object.entries(changes)) place.put(path, content);
+  prepare(place);
+  const before = place.snapshot(place.repo);
+  const result = await place.cli("verify -- node --test");
+  expect(place.snapshot(place.repo)).toEqual(before);
+  return result;
+}
+
+const FIX = { "src/cart.js": FIXED_CART, "test/cart.test.js": REGRESSION_TEST };
+
+test("verify proves a fix, committed or not, with ignored dependencies at hand", async () => {
+  const withDependency = {
+    ...FIX,
+    "node_modules/dep/index.js": "",
+    "test/cart.test.js": `import "dep";\n${REGRESSION_TEST}`,
+  };
+  for (const prepare of [undefined, (place) => place.commit({})]) {
+    const { code, out } = await verified(withDependency, prepare);
+    expect([code, out.trimEnd().split("\n").length]).toEqual([0, 1]);
+  }
+});
+
+test.each([
+  ["a test that never failed", { ...FIX, "test/cart.test.js": SHOP["test/empty.test.js"] }, /without the fix/],
+  ["a fix that does not fix", { ...FIX, "src/cart.js": `${SHOP["src/cart.js"]}\n` }, /with the fix/],
+  ["a missing dependency", { ...FIX, "test/cart.test.js": `import "absent";\n${REGRESSION_TEST}` }, /absent/],
+  ["no test", { "src/cart.js": FIXED_CART }, /no test/i],
+])("%s is not proof", async (_name, changes, why) => {
+  expect(await verified(changes)).toMatchObject({ code: 1, out: expect.stringMatching(why) });
+});
+
+test("redact hides secrets wherever the chunks fall, and keeps the rest", async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${`${"QUJD".repeat(16)}\n`.repeat(20)}-----END PRIVATE KEY-----`;
+  const block = `plain text\r\nghp_${"a1B2".repeat(9)} postgres://shop:s3cretpw@localhost/db\n${key}\n`;
+  const out = await world().ok("redact", { input: block.repeat(3000) });
+  expect(out).not.toMatch(/a1B2|s3cretpw|QUJD/);
+  expect(out.split("plain text\r\n")).toHaveLength(3001);
+});
