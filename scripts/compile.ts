@@ -43,7 +43,7 @@ export function prepareEmbedded(): void {
 
 /** `repository` is the address that `update --self` downloads from. */
 export const stamps = (repository = manifest.config.repository): string[] => [
-  ...["--define", `BUILD_ID=${JSON.stringify(sourceHash())}`],
+  ...["--define", `BUILD_ID=${JSON.stringify(sourceHash() + repository)}`],
   ...["--define", `REPOSITORY=${JSON.stringify(repository)}`],
 ];
 

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { thisPlatform } from "../src/release/platforms";
 import { ROOT } from "./compile";
+import { runtimeFor } from "./runtimes";
 
 // `npm test`: lint, types, then every test. Arguments go to `bun test`, and skip the first two.
 const filters = process.argv.slice(2);
@@ -22,6 +24,9 @@ const ISOLATIONS = [["--net"], ["--net", "--map-current-user", "--keep-caps"]].m
 ]);
 const isolation = ISOLATIONS.find((prefix) => succeeds([...prefix, "true"], "ignore"));
 if (!isolation) console.warn("No network namespace is available, so only their settings keep the hosts on loopback.");
+
+// The release tests cross-compile, and nothing can be fetched once they run.
+if (thisPlatform() === "linux-x64") await runtimeFor("linux-arm64");
 
 const checks = filters.length > 0 ? [] : [tool("@biomejs/biome/bin/biome", "ci"), tool("typescript/bin/tsc")];
 const tests = [...(isolation ?? []), process.execPath, "test", "--timeout=300000", ...filters];

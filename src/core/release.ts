@@ -6,7 +6,7 @@ declare const REPOSITORY: string | undefined;
 
 export const VERSION: string = manifest.version;
 
-/** A hash of the sources, which tells two builds of one version apart. */
+/** A hash of the sources, with the repository. It tells two builds of one version apart. */
 export const buildId: string = typeof BUILD_ID === "string" ? BUILD_ID : "source";
 
 /** The address that releases are published under, or "" while there is none. */

@@ -57,7 +57,7 @@ test("brief gives the file, its test and the command, and leaves out what is ign
   expect(place.snapshot(place.repo)).toEqual(before);
 });
 
-test("brief sees an edit that was made after its cache", async () => {
+test("brief sees an uncommitted edit", async () => {
   const place = world({ files: FILES });
   await place.ok("brief total");
   place.put("lib/tax.rb", "def apply_voucher\nend\n");
@@ -81,7 +81,7 @@ test("show is bounded, redacts, and gives a window in other languages", async ()
 
 test("map keeps to its budget, and names what changed since the code map", async () => {
   const place = world({ files: FILES });
-  expect((await place.ok("map --budget 100")).length).toBeLessThan(700);
+  expect((await place.ok("map --budget 200")).length).toBeLessThan(1000);
   place.commit({
     "docs/CODEMAP.md": `<!-- commit: ${place.git("rev-parse", "HEAD")} -->\n# Map\n\n## Cart\n\`src/cart.js\`\n\n## Ruby\n\`lib/tax.rb\`\n`,
   });

@@ -73,7 +73,7 @@ test.each([
   ["a test that never failed", { ...FIX, "test/cart.test.js": SHOP["test/empty.test.js"] }, /without the fix/],
   ["a fix that does not fix", { ...FIX, "src/cart.js": `${SHOP["src/cart.js"]}\n` }, /with the fix/],
   ["a missing dependency", { ...FIX, "test/cart.test.js": `import "absent";\n${REGRESSION_TEST}` }, /absent/],
-  ["no test", { "src/cart.js": FIXED_CART }, /no test/i],
+  ["no test", { "src/cart.js": FIXED_CART }, /never showed the bug/],
 ])("%s is not proof", async (_name, changes, why) => {
   expect(await verified(changes)).toMatchObject({ code: 1, out: expect.stringMatching(why) });
 });

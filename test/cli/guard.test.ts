@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { denial, hookAnswer, toolCall } from "../support/hook";
+import { DIAGNOSIS, SHOP } from "../support/shop";
 import { EXECUTABLE, lacks, ROOT, world } from "../support/world";
 
 const INVESTIGATOR = "away-team-investigator";
@@ -133,4 +134,21 @@ test.skipIf(lacks("pwsh"))("the PowerShell hook lines run as written", async () 
     });
     expect(JSON.parse(out).permissionDecision).toBe("deny");
   }
+});
+
+test("a hand-back is never denied, and it is the report that counts", async () => {
+  const place = world({ files: SHOP });
+  place.put("~/.config/away-team/config.yaml", "agents:\n  away-team-investigator:\n    budget: 1\n");
+  const ask = (call) => denial(place, toolCall(INVESTIGATOR, call, { agent_id: "a" }));
+  expect([await ask("ls"), await ask("ls")]).toEqual([undefined, expect.stringContaining("return Blocked now")]);
+  expect(await ask({ tool_name: "SubagentHandback", tool_input: { message: DIAGNOSIS } })).toBeUndefined();
+  const stop = { hook_event_name: "SubagentStop", agent_id: "a", last_assistant_message: "Handed back." };
+  expect(await hookAnswer(place, toolCall(INVESTIGATOR, stop), ["--shared", "global"])).toBeUndefined();
+  expect(await place.ok("reports diagnosis")).toBe(`${DIAGNOSIS}\n`);
+});
+
+test("a trace that cannot be written blocks no call", async () => {
+  const place = world();
+  place.put("~/.local/state", "a file, not a folder");
+  expect(await denial(place, toolCall(INVESTIGATOR, "ls", { agent_id: "a" }))).toBeUndefined();
 });

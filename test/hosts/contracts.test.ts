@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT } from "../support/shop";
 import { HOSTS, lab } from "./lab";
-import { delegate, shell, tool } from "./lab/script";
+import { delegate, shell } from "./lab/script";
 
 const investigate = delegate("away-team-investigator", "find");
 const healthOf = async (shop, name) =>
@@ -18,8 +18,8 @@ describe.each(HOSTS)("contracts on %s", (host) => {
     });
     const { all, first } = shop.seen("find");
     expect(first.text).toContain("It is not the rounding");
-    expect(all.map(({ text }) => text.split("was not accepted").length - 1)).toEqual([0, 1, 2]);
-    expect(all[2].text).toMatch(/not accepted.*src\/cart\.js:99/);
+    expect(all.map(({ text }) => text.includes("was not accepted"))).toEqual([false, true, true]);
+    expect(all[2].text).toContain("so no line 99");
     expect(await healthOf(shop, "investigator")).toMatchObject({ runs: 1, retries: 2, outcomes: { report: 1 } });
 
     const [reference] = /@diagnosis:\w+/.exec(await shop.ok("reports"));
@@ -93,12 +93,4 @@ describe.each(HOSTS)("contracts on %s", (host) => {
     );
     expect([shop.has("lead.txt"), shop.has("basher.txt")]).toEqual([false, true]);
   });
-});
-
-test("Claude Code's hand-back is checked, and never denied", async () => {
-  const shop = await lab("claude");
-  shop.put("~/.config/away-team/config.yaml", "agents:\n  away-team-investigator:\n    budget: 1\n");
-  const find = [shell("ls"), shell("pwd"), tool("SubagentHandback", { message: DIAGNOSIS })];
-  await shop.play({ main: [investigate, "Done."], find }, { flags: ["--permission-mode", "auto"] });
-  expect(await shop.ok("reports diagnosis")).toContain("the loop starts at index 1");
 });

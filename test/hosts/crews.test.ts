@@ -77,13 +77,16 @@ describe.each(HOSTS)("crews on %s", (host) => {
     expect((await shop.json("crew health shop")).agents[1].outcomes.refused).toBe(1);
   });
 
-  test("workers run four at once, take one hop, and read logs only through redact", async () => {
+  test("workers run four at once, and read logs only through redact", async () => {
     const shop = await lab(host, { install: "--crew workers" });
-    shop.put("app.log", "password=hunter2hunter2\n");
+    shop.put("app.log", `sent ghp_${"a1B2".repeat(9)}\n`);
     const logs = [shell("cat app.log"), shell(`${shop.installed} redact app.log`), report("log")];
     await shop.play({ main: [delegate("away-team-log-summarizer", "logs"), "Done."], logs }, { agent: null });
-    expect(shop.seen("logs").text).toContain("password=[redacted]");
-    expect(shop.seen("logs").text).not.toContain("hunter2");
+    expect(shop.seen("logs").results).toEqual([
+      expect.stringContaining("not redacted"),
+      expect.stringContaining("sent [redacted]"),
+    ]);
+    expect(shop.seen("logs").text).not.toContain("a1B2");
 
     const names = ["a", "b", "c", "d", "e"];
     const slow = [() => Bun.sleep(4000).then(() => report("finding"))];

@@ -66,3 +66,14 @@ export function framesIn(text: string, paths: PathMap): Frame[] {
     ...new Map([...inward.reverse(), ...outward].map((frame) => [`${frame.path}:${frame.line}`, frame])).values(),
   ];
 }
+
+/** The report without its frames' paths, whose folder names would match half the repository, and without others' frames. */
+export const withoutLocations = (text: string, paths: PathMap): string =>
+  text.replace(/^.*[/\\].*$/gm, (line) => {
+    const [foreign] = locationIn(line.slice(0, 500)) ?? [];
+    if (!foreign) return line;
+    const isOthers = !paths.find(foreign) && (isVendored(foreign.replaceAll("\\", "/")) || RUNTIME.test(foreign));
+    return isOthers && /^\s*(at |File |from |#\d)/.test(line)
+      ? ""
+      : line.replace(foreign, "").replace(/thread '[^']*' panicked/, "");
+  });

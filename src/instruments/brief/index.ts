@@ -5,7 +5,7 @@ import { folderOf, isTest, kindOf, listFiles, sourceText, stemOf } from "../file
 import { type Definition, definitionsOf, enclosing } from "../syntax/definitions";
 import { testCommand } from "../test-command";
 import { linesOf, numbered } from "../window";
-import { type Frame, framesIn, PathMap } from "./frames";
+import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";
 import { type Query, queryOf } from "./query";
 import { type Ranked, rankFiles } from "./rank";
 import { countTerms } from "./scan";
@@ -82,7 +82,7 @@ export async function briefOf(root: string, given: string): Promise<Brief> {
   const report = redact(Bun.stripANSI(given).replaceAll("\r\n", "\n"));
   const files = listFiles(root);
   const paths = new PathMap(files);
-  const [query, frames] = [queryOf(report), framesIn(report, paths)];
+  const [query, frames] = [queryOf(withoutLocations(report, paths)), framesIn(report, paths)];
   const { files: ranked, worth, searched } = rankFiles(root, files, report, query, frames, paths);
 
   const shown: Brief["files"] = [];

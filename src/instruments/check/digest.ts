@@ -63,7 +63,8 @@ export class Digest {
     else if (this.open?.shape.end.test(line)) this.open = undefined;
     else if (this.open) this.extend(line, this.open);
     else if (this.errors.length < KEPT.errors && ERROR_LINE.test(line)) this.errors.push(detached(line));
-    if (this.wrongReason === undefined && WRONG_REASON.test(line)) this.wrongReason = line.trim();
+    if (this.wrongReason === undefined && WRONG_REASON.test(line) && !line.includes("throw new"))
+      this.wrongReason = line.trim();
     if (this.recent.push(line) > KEPT.lead * 20) this.recent = this.recent.slice(-KEPT.lead);
   }
 

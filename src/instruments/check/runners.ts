@@ -25,7 +25,7 @@ export const FAILURE_SHAPES: FailureShape[] = [
   // unittest, and any Python traceback
   { start: /^(FAIL|ERROR): \S+ \(/, end: /^(={20,}|Ran \d+ test|Std(out|err):)/ },
   // node:test, as TAP and as its spec reporter
-  { start: /^\s*not ok \d+ (?!.*# (TODO|SKIP))/, end: /^\s*(\.\.\.$|ok \d|# |1\.\.)/, lead: /^# (?!Subtest)/ },
+  { start: /^\s*not ok \d+ (?!.*# (TODO|SKIP))/, end: /^\s*(\.\.\.$|ok \d|# |1\.\.)/, lead: /^#/ },
   { start: /^\s*✖ (?!failing tests)/, end: /^(\s*[✔▶ℹ﹣]|test at |✖ failing)/ },
   // Vitest, Jest and Bun
   { start: /^ FAIL {2}\S/, end: /^(⎯{3}| Test Files )/ },
@@ -67,6 +67,7 @@ export const FAILURE_SHAPES: FailureShape[] = [
 /** Lines that say nothing about the project. */
 export const NOISE = [
   /^\s*(duration_ms:|type: '|failureType:|code: 'ERR_|generatedMessage:|---$|-{20,}$|stack: \|-$|\.\.\. \d+ more$)/,
+  /^\s*# Subtest: /,
   // The source around a frame, which `show` prints when it is wanted
   /^\s+\d* ?\|( |$)/,
   /node:(internal|async_hooks)|^\s*(at|❯) (.*node_modules|new Promise)/,

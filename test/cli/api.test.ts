@@ -1,0 +1,21 @@
+import { expect, test } from "bun:test";
+import { createConversation } from "../../src/api";
+import { EXECUTABLE, isAlive, until, world } from "../support/world";
+
+test("a missing host rejects with its cause, and close ends a running one", async () => {
+  const place = world();
+  await place.ok("install --target claude --yes");
+  const conversation = createConversation({
+    executable: EXECUTABLE,
+    cwd: place.repo,
+    env: { ...place.env, PATH: place.bin },
+  });
+  await expect(conversation.send("Hello")).rejects.toThrow("Claude Code (claude): not found on PATH");
+
+  place.standIn("claude", "echo $$ > pid.new; /bin/mv pid.new pid; exec /bin/sleep 300");
+  const reply = conversation.send("Hello").catch((error) => error.ending.outcome);
+  await until(() => place.has("pid"));
+  await conversation.close();
+  expect([await reply, isAlive(Number(place.read("pid")))]).toEqual(["interrupted", false]);
+  await expect(conversation.send("Again")).rejects.toThrow("closed");
+});
