@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMPILE_FLAGS } from "../bin/tools.mjs";
 import manifest from "../package.json";
@@ -47,6 +47,8 @@ export const stamps = (repository = manifest.config.repository): string[] => [
   ...["--define", `REPOSITORY=${JSON.stringify(repository)}`],
 ];
 
+export const EPOCH = new Date(Date.UTC(2000, 0));
+
 const TRIM = ["--trim", "--trim-locales=en"];
 
 /**
@@ -60,5 +62,10 @@ export function codeFlags(platform: Platform | undefined): string[] {
 }
 
 export function compile(outfile: string, flags: string[]): void {
+  // `--aot` embeds each file's time with it, and two builds must give the same bytes.
+  const embedded = ["assets", "hooks", "dist/grammars"].flatMap((folder) => [
+    ...new Bun.Glob("**").scanSync({ cwd: join(ROOT, folder), absolute: true }),
+  ]);
+  for (const file of embedded) utimesSync(file, EPOCH, EPOCH);
   bun("build", "src/main.ts", ...COMPILE_FLAGS, ...flags, `--outfile=${outfile}`);
 }

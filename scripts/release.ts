@@ -13,7 +13,7 @@ import {
   SUMS_FILE,
   thisPlatform,
 } from "../src/release/platforms";
-import { codeFlags, compile, prepareEmbedded, ROOT, stamps } from "./compile";
+import { codeFlags, compile, EPOCH, prepareEmbedded, ROOT, stamps } from "./compile";
 import { homebrewFormula, scoopManifest } from "./manifests";
 import { runtimeFor } from "./runtimes";
 
@@ -42,7 +42,7 @@ function pack(platform: Platform, executable: Uint8Array): Uint8Array {
     { name, data: executable, attrs: { mode: "755" } },
     { name: "LICENSE", data: licence, attrs: { mode: "644" } },
   ];
-  return Bun.gzipSync(new Uint8Array(createTar(files, { attrs: { mtime: Date.UTC(2000, 0), uid: 0, gid: 0 } })));
+  return Bun.gzipSync(new Uint8Array(createTar(files, { attrs: { mtime: EPOCH.getTime(), uid: 0, gid: 0 } })));
 }
 
 mkdirSync(out, { recursive: true });

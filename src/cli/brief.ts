@@ -32,7 +32,11 @@ export const brief = command({
   flags: JSON_FLAG,
   examples: ["away-team brief 'the cart total skips the first item'", "npm test 2>&1 | away-team brief"],
   async run({ flags, operands, machine }) {
-    const found = await briefOf(projectRoot(machine.cwd), await textFrom(operands, "report", MAX_REPORT_BYTES));
+    const found = await briefOf(
+      projectRoot(machine.cwd),
+      await textFrom(operands, "report", MAX_REPORT_BYTES),
+      machine,
+    );
     return flags.json ? printJson(found) : print(...briefLines(found));
   },
 });

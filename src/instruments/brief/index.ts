@@ -1,11 +1,14 @@
 import { splitNul, tryGit } from "../../core/git";
+import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
 import { clip } from "../../core/values";
+import { Shelf } from "../../records/shelf";
 import { folderOf, isTest, kindOf, listFiles, sourceText, stemOf } from "../files";
-import { type Definition, definitionsOf, enclosing } from "../syntax/definitions";
+import { type Definition, enclosing } from "../syntax/definitions";
 import { testCommand } from "../test-command";
 import { linesOf, numbered } from "../window";
 import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";
+import { cachedDefinitions } from "./outlines";
 import { type Query, queryOf } from "./query";
 import { type Ranked, rankFiles } from "./rank";
 import { countTerms } from "./scan";
@@ -28,13 +31,12 @@ export interface Brief {
 
 /** The definitions that a frame lies in, then those whose name and body share the most with the report. */
 async function likelySymbols(
-  path: string,
-  text: string,
+  { path, text, cache }: { path: string; text: string; cache: Shelf },
   query: Query,
   worth: number[],
   frames: Frame[],
 ): Promise<Definition[]> {
-  const definitions = (await definitionsOf(path, text)) ?? [];
+  const definitions = await cachedDefinitions(path, text, cache);
   const lines = text.split("\n");
   const valueIn = (part: string): number =>
     [...countTerms(Buffer.from(part), query.table).terms.keys()].reduce((sum, id) => sum + (worth[id] ?? 0), 0);
@@ -78,7 +80,8 @@ function nearestTests(files: string[], ranked: Ranked[], sources: string[]): str
     .map(({ path }) => path);
 }
 
-export async function briefOf(root: string, given: string): Promise<Brief> {
+export async function briefOf(root: string, given: string, machine: Machine): Promise<Brief> {
+  const cache = new Shelf(repositoryFolder(machine, "cache", root));
   const report = redact(Bun.stripANSI(given).replaceAll("\r\n", "\n"));
   const files = listFiles(root);
   const paths = new PathMap(files);
@@ -88,7 +91,9 @@ export async function briefOf(root: string, given: string): Promise<Brief> {
   const shown: Brief["files"] = [];
   for (const [at, file] of ranked.slice(0, SHOWN.files).entries()) {
     const symbols =
-      at < SHOWN.parsed ? await likelySymbols(file.path, sourceText(root, file.path), query, worth, frames) : [];
+      at < SHOWN.parsed
+        ? await likelySymbols({ path: file.path, text: sourceText(root, file.path), cache }, query, worth, frames)
+        : [];
     shown.push({
       ...file,
       score: Number(file.score.toFixed(3)),
