@@ -31,5 +31,4 @@ if (task === "start")
   await handOver(join(ROOT, "dist/bin", EXECUTABLE_NAME), args, {
     cwd: process.env.INIT_CWD ?? process.env.npm_config_local_prefix,
   });
-if (task !== "build")
-  await handOver(bun, [task === "bench" ? "bench/index.ts" : `scripts/${task}.ts`, ...args], { cwd: ROOT });
+if (task !== "build") await handOver(bun, [`scripts/${task}.ts`, ...args], { cwd: ROOT });
