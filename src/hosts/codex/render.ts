@@ -80,6 +80,8 @@ function agentFile(agent: PreparedAgent): string {
     description,
     ...modelKeys({ ...agent, effort }),
     developer_instructions: instructionsOf(agent),
+    // The list of the user's skills is the one part of Codex's own prompt that an agent file can drop.
+    skills: { include_instructions: false },
     ...(!hasShell && { features: { shell_tool: false } }),
   });
 }
