@@ -4,7 +4,7 @@ import { type Brief, briefOf, MAX_REPORT_BYTES } from "../instruments/brief";
 import { command, JSON_FLAG } from "./command";
 import { print, printJson, textFrom } from "./terminal";
 
-function briefLines({ files, frames, commits, tests, testCommand, searched, omitted }: Brief): string[] {
+function briefLines({ files, frames, commits, tests, testCommand, codemap, searched, omitted }: Brief): string[] {
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`## ${title}`, ...lines] : []);
   const fileLines = files.flatMap(({ path, reasons, symbols }) => [
     `${path}: ${clip(reasons.join("; "), 140) || "its path matches"}`,
@@ -22,6 +22,7 @@ function briefLines({ files, frames, commits, tests, testCommand, searched, omit
     ),
     ...section("Recent commits there", commits),
     ...section("Tests", [...tests, ...(testCommand ? [`Run: ${testCommand}`] : [])]),
+    ...(codemap ? [`There is a code map: ${codemap}`] : []),
     `Searched ${plural(searched, "file")}, and no vendored, generated or data file.${gaps.length > 0 ? ` Left out: ${gaps.join(" and ")}.` : ""}`,
   ];
 }

@@ -1,19 +1,19 @@
 import { quoteShell } from "../core/quote";
 import { redact } from "../core/redact";
-import { firstFew, oneLine } from "../core/values";
+import { oneLine } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { type Verified, verifyFix } from "../instruments/verify";
 import { counted, TIMEOUT_FLAG, verdictLine } from "./check";
 import { command, JSON_FLAG } from "./command";
 import { print, printJson } from "./terminal";
 
-function proofLine({ reason, base, fixFiles, without, with: fixed }: Verified, words: string[]): string {
+function proofLine({ reason, base, without, with: fixed }: Verified, words: string[]): string {
   if (reason) return `Not proof: ${reason}.`;
   const before = without?.tests ? counted(without.tests, "failed") : `exit ${without?.exitCode}`;
   const after = fixed?.tests ? counted(fixed.tests, "passed") : "exit 0";
   return oneLine(
     redact(
-      `Verified: \`${words.map(quoteShell).join(" ")}\` fails with ${firstFew(fixFiles, 3)} as at ${base} (${before}), and passes with the fix (${after}).`,
+      `Verified: \`${words.map(quoteShell).join(" ")}\` fails without the fix (${before}, on ${base}), and passes with it (${after}).`,
     ),
   );
 }

@@ -33,6 +33,8 @@ export const list = <const T extends v.GenericSchema>(item: T) =>
 export const text = v.pipe(v.string("must be text"), v.trim(), v.nonEmpty("must not be empty"));
 export const flag = v.boolean("must be true or false");
 export const count = v.pipe(
+  v.unknown(),
+  v.transform((given) => (typeof given === "string" ? Number(given) : given)),
   v.number("must be a whole number"),
   v.integer("must be a whole number"),
   v.minValue(1, "must be at least 1"),
@@ -73,7 +75,7 @@ export function parseYaml<S extends v.GenericSchema>(
   keepsCase = false,
 ): YamlFile<v.InferOutput<S>> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, prettyErrors: false });
+  const document = parseDocument(source.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false });
   const at = (offset: number, message: string): UserError =>
     new UserError(`${file}:${lineCounter.linePos(offset).line}: ${message}`);
   const [error] = document.errors;

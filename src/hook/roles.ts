@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import roster from "../../dist/roster.json";
+import { UserError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { readText } from "../core/read";
 import { ACCESS_LEVELS, atLeast, PRODUCT, type Role, type Roster } from "../core/roles";
@@ -20,9 +21,9 @@ function projectRole(name: string, root: string): Role | undefined {
   const text = readText(file);
   if (text === undefined) return undefined;
   const roster = parseLine(text);
-  if (!roster) throw new Error(`${file} is not valid JSON; run away-team update --force`);
+  if (!roster) throw new UserError(`${file} is not valid JSON; run away-team update --force`);
   const role = fieldsOf(roster.roles)[name] as Role | undefined;
-  if (role && !ACCESS_LEVELS.includes(role.access)) throw new Error(`${file} gives ${name} no access level`);
+  if (role && !ACCESS_LEVELS.includes(role.access)) throw new UserError(`${file} gives ${name} no access level`);
   return role && { ...strangerRole(name), ...role };
 }
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { parse } from "#yaml";
 import { configFile } from "../core/config-file";
-import { messageOf } from "../core/errors";
+import { messageOf, UserError } from "../core/errors";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { readText } from "../core/read";
 import type { Role } from "../core/roles";
-import { fieldsOf, foldKey, numberOf } from "../core/values";
+import { fieldsOf, foldKey } from "../core/values";
 import type { NamedRules } from "./access";
 
 export interface Settings {
@@ -17,14 +17,14 @@ export interface Settings {
 /** The hook reads the few keys that it needs on each call, so that an edit counts at once. Other commands validate the file. */
 function readConfig(folder: string): (...path: string[]) => unknown {
   const file = configFile(folder);
-  const text = readText(file);
+  const text = readText(file)?.replace(/\r\n?/g, "\n");
   try {
     const config = text?.trim() ? parse(text) : undefined;
     const child = (value: unknown, key: string): unknown =>
       Object.entries(fieldsOf(value)).find(([name]) => foldKey(name) === foldKey(key))?.[1];
     return (...path) => path.reduce(child, config);
   } catch (error) {
-    throw new Error(`${file} is not valid YAML: ${messageOf(error).split("\n")[0]}`);
+    throw new UserError(`${file} is not valid YAML: ${messageOf(error).split("\n")[0]}`);
   }
 }
 
@@ -40,7 +40,7 @@ export function settingsFor(role: Role, machine: Machine, root: string): Setting
         .filter((entry) => entry.trim());
     return { commands: entries("commands"), tools: entries("tools") };
   };
-  const [own, repositorys] = [user, project].map((config) => numberOf(config("agents", role.name, "budget")));
+  const [own, repositorys] = [user, project].map((config) => Number(config("agents", role.name, "budget")));
   const budget = role.budget && Math.min(own || role.budget, repositorys || Infinity);
   return { allow: rules("allow", user), deny: rules("deny", user, project), budget };
 }

@@ -9,6 +9,8 @@ import { linesOf, numbered } from "./window";
 
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_LINES = 150;
+/** How much is shown around a line, of a definition that is too long to show whole. */
+const LINES_OF_LONG = 60;
 const MAX_MATCHES = 4;
 const AROUND = 15;
 
@@ -28,10 +30,17 @@ interface Source {
 
 type Part = Omit<Shown, "target">;
 
-function range({ path, lines }: Source, start: number, end: number, name = "", marked?: number): Part {
+function range(
+  { path, lines }: Source,
+  start: number,
+  end: number,
+  name = "",
+  marked?: number,
+  most = MAX_LINES,
+): Part {
   const [first, last] = [Math.max(1, start), Math.min(end, lines.length)];
-  const from = Math.max(first, Math.min((marked ?? 0) - MAX_LINES / 2, last - MAX_LINES + 1));
-  const to = Math.min(last, from + MAX_LINES - 1);
+  const from = Math.max(first, Math.min((marked ?? 0) - most / 2, last - most + 1));
+  const to = Math.min(last, from + most - 1);
   const gaps = [from > first && `${path}:${first}-${from - 1}`, to < last && `${path}:${to + 1}-${last}`].filter(
     Boolean,
   );
@@ -101,11 +110,9 @@ function partsOf(source: Source, place: string | undefined): Part[] {
   if (to && Number(to) < line) throw new UserError(`${path}:${place} ends before it starts.`);
   if (to) return [range(source, line, Number(to))];
   const holder = enclosing(definitions ?? [], line);
-  return [
-    holder
-      ? range(source, holder.start, holder.end, holder.path, line)
-      : range(source, line - AROUND, line + AROUND, "", line),
-  ];
+  if (!holder || holder.start === holder.end) return [range(source, line - AROUND, line + AROUND, "", line)];
+  const isLong = holder.end - holder.start >= MAX_LINES;
+  return [range(source, holder.start, holder.end, holder.path, line, isLong ? LINES_OF_LONG : MAX_LINES)];
 }
 
 /** `FILE`, `FILE:LINE`, `FILE:FROM-TO` or `FILE:SYMBOL`, looked for in each of `folders`. */

@@ -89,3 +89,9 @@ test("map keeps to its budget, and names what changed since the code map", async
   const stale = JSON.stringify((await place.json("map")).codemap);
   expect([stale.includes("Cart"), stale.includes("Ruby")]).toEqual([true, false]);
 });
+
+test("a line in a very long function gets a window, and the rest is named", async () => {
+  const place = world({ files: { "big.js": `function big() {\n${"  step();\n".repeat(500)}}\n` } });
+  const [{ lines, omitted }] = (await place.json("show big.js:300")).shown;
+  expect([lines.length, omitted]).toEqual([60, "big.js:1-269 and big.js:330-502"]);
+});

@@ -89,6 +89,7 @@ test("the user's config allows and denies; a repository's only denies; a broken 
   expect(await ask("npm test")).toContain("denied by the away-team config");
   place.put("~/.config/away-team/config.yaml", "guard: [");
   expect(await ask("ls")).toContain("config.yaml is not valid YAML");
+  expect((await place.cli("explain ls")).err).toMatch(/^error: .*not valid YAML.*\n$/);
 });
 
 test("explain shows the same reasoning", async () => {

@@ -4,6 +4,7 @@ import { redact } from "../../core/redact";
 import { clip } from "../../core/values";
 import { Shelf } from "../../records/shelf";
 import { folderOf, isTest, kindOf, listFiles, sourceText, stemOf } from "../files";
+import { codemapIn } from "../map/staleness";
 import { type Definition, enclosing } from "../syntax/definitions";
 import { testCommand } from "../test-command";
 import { linesOf, numbered } from "../window";
@@ -25,6 +26,8 @@ export interface Brief {
   commits: string[];
   tests: string[];
   testCommand: string | null;
+  /** The code map, if the repository has one. */
+  codemap: string | null;
   searched: number;
   omitted: { files: number; frames: number };
 }
@@ -74,7 +77,7 @@ function nearestTests(files: string[], ranked: Ranked[], sources: string[]): str
     .filter((path) => isTest(path) && kindOf(path) === "code")
     .map((path) => ({ path, score: nearness(path) }));
   return tests
-    .filter(({ score }) => score > 0)
+    .filter(({ score }) => score > 0 || tests.length <= SHOWN.tests)
     .sort((a, b) => b.score - a.score)
     .slice(0, SHOWN.tests)
     .map(({ path }) => path);
@@ -116,6 +119,7 @@ export async function briefOf(root: string, given: string, machine: Machine): Pr
     commits: splitNul(log).map((commit) => clip(redact(commit), 100)),
     tests,
     testCommand: testCommand(root, files, sources[0], tests[0]) ?? testCommand(root, files) ?? null,
+    codemap: codemapIn(files) ?? null,
     searched,
     omitted: { files: ranked.length - shown.length, frames: Math.max(0, frames.length - SHOWN.frames) },
   };

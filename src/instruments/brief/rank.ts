@@ -26,6 +26,7 @@ const [K1, B] = [1.5, 0.5];
 
 /** How likely a fix is to land in such a file at all. */
 function priorOf(path: string): number {
+  if (/(^|\/)(licen[cs]e|copying|notice|authors)(\.(md|txt))?$/i.test(path)) return 0;
   const kind = { code: 1, other: 0.6, prose: 0.4, data: 0 }[kindOf(path)];
   return kind * (isTest(path) ? 0.4 : /(^|\/)(examples?|samples?|docs?|benchmarks?|fixtures)\//i.test(path) ? 0.6 : 1);
 }

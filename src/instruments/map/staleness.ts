@@ -21,9 +21,12 @@ const covers = (name: string, path: string): boolean =>
 const namesIn = (text: string): string[] =>
   [...text.matchAll(/`([^`\s]+)`/g)].map(([, name = ""]) => name.replace(/^\.\/|\/\**$/g, ""));
 
+export const codemapIn = (files: string[]): string | undefined =>
+  files.find((path) => path.toLowerCase() === CODEMAP.toLowerCase());
+
 /** Which sections of the code map speak of files that changed since the commit in its header. */
 export function stalenessOf(root: string, files: string[]): Staleness {
-  const file = files.find((path) => path.toLowerCase() === CODEMAP.toLowerCase()) ?? CODEMAP;
+  const file = codemapIn(files) ?? CODEMAP;
   const text = readText(join(root, file));
   const commit = /^\W*commit\W+([\da-f]{7,64})\b/im.exec(text?.slice(0, 2000) ?? "")?.[1] ?? null;
   const diff = commit

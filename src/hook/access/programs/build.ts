@@ -77,6 +77,7 @@ export const BUILD_TOOLS: Table = {
   }),
   playwright: family({ "install install-deps": install, test: runner("-u --update-snapshots", { valued: "-g -c" }) }),
   coverage: family({
+    "html xml json lcov annotate": tool({ outputs: "-d --directory -o" }),
     run: (call) => call.exec(["python", ...call.args.filter((arg) => !/^--(source|branch|append|parallel)/.test(arg))]),
   }),
   "make gmake": tasks("-f --file", "-C --directory", "-n --dry-run --just-print -q -p"),
