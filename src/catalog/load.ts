@@ -50,7 +50,7 @@ function readFolder(folder: string, ending: RegExp): SourceFile[] {
 }
 
 export const readSources = (folder: string): Sources => ({
-  agents: readFolder(join(folder, "agents"), /\.md$/i),
+  agents: readFolder(join(folder, "agents"), /(?<!^readme)\.md$/i),
   crews: readFolder(join(folder, "crews"), /\.ya?ml$/i),
 });
 

@@ -18,7 +18,8 @@ function parseSince(given: string): Date {
   if (count) return new Date(Date.now() - Number(count) * (MINUTES[unit] ?? 0) * 60_000);
   // A bare date would be read as UTC, and people mean their own midnight.
   const date = new Date(/^\d{4}-\d\d-\d\d$/.test(given) ? `${given}T00:00` : given);
-  if (/^\d{4}-\d\d-\d\d/.test(given) && !Number.isNaN(date.getTime())) return date;
+  const day = given.slice(0, 10);
+  if (new Date(day).toJSON()?.slice(0, 10) === day && !Number.isNaN(date.getTime())) return date;
   throw new UsageError(
     `--since cannot be ${given}. Give an age, such as 90m, 12h, 7d or 2w, or a date, such as 2026-01-31.`,
   );

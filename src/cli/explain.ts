@@ -66,7 +66,7 @@ export const explain = command({
       print(
         denial
           ? wrapped(denialText(denial))
-          : `Allowed with ${actor.access} access${lines.length > 0 ? "." : ": it only reads."}`,
+          : `Allowed with ${actor.access} access${lines.length > 0 ? "." : ": it only reads, or your config allows it."}`,
         ...lines,
       );
     }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { findRepository, projectRoot, realPath } from "../core/read";
+import { findRepository, projectRoot } from "../core/read";
 import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
@@ -11,7 +11,7 @@ import { type Change, changeTo, refuseDowngrade } from "../install/change";
 import { COMPANION_NAMES, companionCommands, installCompanion } from "../install/companions";
 import { type Choices, LEVELS, NO_CHOICES, readManifest } from "../install/manifest";
 import { parseGrant } from "../install/mcp";
-import { type Site, siteOf } from "../install/site";
+import { refuseHome, type Site, siteOf } from "../install/site";
 import { command, type Invocation } from "./command";
 import { CHANGE_FLAGS, carryOut } from "./lifecycle";
 import { askOne, askSome, askYesNo, colors, isInteractive, print, warn, wrapped } from "./terminal";
@@ -150,8 +150,7 @@ export const install = command({
     const asks = isInteractive() && !flags.yes && !flags.json;
     const site = siteOf(await chooseScope(flags, machine, asks), machine);
     const isProject = site.scope === "project";
-    if (isProject && site.root === realPath(machine.home))
-      throw new UserError("This is your home folder. Run this in a repository, or leave out --scope project.");
+    refuseHome(site);
     const old = readManifest(site);
     if (!flags.force) refuseDowngrade(old);
     const before = old?.choices ?? NO_CHOICES;

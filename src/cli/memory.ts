@@ -17,7 +17,7 @@ import {
 } from "../team/memory";
 import { appendNotes, archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../team/notebook";
 import { command, DRY_RUN, type Group, JSON_FLAG } from "./command";
-import { print, printJson, shortPath, table, textFrom, wrapped } from "./terminal";
+import { print, printJson, shortPath, table, textFrom } from "./terminal";
 
 const ownerNamed = (root: string, given = TEAM): string =>
   given.toLowerCase() === TEAM ? TEAM : agentNamed([...projectCatalog(root).agents.values()], given).name;
@@ -106,11 +106,9 @@ const compact = command({
     if (plan.every(({ before, after }) => before === after)) return print("There is nothing to compact.");
     print(
       table([["Owner", "Before", "Merged", "Archived", "After"], ...owners.map((row) => Object.values(row))]),
-      wrapped(
-        writes
-          ? `Nothing was deleted: what left is in ${shortPath(archiveFolder(root), machine)}, where \`memory show WORDS\` finds it.`
-          : "Nothing was written.",
-      ),
+      writes
+        ? `Nothing was deleted.${plan.some(({ archived }) => archived.length > 0) ? ` The archive is ${shortPath(archiveFolder(root), machine)}` : ""}`
+        : "Nothing was written.",
     );
   },
 });

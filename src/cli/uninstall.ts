@@ -1,22 +1,24 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError, UserError } from "../core/errors";
-import { type Machine, ownFolder, PROJECT_FOLDER, repositoryFolder } from "../core/machine";
+import { installedExecutable, type Machine, ownFolder, PROJECT_FOLDER, repositoryFolder } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
 import type { Scope } from "../hosts/host";
 import { removeEmptyFolders } from "../install/apply";
 import { changeTo } from "../install/change";
 import { installsAt } from "../install/manifest";
+import { siteOf } from "../install/site";
 import { memoryFolder } from "../team/memory";
 import { command } from "./command";
 import { namedHosts, TARGET_FLAG } from "./install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";
 import { confirm, print, shortPath } from "./terminal";
 
-/** What agents left behind. Config and custom crews are the user's own writing, and always stay. */
+/** What agents left behind. Config and custom crews always stay, and so does the memory of a project that is still installed. */
 function recordsOf(scope: Scope, machine: Machine): string[] {
+  const isTeams = scope === "global" && existsSync(siteOf("project", machine).manifestFile);
   const root = projectRoot(machine.cwd);
-  const memory = isInside(root, realPath(join(root, PROJECT_FOLDER))) ? [memoryFolder(root)] : [];
+  const memory = !isTeams && isInside(root, realPath(join(root, PROJECT_FOLDER))) ? [memoryFolder(root)] : [];
   const kinds = ["state", "cache"] as const;
   return [
     ...kinds.map((kind) => (scope === "global" ? ownFolder(machine, kind) : repositoryFolder(machine, kind, root))),
@@ -29,7 +31,10 @@ export const uninstall = command({
   flags: {
     ...TARGET_FLAG,
     ...SCOPE_FLAG,
-    purge: { type: "boolean", description: "Also delete traces, saved reports, caches and this repository's memory" },
+    purge: {
+      type: "boolean",
+      description: "Also delete traces, saved reports, archived crews, caches and this repository's memory",
+    },
     ...CHANGE_FLAGS,
   },
   examples: [
@@ -44,7 +49,11 @@ export const uninstall = command({
     const [installed, other] = installsAt(machine, flags.scope);
     const records = flags.purge ? recordsOf(installed?.site.scope ?? flags.scope ?? "global", machine) : [];
     const listed = records.map((path) => shortPath(path, machine)).join(", ");
-    if (records.length > 0 && !flags["dry-run"]) await confirm(`Uninstall, and delete ${listed} for good?`, flags.yes);
+    if (records.length > 0 && !flags["dry-run"])
+      await confirm(
+        `Uninstall, and delete ${listed} for good, with the traces, reports and archived crews there?`,
+        flags.yes,
+      );
 
     const going = flags.target.length > 0 ? namedHosts(flags.target) : undefined;
     const changes = (installed ? [installed] : []).map(({ site, manifest }) => {
@@ -63,7 +72,9 @@ export const uninstall = command({
     }
     if (flags.json) return isSound ? 0 : 1;
     if (records.length > 0) print(`${flags["dry-run"] ? "Would delete" : "Deleted"} ${listed}.`);
-    if (!installed) print("Nothing is installed.");
+    if (!installed && flags.scope !== "project" && existsSync(installedExecutable(machine)))
+      print("No manifest records an install. If its files are still there, install again and then uninstall.");
+    else if (!installed) print("Nothing is installed.");
     else if (isSound && !flags["dry-run"]) print("Uninstalled.");
     if (installed?.manifest.choices.level && !going)
       print("The companion plugins stay; each host's own plugin command removes them.");

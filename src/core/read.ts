@@ -45,6 +45,7 @@ export const projectRoot = (folder: string): string => findRepository(folder) ??
 /** A file's exact text, BOM and all. Saving text that is not UTF-8 again would damage it, so that is refused. */
 export function readExactly(path: string): string | undefined {
   if (!existsSync(path)) return undefined;
+  if (statSync(path).isDirectory()) throw new UserError(`${path} is a folder, and should be a file.`);
   const bytes = readFileSync(path);
   const text = bytes.toString("utf8");
   if (!bytes.equals(Buffer.from(text)))

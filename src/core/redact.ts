@@ -6,9 +6,12 @@ type Range = readonly [number, number];
 type Creator = (typeof rules)[number];
 type Scan = (source: { content: string; filePath: string; ext: string; contentType: "text" }) => unknown;
 
-/** Shapes that logs hold and secretlint, which is made for source files, does not look for. Group 1 is the secret. */
+/** Shapes that logs hold and secretlint, which is made for source files, does not look for. The last group is the secret. */
 const LOG_SECRETS = [
-  /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,500})@/dg,
+  /:\/\/[^\s/:@]{0,200}:([^\s/"']{1,500})@/dg,
+  /(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key)\\?["']? ?[:=] ?\\?(["'])((?![$<[{%])[^"'\\\n]{6,200})\\?\1/dgi,
+  /(?:--(?:password|token|secret|api-key) +|;\s?pwd=|<(?:password|secret|token|api-?key)>)((?![$<[{%-])[^\s"'<;]{6,})/dgi,
+  /\bcookie: *([^\s=]{1,100}=[^\r\n"']{8,4000})/dgi,
   /\b(?:Bearer|Basic|authorization: *token) +([\w.~+/-]{16,}=*)/dgi,
   /\b(eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000})/dg,
   /\b((?:gh[pousr]_|github_pat_|glpat-|[sr]k_live_|sk-(?:ant|proj)-|xox[abprs]-|npm_)[\w-]{20,}|AIza[\w-]{35}|A[KS]IA[A-Z\d]{16})/dg,
@@ -40,7 +43,8 @@ export function redactCounting(text: string): { text: string; count: number } {
   found = [];
   for (const scan of scans) scan({ content: text, filePath: "text", ext: "", contentType: "text" });
   for (const pattern of [PRIVATE_KEY, ...LOG_SECRETS]) {
-    for (const match of text.matchAll(pattern)) if (match.indices?.[1]) found.push(match.indices[1]);
+    for (const match of text.matchAll(pattern))
+      found.push(match.indices?.at(-1) ?? [match.index, match.index + match[0].length]);
   }
   let [clean, at, count] = ["", 0, 0];
   for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {

@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../core/errors";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { readText } from "../core/read";
 import type { Role } from "../core/roles";
-import { fieldsOf, foldKey } from "../core/values";
+import { fieldsOf, foldKey, isFields } from "../core/values";
 import type { NamedRules } from "./access";
 
 export interface Settings {
@@ -14,18 +14,30 @@ export interface Settings {
   budget: number | undefined;
 }
 
-/** The hook reads the few keys that it needs on each call, so that an edit counts at once. Other commands validate the file. */
-function readConfig(folder: string): (...path: string[]) => unknown {
-  const file = configFile(folder);
+function parsed(file: string): unknown {
   const text = readText(file)?.replace(/\r\n?/g, "\n");
   try {
-    const config = text?.trim() ? parse(text) : undefined;
-    const child = (value: unknown, key: string): unknown =>
-      Object.entries(fieldsOf(value)).find(([name]) => foldKey(name) === foldKey(key))?.[1];
-    return (...path) => path.reduce(child, config);
+    return text?.trim() ? parse(text) : undefined;
   } catch (error) {
     throw new UserError(`${file} is not valid YAML: ${messageOf(error).split("\n")[0]}`);
   }
+}
+
+const child = (value: unknown, key: string): unknown =>
+  Object.entries(fieldsOf(value)).find(([name]) => foldKey(name) === foldKey(key))?.[1];
+
+const holdsOnly = (value: unknown, keys: string[]): boolean =>
+  value == null || (isFields(value) && Object.keys(value).every((key) => keys.includes(foldKey(key))));
+
+/** The hook reads the few keys that it needs on each call, so that an edit counts at once. Other commands validate the rest. */
+function readConfig(folder: string): (...path: string[]) => unknown {
+  const file = configFile(folder);
+  const config = parsed(file);
+  const at = (...path: string[]): unknown => path.reduce(child, config);
+  // A denial that is misspelt must not pass for none.
+  if (!holdsOnly(at("guard"), ["allow", "deny"]) || !holdsOnly(at("guard", "deny"), ["commands", "tools"]))
+    throw new UserError(`${file}: guard takes allow and deny, and each of those takes commands and tools`);
+  return at;
 }
 
 /** The user's config may allow and deny. A repository's may only deny, and lower a budget. */

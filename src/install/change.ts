@@ -57,6 +57,11 @@ function teamOf(site: Site, choices: Choices, servers: string[]): Team {
     isProject,
     agents: isProject ? [...catalog.agents.keys()] : undefined,
   });
+  const lost = choices.crews.find((name) => !catalog.crews.has(name));
+  if (lost)
+    throw new UserError(
+      `The ${lost} crew is enabled, but no file in ${PROJECT_FOLDER}/crews defines it. Restore that, or run \`away-team crew remove ${lost}\`.`,
+    );
   const named = choices.discoverMcp ? unique([...ALWAYS_NAMED, ...servers]) : [];
   const mcp = grantsOf(named, [...choices.mcp, ...(choices.discoverMcp ? config.mcp.add : [])], config.mcp.exclude);
   return {
@@ -101,6 +106,11 @@ export function changeTo(choices: Choices, site: Site, old: Manifest | undefined
     isWanted && choices.discoverMcp ? mcpSources(site, choices) : [],
   );
   const team = isWanted ? teamOf(site, choices, servers) : undefined;
+  // The user's config may name another repository's agent, so this is no error.
+  for (const name of Object.keys(team?.config.agents ?? {}).filter((each) => !team?.catalog.agents.has(each)))
+    warnings.push(
+      `Your config names ${name}, which is not one of ${[...(team?.catalog.agents.keys() ?? [])].join(", ")}.`,
+    );
   const outputs = team ? [...outputsOf(site, choices, team), ...companionOutputs(choices, site.machine)] : [];
   // A symlink in a cloned repository must not carry a write out of it.
   if (site.scope === "project")

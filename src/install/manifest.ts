@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { UserError } from "../core/errors";
+import { messageOf, UserError } from "../core/errors";
 import { jsonText, readJson } from "../core/json-file";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
 import { HOST_IDS } from "../core/roles";
+import type { Fields } from "../core/values";
 import { SCOPES, type Scope } from "../hosts/host";
 import { type Site, siteOf } from "./site";
 
@@ -72,18 +73,26 @@ const mapKeys = <T>(record: Record<string, T>, map: (key: string) => string): Re
       .sort(([a], [b]) => (a < b ? -1 : 1)),
   );
 
+const REMEDY = "Restore it, or delete it and install again.";
+
+function parseStored(file: string): Fields {
+  try {
+    return readJson(file);
+  } catch (error) {
+    throw new UserError(`${messageOf(error)}. ${REMEDY}`);
+  }
+}
+
 /** In memory every path is absolute. */
 export function readManifest(site: Site): Manifest | undefined {
   const file = site.manifestFile;
   if (readText(file) === undefined) return undefined;
-  const stored = readJson(file);
+  const stored = parseStored(file);
   if (typeof stored.version === "number" && stored.version > 1)
     throw new UserError(`${file} was written by a newer away-team. Upgrade this one.`);
   const result = v.safeParse(manifestSchema, stored);
   if (!result.success)
-    throw new UserError(
-      `${file}: ${v.getDotPath(result.issues[0]) ?? "the file"} is not valid. Restore it, or delete it and install again.`,
-    );
+    throw new UserError(`${file}: ${v.getDotPath(result.issues[0]) ?? "the file"} is not valid. ${REMEDY}`);
   const { files, shared, choices, folders } = result.output;
   return {
     ...result.output,

@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors";
+import { parseLine } from "../core/values";
 import { ALL_HOSTS } from "../hosts";
 import type { Manifest } from "./manifest";
 import type { Output, OwnFile, SharedFile } from "./output";
@@ -64,6 +65,8 @@ function planOwn(
   if (written?.includes(hashOf(ours))) return [step(file ? "update" : "remove"), record];
   const note = written ? "edited" : "not written by away-team";
   if (force) return [step(file ? "update" : "remove", { backUp: true, note }), record];
+  if (file && written && path.endsWith(".json") && !parseLine(normalised(before)))
+    return [step("broken", { after: before, note: `${path} is not valid JSON (--force writes it anew)` }), written];
   return file
     ? [step("skip", { after: before, wanted: after, note }), written]
     : [step("leave", { after: before, note }), undefined];

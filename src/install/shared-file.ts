@@ -77,6 +77,8 @@ function reconcileJson(
     const current = document.valueOf(node);
     const isUsers = !before && !(entry.kind === "item" && entry.mark);
     if (isUsers && same(current, entry.value)) continue;
+    // One of ours that no manifest knew. Who made its containers is not known, so they go if they end up empty.
+    if (!before && !isUsers) record.containers.push(...entry.at.map((_key, at) => entry.at.slice(0, at + 1)));
     const isEdited = !isUsers && !same(current, entry.value) && !isAsWritten(node, slotOf(entry));
     edited ||= isEdited;
     if (!same(current, entry.value) && (force || !isEdited)) document.replace(node, entry.value);

@@ -71,3 +71,9 @@ export function siteOf(scope: Scope, machine: Machine): Site {
     },
   };
 }
+
+/** In the home folder, a project's files would be the user's own. */
+export function refuseHome({ scope, root, machine }: Site): void {
+  if (scope === "project" && root === realPath(machine.home))
+    throw new UserError("This is your home folder. Run this in a repository.");
+}

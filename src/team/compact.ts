@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readExactly } from "../core/read";
 import { words } from "../core/values";
 import { writeInside } from "./files";
-import { memoryFolder, type Note, noteLine, ownersIn, parseNotes, TEAM } from "./memory";
+import { blocksOf, isListItem, memoryFolder, type Note, noteIn, noteLine, ownersIn, TEAM } from "./memory";
 import { appendNotes, archiveFolder } from "./notebook";
 
 /** How many of an owner's newest notes stay. The team's decisions stay whatever their age. */
@@ -35,9 +35,9 @@ function keyOf({ kind, text }: Note, isDeep: boolean): string {
 }
 
 function compactOwner(text: string, owner: string, isDeep: boolean, known: Set<string>): Compaction {
-  // A block is a line with the indented lines that continue it. Those that hold no note are kept as they are.
-  const blocks = text.split(/(?<=\n)(?![ \t]+(?![-*] )\S)/).map((block) => {
-    const [note] = parseNotes(block, owner);
+  // Only list items move. Whatever else someone wrote stays as it is.
+  const blocks = blocksOf(text).map((block) => {
+    const note = isListItem(block) ? noteIn(block, owner) : undefined;
     return { block, note, key: note ? keyOf(note, isDeep) : "", stays: true };
   });
   const notes = blocks.filter(({ note }) => note).reverse();

@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readExactly } from "../core/read";
 import { withLock } from "../core/write";
 import { requireInside, writeInside } from "./files";
 import { memoryFolder, type Note, noteLine, readNotes } from "./memory";
@@ -24,7 +25,7 @@ export async function changingNotes<T>(root: string, change: () => T): Promise<T
 /** Appends lines to an owner's file in `folder`, in that file's own line endings. */
 export function appendLines(root: string, folder: string, owner: string, lines: string): void {
   const file = requireInside(root, join(folder, `${owner}.md`));
-  const old = existsSync(file) ? readFileSync(file, "latin1") : "";
+  const old = readExactly(file) ?? "";
   const text = (old === "" ? heading(owner) : old.endsWith("\n") ? "" : "\n") + lines;
   mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);

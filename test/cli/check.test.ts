@@ -85,3 +85,19 @@ test("redact hides secrets wherever the chunks fall, and keeps the rest", async 
   expect(out).not.toMatch(/a1B2|s3cretpw|QUJD/);
   expect(out.split("plain text\r\n")).toHaveLength(3001);
 });
+
+test("redact takes the whole of a labelled value, and leaves code alone", async () => {
+  const secrets = [
+    'DB_PASSWORD: "my hunter2 phrase"',
+    "export PASSWORD='two hunter2'",
+    '{\\"password\\":\\"hunter2x\\"}',
+    "mysql --password hunter2x",
+    "Server=x;Pwd=hunter2x;",
+    "<password>hunter2x</password>",
+    "Cookie: a=hunter2hunter2",
+    "postgres://me:p@hunter2@db/x",
+  ];
+  const code = 'const token = readToken(path);\npassword = "${PASSWORD}"\ntool --token $TOKEN\n';
+  const out = await world().ok("redact", { input: `${secrets.join("\n")}\n${code}` });
+  expect([out.includes("hunter2"), out.endsWith(code)]).toEqual([false, true]);
+});

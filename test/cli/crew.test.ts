@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { specialistRun } from "../support/hook";
 import { BLOCKED, DIAGNOSIS, SHOP } from "../support/shop";
 import { world } from "../support/world";
@@ -184,4 +185,14 @@ test("a snapshot is untrusted", async () => {
     expect(result).toMatchObject({ code: 1, err: expect.stringContaining(message) });
   }
   expect(place.snapshot(place.repo)).toEqual({});
+});
+
+test("a crew whose file was deleted can still be removed, and none is made in the home folder", async () => {
+  const place = world({ files: { ...SHOP, ".away-team/agents/README.md": "Ours.\n" } });
+  await place.ok("crew new shop --target claude --yes");
+  rmSync(place.path(".away-team/crews/shop.yaml"));
+  expect((await place.cli("status")).err).toContain("crew remove shop");
+  await place.ok("crew remove shop --yes");
+  expect(place.has(".claude/agents/away-team-shop.md")).toBe(false);
+  expect((await place.cli("crew new shop --yes", { cwd: place.home })).err).toContain("your home folder");
 });

@@ -153,3 +153,19 @@ test("a trace that cannot be written blocks no call", async () => {
   place.put("~/.local/state", "a file, not a folder");
   expect(await denial(place, toolCall(INVESTIGATOR, "ls", { agent_id: "a" }))).toBeUndefined();
 });
+
+test("the current branch is not pushed if it is main", async () => {
+  const place = world();
+  const ask = (command) => denial(place, toolCall("away-team-pr-writer", command));
+  for (const command of ["git push", "git push -u origin HEAD", "git push origin $(git branch --show-current)"])
+    expect(await ask(command)).toContain("main branch");
+  expect(await ask("git switch -c fix && git push -u origin HEAD")).toBeUndefined();
+  place.git("switch", "-c", "fix");
+  expect(await ask("git push")).toBeUndefined();
+});
+
+test("a denial of the wrong shape fails closed", async () => {
+  const place = world();
+  place.put("~/.config/away-team/config.yaml", "guard: { deny: [npm test] }");
+  expect(await denial(place, toolCall(INVESTIGATOR, "npm test"))).toContain("takes commands and tools");
+});

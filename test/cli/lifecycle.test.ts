@@ -314,3 +314,27 @@ test("300 kB of JSON arrives whole through a slow pipe", async () => {
   const { out } = await place.run(["sh", "-c", '"$0" status --json | (sleep 1; cat)', EXECUTABLE]);
   expect([out.length > 300_000, JSON.parse(out).installs[0].mcp.length]).toEqual([true, 6000]);
 });
+
+test("after the manifest is lost, install and uninstall still take out every entry", async () => {
+  const place = lived();
+  await place.ok("install --target claude --yes");
+  place.put(MANIFEST, "{");
+  expect((await place.cli("status")).err).toContain("delete it and install again");
+  rmSync(place.path(MANIFEST));
+  await place.ok("install --target claude --yes");
+  await place.ok("uninstall --yes");
+  expect(place.read("~/.claude/settings.json")).toBe(SETTINGS);
+});
+
+test("a global purge leaves the memory of a project that is still installed", async () => {
+  const place = world();
+  for (const scope of ["global", "project"]) await place.ok(`install --target claude --scope ${scope} --yes`);
+  await place.ok("memory add Cents");
+  await place.ok("uninstall --scope global --purge --yes");
+  expect(place.has(".away-team/memory/team.md")).toBe(true);
+  place.put(".away-team/roster.json", "{");
+  expect(await place.cli("update --yes")).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("roster.json is not valid JSON"),
+  });
+});

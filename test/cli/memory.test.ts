@@ -71,3 +71,19 @@ test("a note is redacted; one too long, for nobody, or through a symlink is refu
   expect((await place.cli("memory add --agent investigator Note")).err).toContain("through a symlink");
   expect(await place.ok("memory show")).not.toContain("private");
 });
+
+test("a note keeps its sub-items and its code, and a file that is not UTF-8 is left alone", async () => {
+  const text =
+    "Some prose,\non two lines.\n\n- Retry 3 times\n  - only for payments\n- Run\n```\n# first\nmake\n```\n- Retry 3 times\n";
+  const place = world({ files: { [TEAM]: text, [OWN]: Buffer.from("\uFEFF- Mine\n", "utf16le") } });
+  expect((await place.cli("memory add --agent investigator Note")).err).toContain("is not UTF-8");
+  place.put(OWN, "");
+  await place.ok("memory compact");
+  expect(place.read(TEAM)).toBe(text);
+  expect((await place.json("memory show")).notes.map((note) => note.text).reverse()).toEqual([
+    "Some prose, on two lines.",
+    "Retry 3 times - only for payments",
+    "Run ``` # first make ```",
+    "Retry 3 times",
+  ]);
+});

@@ -6,6 +6,7 @@ import { UsageError, UserError } from "../../core/errors";
 import { projectRoot } from "../../core/read";
 import { PRODUCT } from "../../core/roles";
 import { firstFew } from "../../core/values";
+import { refuseHome, siteOf } from "../../install/site";
 import { draftCrew } from "../../team/draft";
 import { requireInside, writeInside } from "../../team/files";
 import { roleLibrary } from "../../team/library";
@@ -29,6 +30,7 @@ export const create = command({
   },
   examples: ["away-team crew new shop", "away-team crew new shop --roles backend=ada,frontend,tester --yes"],
   async run({ flags, operands: [given = ""], machine }) {
+    refuseHome(siteOf("project", machine));
     const [root, library] = [projectRoot(machine.cwd), roleLibrary()];
     const {
       success,

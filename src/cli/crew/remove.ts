@@ -11,7 +11,7 @@ import { requireInside } from "../../team/files";
 import { command, DRY_RUN, YES } from "../command";
 import { carryOut } from "../lifecycle";
 import { confirm, print, shortPath, wrapped } from "../terminal";
-import { withdrawing } from "./switch";
+import { isListed, withdrawing } from "./switch";
 
 export const remove = command({
   summary: "Take a crew out of the hosts, and archive its files and its trace",
@@ -21,6 +21,8 @@ export const remove = command({
   async run({ flags, operands: [given = ""], machine }) {
     const root = projectRoot(machine.cwd);
     const catalog = projectCatalog(root);
+    if (!catalog.crews.has(given) && isListed(machine, given))
+      return (await carryOut(withdrawing(machine, given, false, {}), { ...flags, json: false })) ? 0 : 1;
     const crew = crewNamed(catalog, given);
     const inUse = installsAt(machine).flatMap(({ manifest: { choices } }) => [...choices.crews, ...choices.parked]);
     const others = [...catalog.crews.values()].filter(

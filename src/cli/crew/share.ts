@@ -5,6 +5,7 @@ import { jsonText } from "../../core/json-file";
 import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { writeAtomic } from "../../core/write";
+import { refuseHome, siteOf } from "../../install/site";
 import { archiveFiles } from "../../team/archive";
 import { writeInside } from "../../team/files";
 import { memoryFolder } from "../../team/memory";
@@ -55,6 +56,7 @@ export const importCrews = command({
   examples: ["away-team crew import team.json --dry-run"],
   async run({ flags, operands: [given = ""], machine }) {
     const root = projectRoot(machine.cwd);
+    refuseHome(siteOf("project", machine));
     const snapshot = readSnapshot(resolve(machine.cwd, given));
     const { agents, crews, catalog } = planImport(root, snapshot, given);
     const rows = agents.map(({ name, action }) => {

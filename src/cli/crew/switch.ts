@@ -8,7 +8,7 @@ import { unique } from "../../core/values";
 import type { Scope } from "../../hosts/host";
 import { type Change, changeTo, refuseDowngrade } from "../../install/change";
 import { installsAt, NO_CHOICES } from "../../install/manifest";
-import { siteOf } from "../../install/site";
+import { refuseHome, siteOf } from "../../install/site";
 import { command } from "../command";
 import { detectHosts, namedHosts, showStart, TARGET_FLAG, withAdded } from "../install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "../lifecycle";
@@ -16,6 +16,10 @@ import { print } from "../terminal";
 
 export const crewHere = (machine: Machine, name: string): Crew =>
   crewNamed(projectCatalog(projectRoot(machine.cwd)), name);
+
+/** Whether an install lists this crew. It may, though the crew's file is gone. */
+export const isListed = (machine: Machine, name: string): boolean =>
+  installsAt(machine).some(({ manifest: { choices } }) => [...choices.crews, ...choices.parked].includes(name));
 
 interface Wanted {
   target: string[];
@@ -38,6 +42,7 @@ export function enabling(machine: Machine, crews: Pick<Crew, "name" | "custom">[
     wanted.target.length > 0 ? namedHosts(wanted.target) : old ? [] : known.length > 0 ? known : detectHosts(machine);
   if (!old && hosts.length === 0) return undefined;
   const site = siteOf(scope, machine);
+  refuseHome(site);
   return changeTo(
     withAdded(
       old?.choices ?? NO_CHOICES,
@@ -109,7 +114,7 @@ export const disable = command({
   flags: { ...SCOPE_FLAG, ...CHANGE_FLAGS },
   examples: ["away-team crew disable engineering"],
   async run({ flags, operands: [given = ""], machine }) {
-    const { name } = crewHere(machine, given);
+    const name = isListed(machine, given) ? given : crewHere(machine, given).name;
     const changes = withdrawing(machine, name, true, flags);
     if (!(await carryOut(changes, flags))) return 1;
     if (!flags.json && !flags["dry-run"])

@@ -1,6 +1,7 @@
 import { type Fields, textOf } from "../../core/values";
 import type { Call } from "./call";
 import { changesData } from "./code/sql";
+import { isMainBranch } from "./programs/git";
 import { isOneOf } from "./programs/rules";
 
 const READ_VERBS =
@@ -75,6 +76,7 @@ export function followMcp(call: Call, tool: string, input: Fields): void {
   if (isLocal) call.write(paths, name.includes("directory") ? "folder" : "file");
   else if (
     /\bmerge\b(?! request)|auto ?complete|\bapprove\b/.test(all) ||
+    (name.includes("push") && isMainBranch(textOf(input.branch) ?? "")) ||
     input.event === "APPROVE" ||
     input.status === "completed"
   )

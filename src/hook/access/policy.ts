@@ -92,6 +92,11 @@ const covers = (relative: string, file: string): boolean =>
   holds(file, relative) ||
   picomatch.isMatch(file, relative, { dot: true });
 
+/** The files that make the guard run, in a repository or a home. Memory is left open, since agents keep it. */
+const SETUP =
+  /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|(away-team[\w-]*\.)?config\.toml$))|\/(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
+const HOLDS_SETUP = /(^|\/)\.(claude|copilot|codex|github)(\/(agents|hooks))?(\/\*)?\/?$/i;
+
 function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): Objection | undefined {
   const { actor, places } = standing;
   const removes = effect.how === "remove";
@@ -110,6 +115,8 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
   if (actor.access === "probe")
     return { what, instead: "Work on a copy under the temp folder (mktemp -d), and put the change in your report." };
 
+  if (SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
+    return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };
   if (
     place === "repository" &&
     removes &&

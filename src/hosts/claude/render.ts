@@ -96,7 +96,14 @@ export function renderClaude(rendering: Rendering): Output[] {
   }
   const entries: Entry[] = [
     ...groups.map(([event, value]): Entry => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK })),
-    ...leads.map((lead): Entry => ({ kind: "item", at: ["permissions", "deny"], value: `Agent(${lead.name})` })),
+    ...leads.map(
+      (lead): Entry => ({
+        kind: "item",
+        at: ["permissions", "deny"],
+        value: `Agent(${lead.name})`,
+        mark: `Agent(${lead.name})`,
+      }),
+    ),
   ];
   if (defaultAgent) entries.push({ kind: "key", at: ["agent"], value: defaultAgent });
   return [...files, { path: join(folder, "settings.json"), entries }];

@@ -1,5 +1,7 @@
+import { tryGit } from "../../../core/git";
 import type { Call, Rule } from "../call";
 import { type GitAction, UNKNOWN } from "../effects";
+import { nativePath } from "../places";
 import { family, isOneOf, lookUp, reads, type Table } from "./rules";
 
 const git =
@@ -61,6 +63,17 @@ function commit(call: Call): void {
   else call.git("commit", options.operands);
 }
 
+export const isMainBranch = (name: string): boolean => /^(refs\/heads\/)?(main|master|trunk)$/.test(name);
+
+/** With no refspec, or HEAD, git pushes the current branch. That is not known if this same call has switched it. */
+function pushedBranches(call: Call, refspecs: string[], onlyTags: boolean): string[] {
+  const hasSwitched = call.site.analysis.effects.some(({ by }) => /^git (checkout|switch|branch)/.test(by));
+  const current = (): string =>
+    (!hasSwitched && tryGit(nativePath(call.path(".")), "branch", "--show-current")?.trim()) || "";
+  const targets = (refspecs.length > 0 || onlyTags ? refspecs : ["HEAD"]).map((refspec) => refspec.replace(/.*:/, ""));
+  return targets.map((target) => (target === "HEAD" || target === "@" || target === UNKNOWN ? current() : target));
+}
+
 function push(call: Call): void {
   const options = call.options({ valued: "-o --push-option --repo" });
   const forces = options.has("-f --force --force-with-lease --force-if-includes --mirror -d --delete --prune");
@@ -68,7 +81,7 @@ function push(call: Call): void {
   else if (options.has("-n --dry-run")) call.does("run");
   else if (
     options.has("--all") ||
-    options.operands.slice(1).some((refspec) => /(^|:)(refs\/heads\/)?(main|master|trunk)$/.test(refspec))
+    pushedBranches(call, options.operands.slice(1), options.has("--tags")).some(isMainBranch)
   )
     call.does("merge");
   else call.does("push");
@@ -161,7 +174,9 @@ const SUBCOMMANDS: Table = {
   },
   apply: (call) => {
     const options = call.options();
-    if (options.has("--apply") || !options.has("--check --stat --numstat --summary")) call.write(".", "tree");
+    if (!options.has("--apply") && options.has("--check --stat --numstat --summary")) return;
+    if (options.has("-R --reverse")) call.git("discard");
+    call.write(".", "tree");
   },
   "format-patch": unlessFlag("--stdout", (call) =>
     call.write(
