@@ -35,7 +35,7 @@ export interface Conversation {
   ): () => void;
   /** Sends one message, and resolves when the lead has answered or waits at a gate. Rejects with a `RunError` otherwise. */
   send(message: string): Promise<Ending>;
-  /** Ends the host and all that it started. */
+  /** Ends the host and every process below it. */
   close(): Promise<void>;
 }
 
@@ -67,7 +67,7 @@ export function createConversation(options: ConversationOptions = {}): Conversat
     const [program = "", ...args] = commandOf(options, id);
     const child = spawn(program, args, { cwd: options.cwd, env: options.env, signal: stop.signal, windowsHide: true });
     let [ending, errors]: [Ending | undefined, string] = [undefined, ""];
-    child.on("error", (error) => (errors += error.message));
+    child.on("error", (error) => (errors += `${error.message} (in ${options.cwd ?? process.cwd()})`));
     child.stderr.on("data", (chunk) => (errors += chunk));
     child.stdin.on("error", () => {}).end(message);
     createInterface({ input: child.stdout }).on("line", (line) => {

@@ -1,6 +1,7 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { projectRoot } from "../core/read";
 import { HOST_IDS } from "../core/roles";
 import { clip, parseLine, textOf } from "../core/values";
 import type { Bill } from "../cost/bill";
@@ -47,8 +48,8 @@ function showProgress(event: RunEvent): void {
 }
 
 function showEnding({ outcome, answer, error, cost, conversation }: Ending, pushes: boolean): void {
+  if (answer && outcome !== "failed") print("", answer);
   if (error) fail(error);
-  else print("", answer);
   if (cost)
     print(
       "",
@@ -82,6 +83,9 @@ async function runOnce(
   ];
   if (resume && !host)
     throw new UserError(`\`run\` began no conversation ${resume} here. If a host did, name that with --target.`);
+  const root = projectRoot(machine.cwd);
+  if (earlier.root && earlier.root !== root)
+    throw new UserError(`That conversation is about ${earlier.root}. Resume it there.`);
   const ready = await prepareRun(machine, chooseCrew(machine, flags.crew ?? textOf(earlier.crew)), host);
   const stop = new AbortController();
   const release = catchSignals(() => stop.abort());
@@ -98,7 +102,7 @@ async function runOnce(
     if (event.type === "start")
       sessionShelf(machine, event.conversation).put(
         "run",
-        JSON.stringify({ host: event.host, crew: event.crew, model }),
+        JSON.stringify({ host: event.host, crew: event.crew, model, root }),
       );
     emit(event);
   }).finally(release);

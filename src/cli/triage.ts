@@ -7,7 +7,7 @@ import { tryGit } from "../core/git";
 import { PROJECT_FOLDER } from "../core/machine";
 import { findRepository, projectRoot, readText } from "../core/read";
 import { repository as ownRepository } from "../core/release";
-import { clip, oneLine } from "../core/values";
+import { clip, printable } from "../core/values";
 import { backUp, withLock } from "../core/write";
 import { ALL_HOSTS, HOSTS } from "../hosts";
 import { chooseCrew, prepareRun, type Ready } from "../run/prepare";
@@ -66,8 +66,7 @@ function init({ flags, machine }: Given): void {
 
 function showResult({ issue, title, action, agents, why }: Result): void {
   if (action === "done" || action === "waiting") return;
-  // A title is a stranger's text, and must not steer the terminal.
-  const name = clip(oneLine(title.replace(/\p{C}/gu, " ")), 40);
+  const name = clip(printable(title), 40);
   print(
     wrapped(
       `#${issue} ${name}: ${action.replace("-", " ")}${why ? `, ${why}` : agents.length > 0 ? ` (${agents.map(shortName).join(", ")})` : " (Copilot)"}`,
@@ -97,6 +96,11 @@ async function poll({ flags, machine }: Given): Promise<number> {
   });
   const crew = chooseCrew(machine, flags.crew);
   const ready: Ready | undefined = flags.execute ? await prepareRun(machine, crew, flags.target) : undefined;
+  if (
+    ready?.place.scope === "project" &&
+    tryGit(root, "cat-file", "-e", `HEAD:${PROJECT_FOLDER}/manifest.json`) === undefined
+  )
+    throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
   const ledger = new Ledger(machine, flags.repo ?? tryGit(root, "ls-remote", "--get-url") ?? root);
   const settings = { model: flags.model, seconds: flags.timeout ?? DEFAULT_SECONDS, signal: abort.signal };
   const round: Omit<Round, "retries"> = {
@@ -142,7 +146,10 @@ export const triage = command({
   run(given) {
     const { flags } = given;
     if (flags.once && flags.interval) throw new UsageError("--once and --interval cannot go together.");
-    if (flags.init && (flags.execute || flags.once)) throw new UsageError("--init cannot go with --execute or --once.");
+    const [extra] =
+      Object.entries(flags).find(([name, value]) => value && !["init", "force", "target", "crew"].includes(name)) ?? [];
+    if (flags.init && extra)
+      throw new UsageError(`--init cannot go with --${extra}. Edit the workflow that it writes.`);
     if (flags.repo && !/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
       throw new UsageError(`--repo must be OWNER/NAME, not ${flags.repo}.`);
     const fraction = (["issue", "concurrency", "max-runs"] as const).find(

@@ -46,3 +46,6 @@ export function shortHash(text: string): string {
 /** The first few items, and how many more there are. */
 export const firstFew = (items: string[], count: number): string =>
   items.slice(0, count).join(", ") + (items.length > count ? ` and ${items.length - count} more` : "");
+
+/** One line of someone else's text, with nothing in it that could steer a terminal. */
+export const printable = (text: string): string => oneLine(text.replace(/\p{C}/gu, " "));

@@ -1,5 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { unzipSync } from "fflate";
 import { messageOf, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
@@ -24,7 +25,8 @@ export const packageManagerOf = (executable: string): string | undefined =>
 async function fetchFile(from: string, name: string, machine: Machine): Promise<Uint8Array> {
   const address = `${from.replace(/\/+$/, "")}/${name}`;
   try {
-    if (!/^https?:\/\//i.test(from)) return readFileSync(resolve(machine.cwd, from, name));
+    if (!/^https?:\/\//i.test(from))
+      return readFileSync(resolve(machine.cwd, from.startsWith("file:") ? fileURLToPath(from) : from, name));
     const response = await fetch(address, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
     if (!response.ok) throw new Error(`status ${response.status}`);
     return await response.bytes();

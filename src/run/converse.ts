@@ -7,7 +7,7 @@ import { installedExecutable, tempFolder } from "../core/machine";
 import { type Exit, runStreaming } from "../core/process";
 import { redact } from "../core/redact";
 import { ACCESS_LIMIT, type Access, atLeast } from "../core/roles";
-import { clip, type Fields, oneLine, parseLine, textOf, unique } from "../core/values";
+import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
 import { readBills } from "../cost";
 import { bareName } from "../hook/roles";
 import type { Progress, Turn } from "../hosts/headless";
@@ -27,11 +27,22 @@ export interface Message {
 }
 
 const WATCH_MS = 250;
-const GATE = /^[\s>*_`#-]*Gate[*_`]*:[*_`]*\s*([\s\S]+)/im;
-const LOGGED_OUT = /\b40[13]\b|log(ged)?[ -]?(in|out)\b|\/login|api key|authenticat|unauthori[sz]ed/i;
+const GATE = /^[ \t>*_`#-]*(?:Gate|GATE)[*_`]*:[*_`]*/m;
+const LOGGED_OUT =
+  /(status|HTTP|error)\W{1,3}401\b|not (logged|signed) in|logged out|\/login\b|(invalid|missing|no) api key|authentication.(failed|error|information|required)|failed to authenticate|unauthori[sz]ed/i;
 
 /** An error that no other request would escape. */
-export const isLoggedOut = (error: string | null): boolean => error?.includes(" is not logged in") ?? false;
+export const isAccountError = (error: string): boolean =>
+  / is not logged in\. Run |credit balance|usage limit|exceeded your.*quota/i.test(error);
+
+/** What follows the last `Gate:` that is not in a block of code. */
+const questionIn = (answer: string): string | undefined =>
+  answer
+    .replace(/^ *```[\s\S]*?^ *```/gm, "")
+    .split(GATE)
+    .slice(1)
+    .at(-1)
+    ?.trim();
 
 function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }: Message): Turn {
   const agents = agentsOf(team.catalog, team.crews);
@@ -59,7 +70,10 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }:
 }
 
 const detailOf = (input: Fields): string =>
-  clip(oneLine(redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000))), 200);
+  clip(
+    printable(redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000))),
+    200,
+  );
 
 function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds: number): string | null {
   if (ending === "timed-out") return `The time limit of ${seconds} s ran out.`;
@@ -119,7 +133,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
 
   const { conversation = null, answer = "" } = said;
   const isAnswered = exit.code === 0 && answer !== "" && said.failure === undefined;
-  const question = (isAnswered && GATE.exec(answer)?.[1]?.trim()) || null;
+  const question = (isAnswered && questionIn(answer)) || null;
   const stopped = exit.ending === "timed-out" || exit.ending === "interrupted" ? exit.ending : "failed";
   const since = message.resume ? undefined : new Date(began - 5000);
   const [cost = null] = conversation ? readBills(machine, { hosts: [host.id], only: conversation, since }) : [];

@@ -24,6 +24,14 @@ function waitSeconds({ status, headers, body }: Reply, attempt: number): number 
   return status === 429 || /rate limit/i.test(body) ? 60 * 2 ** attempt : undefined;
 }
 
+function jsonOf(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new UserError("GitHub: the reply is not JSON.");
+  }
+}
+
 /** One repository's REST API, through `gh`. Requests go one at a time, and writes a second apart, as GitHub asks. */
 export class GitHub {
   private queue: Promise<unknown> = Promise.resolve();
@@ -83,11 +91,11 @@ export class GitHub {
   }
 
   async get(path: string): Promise<Fields> {
-    return fieldsOf(JSON.parse((await this.request(path)).body));
+    return fieldsOf(jsonOf((await this.request(path)).body));
   }
 
   async post(path: string, body: Fields): Promise<Fields> {
-    return fieldsOf(JSON.parse((await this.request(path, body)).body));
+    return fieldsOf(jsonOf((await this.request(path, body)).body));
   }
 
   /** Every page of a list. Only the query of a `next` link is used, so that a reply cannot send us elsewhere. */
@@ -95,7 +103,7 @@ export class GitHub {
     const items: Fields[] = [];
     for (let query: string | undefined = `${filter}per_page=100`; query; ) {
       const { body, headers }: Reply = await this.request(`${path}?${query}`);
-      items.push(...listOf(JSON.parse(body)).map(fieldsOf));
+      items.push(...listOf(jsonOf(body)).map(fieldsOf));
       query = /\?([^>]*)>; *rel="next"/.exec(headers.get("link") ?? "")?.[1];
     }
     return items;

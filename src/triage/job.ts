@@ -1,10 +1,11 @@
 import type { Ending } from "../api/events";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
 import { listReports } from "../records/reports";
-import { converse, isLoggedOut, type Message } from "../run/converse";
+import { converse, isAccountError, type Message } from "../run/converse";
 import { prepareRun, type Ready } from "../run/prepare";
 import type { GitHub } from "./github";
 import type { Ledger } from "./ledger";
@@ -52,26 +53,29 @@ export async function post(job: Job, comment: string, { github, ledger }: Desk):
 export async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<void> {
   const reply = await github.post(`issues/${job.issue.number}/assignees`, { assignees: [COPILOT_LOGIN] });
   // GitHub drops an assignee that it cannot assign, and still answers 201.
-  if (!/copilot/i.test(JSON.stringify(reply.assignees ?? "")))
-    throw new UserError(
-      "GitHub did not assign Copilot. That takes a user's token, and the cloud agent enabled in this repository.",
-    );
-  ledger.write(keyOf(job), { state: "done" });
+  const isAssigned = /copilot/i.test(JSON.stringify(reply.assignees ?? ""));
+  const why =
+    "GitHub did not assign Copilot. That takes a user's token, and the cloud agent enabled in this repository.";
+  ledger.write(keyOf(job), isAssigned ? { state: "done" } : { state: "failed", why });
+  if (!isAssigned) throw new UserError(why);
 }
 
-function commentFor(job: Job, ending: Ending, machine: Machine, branch: string | undefined): string {
-  const reports = listReports(machine, machine.cwd)
-    .filter(({ session }) => session === ending.conversation)
-    .reverse();
-  const parts = [
-    ...(reports.length > 0 ? reports.map(({ text }) => text) : [ending.answer]),
-    ...(ending.question && reports.length > 0 ? [`The crew stopped at a gate: ${ending.question}`] : []),
-    ...(branch ? [`The commits are on \`${branch}\`, on the machine that ran this. Nothing was pushed.`] : []),
-  ];
-  const text = redact(parts.join("\n\n")).replaceAll(`${machine.cwd}/`, "").replaceAll(machine.home, "~");
-  // A zero-width space keeps a name that the model repeats from notifying anyone.
-  const quiet = text.replace(/(`+)[\s\S]*?\1|(?<!\w)@(?=\w)/g, (match) => (match === "@" ? "@\u200b" : match));
-  return `${clip(quiet, MAX_COMMENT_LENGTH)}\n\n_Written by a model, through away-team._\n${markerOf(job)}`;
+/** Text that is fit for the public: no secret, no local path, and no name that would notify someone. */
+function published(text: string, { cwd, home }: Machine, root: string): string {
+  const local = new RegExp(`(?:file://)?(?:${escapeRegExp(cwd)}|${escapeRegExp(root)})(/|(?![\\w-]))`, "g");
+  return redact(text)
+    .replace(local, (_path, slash) => (slash ? "" : "."))
+    .replaceAll(home, "~")
+    .replace(/^```[\s\S]*?^```|`[^`\n]+`|(?<!\w)@(?=\w)/gm, (match) => (match === "@" ? "@\u200b" : match));
+}
+
+function reportOf(ending: Ending, machine: Machine): string {
+  const reports = listReports(machine, machine.cwd).filter(({ session }) => session === ending.conversation);
+  if (reports.length === 0) return ending.answer;
+  return [
+    ...reports.reverse().map(({ text }) => text),
+    ...(ending.question ? [`The crew stopped at a gate: ${ending.question}`] : []),
+  ].join("\n\n");
 }
 
 /** Runs the crew on one issue in a worktree of its own, and returns the comment to post. */
@@ -85,7 +89,8 @@ export async function work(
   const env = Object.fromEntries(Object.entries(base.place.machine.env).filter(([name]) => !WITHHELD.includes(name)));
   const worktree = openWorktree(base.place.root, issue.number);
   const machine = { ...base.place.machine, cwd: worktree.folder, env };
-  let [ending, branch]: [Ending, string | undefined] | [] = [];
+  let ending: Ending;
+  let leftovers: string[];
   try {
     const ready = await prepareRun(machine, base.crew, base.host.id);
     ledger.write(keyOf(job), { state: "started" });
@@ -95,13 +100,15 @@ export async function work(
       () => {},
     );
   } finally {
-    branch = worktree.close();
+    leftovers = worktree.close();
   }
   if (ending.error) {
-    ledger.write(keyOf(job), isLoggedOut(ending.error) ? { state: "new" } : { state: "failed", why: ending.error });
-    throw new UserError(ending.error);
+    const why = [ending.error, ...leftovers].join(" ");
+    ledger.write(keyOf(job), isAccountError(why) ? { state: "new" } : { state: "failed", why });
+    throw new UserError(why);
   }
-  const comment = commentFor(job, ending, machine, branch);
+  const report = clip(published(reportOf(ending, machine), machine, base.place.root), MAX_COMMENT_LENGTH);
+  const comment = [report, ...leftovers, `_Written by a model, through away-team._\n${markerOf(job)}`].join("\n\n");
   ledger.write(keyOf(job), { state: "answered", comment });
   return comment;
 }

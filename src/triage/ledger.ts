@@ -15,8 +15,15 @@ export type Entry =
 export class Ledger {
   readonly folder: string;
 
+  /** `repository` is OWNER/NAME, or a remote's URL. */
   constructor(machine: Machine, repository: string) {
-    this.folder = join(ownFolder(machine, "state"), "triage", shortHash(repository.toLowerCase()));
+    const name = repository
+      .toLowerCase()
+      .replace(/(\.git)?\/*$/, "")
+      .split(/[/:]/)
+      .slice(-2)
+      .join("/");
+    this.folder = join(ownFolder(machine, "state"), "triage", shortHash(name));
   }
 
   read(key: string): Entry {

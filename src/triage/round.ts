@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { messageOf, UserError } from "../core/errors";
-import { isLoggedOut } from "../run/converse";
+import { isAccountError } from "../run/converse";
 import type { Ready } from "../run/prepare";
 import { type Desk, handToCopilot, isPosted, type Job, keyOf, post, type RunSettings, work } from "./job";
 import { isLabelled, issueOf, routeIssue } from "./route";
@@ -73,20 +73,23 @@ async function handle(job: Job, round: Round, seat: { isFree(): boolean; take():
     entry.state === "answered"
       ? entry.comment
       : await work({ issue, routing }, execution.ready, execution.settings, desk);
+  // Another machine may have finished first.
+  if (entry.state !== "answered" && (await isPosted(job, desk))) return ["done"];
   await post(job, comment, desk);
   return ["posted"];
 }
 
 /** Looks at every labelled issue once. */
 export async function runRound(round: Round): Promise<Result[]> {
-  const [queue, results] = [(await jobsOf(round)).values(), [] as Result[]];
+  const jobs = await jobsOf(round);
+  const [queue, results] = [jobs.values(), [] as Result[]];
   let [left, fatal]: [number, unknown] = [round.maxRuns, undefined];
   const seat = { isFree: () => left > 0, take: () => left-- > 0 };
   async function worker(): Promise<void> {
     for (const job of queue) {
       if (fatal || round.execution?.settings.signal.aborted) return;
       const [action, why = null] = await handle(job, round, seat).catch((error): Step => {
-        if (!(error instanceof UserError) || isLoggedOut(error.message)) fatal = error;
+        if (!(error instanceof UserError) || isAccountError(error.message)) fatal = error;
         return ["failed", messageOf(error)];
       });
       const result = {
@@ -100,7 +103,7 @@ export async function runRound(round: Round): Promise<Result[]> {
       round.tell(result);
     }
   }
-  await Promise.all(Array.from({ length: round.execution?.concurrency ?? 1 }, worker));
+  await Promise.all(jobs.slice(0, round.execution?.concurrency ?? 1).map(worker));
   if (fatal) throw fatal;
   return results;
 }

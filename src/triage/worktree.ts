@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { git, tryGit } from "../core/git";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
@@ -6,28 +7,36 @@ import { writeInside } from "../team/files";
 
 export interface Worktree {
   folder: string;
-  /** Removes it unless work would be lost. Returns the branch, if that holds commits. */
-  close(): string | undefined;
+  /** Removes it unless work would be lost, and says where any work is. */
+  close(): string[];
 }
 
 /** A checkout of HEAD on a new branch. It lies inside the repository, so the hosts trust it as they do that. */
 export function openWorktree(root: string, issue: number): Worktree {
-  const parent = join(root, PROJECT_FOLDER, WORKTREES);
-  writeInside(root, join(parent, ".gitignore"), "*\n");
+  const parent = `${PROJECT_FOLDER}/${WORKTREES}`;
+  writeInside(root, join(root, parent, ".gitignore"), "*\n");
+  const commitOf = (cwd: string, revision: string): string | undefined =>
+    tryGit(cwd, "rev-parse", "--verify", revision)?.trim();
   const isTaken = (name: string): boolean =>
-    existsSync(join(parent, name)) ||
-    tryGit(root, "rev-parse", "--verify", `refs/heads/away-team/${name}`) !== undefined;
+    existsSync(join(root, parent, name)) || commitOf(root, `refs/heads/away-team/${name}`) !== undefined;
   let name = `issue-${issue}`;
   for (let count = 2; isTaken(name); count++) name = `issue-${issue}-${count}`;
-  const [folder, branch, base] = [join(parent, name), `away-team/${name}`, git(root, "rev-parse", "HEAD").trim()];
-  git(root, "worktree", "add", "--quiet", "-b", branch, folder, base);
+  const [folder, branch, base] = [join(root, parent, name), `away-team/${name}`, commitOf(root, "HEAD")];
+  // A post-checkout hook that failed would leave a worktree behind in every round.
+  git(root, "-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "-b", branch, folder, "HEAD");
   return {
     folder,
     close() {
-      const hasCommits = tryGit(root, "rev-parse", branch)?.trim() !== base;
-      // Git refuses to remove a worktree that has uncommitted changes.
-      if (tryGit(root, "worktree", "remove", folder) !== undefined && !hasCommits) tryGit(root, "branch", "-D", branch);
-      return hasCommits ? branch : undefined;
+      const [tip, head] = [commitOf(root, branch), commitOf(folder, "HEAD")];
+      // Git itself refuses to remove a worktree that has uncommitted changes.
+      const isRemoved = (head === tip || head === base) && tryGit(root, "worktree", "remove", folder) !== undefined;
+      if (isRemoved && tip === base) tryGit(root, "branch", "-D", branch);
+      return [
+        ...(tip === base
+          ? []
+          : [`The commits are on \`${branch}\`, on the machine that ran this. Nothing was pushed.`]),
+        ...(isRemoved ? [] : [`Some work is left in \`${parent}/${name}\`, on the machine that ran this.`]),
+      ];
     },
   };
 }

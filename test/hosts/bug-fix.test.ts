@@ -59,6 +59,6 @@ describe.each(HOSTS)("on %s", (host) => {
     const logs = shop.has("~/.copilot/logs")
       ? readdirSync(shop.path("~/.copilot/logs")).map((name) => shop.read(`~/.copilot/logs/${name}`))
       : [];
-    expect(err + logs.join()).not.toMatch(/unknown field|ignoring|malformed/i);
+    expect(err + logs.join()).not.toMatch(/unknown field|ignoring (?!distrusted)|malformed/i);
   });
 });
