@@ -1,9 +1,9 @@
 import { PRODUCT } from "../core/roles";
 import type { AgentBill } from "../cost/bill";
-import { colors, figure, table, wrapped } from "./terminal";
+import { colors, figure, table, terminalWidth, wrapped } from "./terminal";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const BAR_WIDTH = 8;
+const MAX_BAR = 20;
 
 export const tokenText = (count: number): string => compact.format(count);
 export const moneyText = (money: number | null): string =>
@@ -12,13 +12,22 @@ export const moneyText = (money: number | null): string =>
 /** An agent's name without the prefix that all of ours share. */
 export const shortName = (agent: string): string => agent.replace(`${PRODUCT}-`, "");
 
-export function bar(value: number, most: number): string {
-  const eighths = Math.max(1, Math.round((value / (most || 1)) * BAR_WIDTH * 8));
-  return colors.cyan("█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉".charAt(eighths & 7).trim());
+/** A table with a bar after each row, in the room that the terminal has left. */
+export function withBars(text: string, values: number[]): string {
+  const [heading = "", ...rows] = text.split("\n");
+  const width = Bun.stringWidth(heading);
+  const [room, most] = [Math.max(1, Math.min(MAX_BAR, terminalWidth() - width - 2)), Math.max(1, ...values)];
+  const bar = (value = 0): string => {
+    const eighths = Math.max(1, Math.round((value / most) * room * 8));
+    return colors.cyan("█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉".charAt(eighths & 7).trim());
+  };
+  return [
+    heading,
+    ...rows.map((row, at) => `${row}${" ".repeat(width + 2 - Bun.stringWidth(row))}${bar(values[at])}`),
+  ].join("\n");
 }
 
 export function agentTable(lines: AgentBill[]): string {
-  const most = Math.max(...lines.map((line) => line.total));
   const hasMoney = lines.some((line) => line.money !== null);
   const rows = lines.map((line) => [
     shortName(line.agent) + (line.belowTier ? colors.red("!") : ""),
@@ -28,11 +37,16 @@ export function agentTable(lines: AgentBill[]): string {
       figure(tokenText(count)),
     ),
     ...(hasMoney ? [figure(moneyText(line.money))] : []),
-    bar(line.total, most),
   ]);
-  const heading = ["Agent", "Model", "Runs", "Cold", "Input", "Cached", "Output", ...(hasMoney ? ["Cost"] : []), ""];
+  const heading = ["Agent", "Model", "Runs", "Cold", "Input", "Cached", "Output", ...(hasMoney ? ["Cost"] : [])];
   const notes = lines
     .filter((line) => line.belowTier)
     .map((line) => wrapped(`${colors.red("!")} ${line.agent} ran on ${line.model}, below its ${line.belowTier} tier.`));
-  return [table([heading, ...rows]), ...notes].join("\n");
+  return [
+    withBars(
+      table([heading, ...rows]),
+      lines.map(({ total }) => total),
+    ),
+    ...notes,
+  ].join("\n");
 }

@@ -4,7 +4,7 @@ import { clip, plural } from "../core/values";
 import { readBills } from "../cost";
 import { type Bill, byAgent, hasCrew, sumOfMoney } from "../cost/bill";
 import { addTokens, noTokens, totalOf } from "../cost/tally";
-import { agentTable, bar, moneyText, tokenText } from "./bills";
+import { agentTable, moneyText, tokenText, withBars } from "./bills";
 import { command, JSON_FLAG } from "./command";
 import { namedHosts, TARGET_FLAG } from "./install";
 import { colors, figure, localTime, print, printJson, table, wrapped } from "./terminal";
@@ -26,7 +26,6 @@ function parseSince(given: string): Date {
 }
 
 function conversationTable(bills: Bill[]): string {
-  const most = Math.max(...bills.map((bill) => bill.total));
   const rows = bills.map((bill) => [
     bill.id.slice(-8),
     localTime(bill.started),
@@ -34,9 +33,11 @@ function conversationTable(bills: Bill[]): string {
     clip(basename(bill.folder ?? ""), 14),
     figure(tokenText(bill.total)),
     figure(moneyText(bill.money)),
-    bar(bill.total, most),
   ]);
-  return table([["Id", "Started", "Host", "Folder", "Tokens", "Cost", ""], ...rows]);
+  return withBars(
+    table([["Id", "Started", "Host", "Folder", "Tokens", "Cost"], ...rows]),
+    bills.map(({ total }) => total),
+  );
 }
 
 export const cost = command({

@@ -101,7 +101,7 @@ async function poll({ flags, machine }: Given): Promise<number> {
     tryGit(root, "cat-file", "-e", `HEAD:${PROJECT_FOLDER}/manifest.json`) === undefined
   )
     throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
-  const ledger = new Ledger(machine, flags.repo ?? tryGit(root, "ls-remote", "--get-url") ?? root);
+  const ledger = new Ledger(machine, flags.repo ?? tryGit(root, "ls-remote", "--get-url")?.trim() ?? root);
   const settings = { model: flags.model, seconds: flags.timeout ?? DEFAULT_SECONDS, signal: abort.signal };
   const round: Omit<Round, "retries"> = {
     desk: { github, ledger },
