@@ -71,7 +71,7 @@ function requireKnown(parsed: YamlFile<unknown>, path: unknown[], names: string[
 
 function parseAgent(source: SourceFile, catalog: Catalog, base: Catalog): Agent {
   const parsed = parseMarkdown(source, agentSchema);
-  const agent = { ...parsed.value, body: parsed.body, file: source.file };
+  const agent = { ...parsed.value, body: parsed.body, file: source.file, custom: base.agents.size > 0 };
   const [builtIn, twin] = [base.agents.get(agent.name), catalog.agents.get(agent.name)];
   if (twin !== builtIn) throw parsed.problem(["name"], `${agent.name} is also defined in ${twin?.file}`);
   if (builtIn && !atLeast(builtIn.access, agent.access))

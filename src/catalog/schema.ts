@@ -77,7 +77,7 @@ export const reportsSchema = v.record(
   }),
 );
 
-export type Agent = v.InferOutput<typeof agentSchema> & { body: string; file: string };
+export type Agent = v.InferOutput<typeof agentSchema> & { body: string; file: string; custom: boolean };
 export type Crew = v.InferOutput<typeof crewSchema> & { file: string; custom: boolean };
 export type Skill = v.InferOutput<typeof skillSchema> & { body: string };
 export type Models = v.InferOutput<typeof modelsSchema>;

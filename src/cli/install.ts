@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { findProgram } from "../core/process";
 import { findRepository, projectRoot } from "../core/read";
 import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
@@ -46,9 +47,7 @@ export const namedHosts = (targets: string[]): HostId[] =>
   HOST_IDS.filter((id) => targets.includes(id) || targets.includes("all"));
 
 export const detectHosts = (machine: Machine): HostId[] =>
-  ALL_HOSTS.filter(
-    (host) => Bun.which(host.id, { PATH: machine.env.PATH ?? "" }) || existsSync(host.home(machine)),
-  ).map((host) => host.id);
+  ALL_HOSTS.filter((host) => findProgram(host.id, machine) || existsSync(host.home(machine))).map((host) => host.id);
 
 function refuseContradictions(flags: Given): void {
   if (flags["no-mcp"] && flags.mcp.length > 0) throw new UsageError("--mcp and --no-mcp cannot go together.");

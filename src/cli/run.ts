@@ -1,6 +1,7 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
 import { HOST_IDS } from "../core/roles";
 import { clip, parseLine, textOf } from "../core/values";
@@ -29,15 +30,6 @@ const FLAGS = {
   push: { type: "boolean", description: "Let the crew push, and write to pull requests" },
   json: { type: "boolean", description: "Stream events, one JSON object to a line" },
 } as const;
-
-/** Calls `onSignal` in place of ending the process, until the returned function is called. */
-export function catchSignals(onSignal: () => void): () => void {
-  const names = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  for (const name of names) process.on(name, onSignal);
-  return () => {
-    for (const name of names) process.off(name, onSignal);
-  };
-}
 
 function showProgress(event: RunEvent): void {
   const say = (line: string): void => void process.stderr.write(`${line}\n`);

@@ -5,6 +5,7 @@ import { projectCatalog } from "../catalog/load";
 import { UsageError, UserError } from "../core/errors";
 import { tryGit } from "../core/git";
 import { PROJECT_FOLDER } from "../core/machine";
+import { catchSignals } from "../core/process";
 import { findRepository, projectRoot, readText } from "../core/read";
 import { repository as ownRepository } from "../core/release";
 import { clip, printable } from "../core/values";
@@ -18,7 +19,7 @@ import { type Result, type Round, runRound } from "../triage/round";
 import { WORKFLOW_FILE, workflowFor } from "../triage/workflow";
 import { shortName } from "./bills";
 import { command, type Invocation } from "./command";
-import { catchSignals, DEFAULT_SECONDS, RUN_FLAGS } from "./run";
+import { DEFAULT_SECONDS, RUN_FLAGS } from "./run";
 import { print, warn, wrapped } from "./terminal";
 
 const DEFAULTS = { interval: 10, concurrency: 2, maxRuns: 10 };

@@ -23,6 +23,17 @@ export interface Exit {
 const GRACE_MS = 1500;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+export const findProgram = (name: string, { env, cwd }: Pick<Machine, "env" | "cwd">): string | null =>
+  Bun.which(name, { PATH: env.PATH ?? env.Path ?? "", cwd });
+
+/** Calls `onSignal` in place of ending the process, until the returned function is called. */
+export function catchSignals(onSignal: () => void): () => void {
+  for (const name of SIGNALS) process.on(name, onSignal);
+  return () => {
+    for (const name of SIGNALS) process.off(name, onSignal);
+  };
+}
+
 /** A process and all below it. Hosts and test runners start groups of their own, so the group alone is not enough. */
 function treeOf(pid: number): number[] {
   const table = Bun.which("ps") ? Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid="]).stdout.toString() : "";
@@ -57,7 +68,7 @@ export function runStreaming(
   const { machine, seconds, signal, forwardsSignals = true } = launch;
   const [env, cwd] = [{ ...machine.env, ...launch.env }, launch.cwd ?? machine.cwd];
   const isWindows = machine.platform === "win32";
-  const child = spawn(Bun.which(program, { PATH: env.PATH ?? env.Path ?? "", cwd }) ?? program, args, {
+  const child = spawn(findProgram(program, { env, cwd }) ?? program, args, {
     cwd,
     env,
     detached: !isWindows,
@@ -75,7 +86,7 @@ export function runStreaming(
   };
   const interrupt = (): void => stop("interrupted");
   const timers = [setTimeout(() => stop("timed-out"), Math.min(seconds * 1000, 2 ** 31 - 1))];
-  if (forwardsSignals) for (const name of SIGNALS) process.on(name, interrupt);
+  const releaseSignals = forwardsSignals ? catchSignals(interrupt) : undefined;
   signal?.addEventListener("abort", interrupt);
   if (signal?.aborted) interrupt();
   child.stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
@@ -85,7 +96,7 @@ export function runStreaming(
   return new Promise((resolve) => {
     const finish = (code: number): void => {
       for (const timer of timers) clearTimeout(timer);
-      for (const name of SIGNALS) process.off(name, interrupt);
+      releaseSignals?.();
       signal?.removeEventListener("abort", interrupt);
       child.stdout?.destroy();
       child.stderr?.destroy();

@@ -58,11 +58,8 @@ async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]
   const failures = (await Promise.all(hooks.map((argv) => tryHook(argv, trial)))).filter(
     (found) => found !== undefined,
   );
-  return failures.length > 0
-    ? failures.slice(0, 1)
-    : hooks.length < wanted.length
-      ? [{ state: "advisory", problem: "one of its two hooks is missing", fix }]
-      : [];
+  if (failures.length > 0) return failures.slice(0, 1);
+  return hooks.length < wanted.length ? [{ state: "advisory", problem: "one of its two hooks is missing", fix }] : [];
 }
 
 /** Whether the guard holds each agent of these crews on one host. */
@@ -85,6 +82,8 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
   );
   const scratch = mkdtempSync(join(tempFolder(site.machine), "away-team-doctor-"));
 
+  let common: Obstacle[] | undefined;
+
   async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
     const file = inspection.agentFile(trial.agent, place);
     if (!existsSync(file)) return [{ state: "off", problem: `${file} is missing`, fix: "Run `away-team update`." }];
@@ -97,8 +96,10 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
           fix: "Rename or remove that file.",
         },
       ];
+    common ??= inspection.obstacles?.(place) ?? [];
     const found = [
-      ...inspection.obstacles(trial.agent, place),
+      ...common,
+      ...(inspection.obstaclesTo?.(trial.agent, place) ?? []),
       ...(launcher.length > 0 ? launcher : await hookObstacles(trial, pristine)),
     ];
     if (found.length > 0 || !shared) return found;

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { installedExecutable, type Machine } from "../core/machine";
-import { runLimited } from "../core/process";
+import { findProgram, runLimited } from "../core/process";
 import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
 
@@ -11,9 +11,6 @@ export interface Check {
   detail: string;
   fix: string | null;
 }
-
-export const findProgram = (name: string, { env, cwd }: Machine): string | null =>
-  Bun.which(name, { PATH: env.PATH ?? env.Path ?? "", cwd });
 
 async function versionOf(program: string, machine: Machine): Promise<string | undefined> {
   const { stdout } = await runLimited([program, "--version"], { machine, seconds: 30 });

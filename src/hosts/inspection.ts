@@ -44,7 +44,10 @@ export interface Inspection {
   environment(place: Place): Record<string, string>;
   /** Whether the host would read this output as a denial. */
   denies(output: Fields): boolean;
-  obstacles(agent: Subject, place: Place): Obstacle[];
+  /** What stands in the way of all agents. */
+  obstacles?(place: Place): Obstacle[];
+  /** What may stand in the way of one and not another. */
+  obstaclesTo?(agent: Subject, place: Place): Obstacle[];
 }
 
 export interface Handler {

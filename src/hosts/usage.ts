@@ -34,3 +34,9 @@ export interface UsageLogs {
   mayHold(file: string, conversation: string): boolean;
   read(file: string, ledger: Ledger): void;
 }
+
+/** For a host whose count of input includes what was read from the cache, and written to it. */
+export const withCacheApart = (tokens: Tokens): Tokens => ({
+  ...tokens,
+  input: Math.max(0, tokens.input - tokens.cached - tokens.cacheWrite),
+});

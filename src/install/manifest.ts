@@ -118,3 +118,7 @@ export function installsAt(machine: Machine, only?: Scope): Installed[] {
     return manifest ? [{ site, manifest }] : [];
   });
 }
+
+/** The crews that the installs here list in these ways. */
+export const listedCrews = (machine: Machine, ...lists: ("crews" | "parked")[]): string[] =>
+  installsAt(machine).flatMap(({ manifest }) => lists.flatMap((list) => manifest.choices[list]));

@@ -2,15 +2,15 @@ import { crewNamed, projectCatalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
 import type { HostId } from "../core/roles";
 import { inspectAgents, placeOf } from "../doctor/agents";
-import { findProgram } from "../doctor/machine";
 import { HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
 import type { Place } from "../hosts/inspection";
 import { changeTo } from "../install/change";
-import { installsAt } from "../install/manifest";
+import { installsAt, listedCrews } from "../install/manifest";
 import type { Team } from "../install/render";
 
 export type LedCrew = Crew & { lead: string };
@@ -26,7 +26,7 @@ export interface Ready {
 /** The crew of that name; by default the first installed one that has a lead. */
 export function chooseCrew(machine: Machine, name: string | undefined): LedCrew {
   const catalog = projectCatalog(projectRoot(machine.cwd));
-  const installed = installsAt(machine).flatMap(({ manifest }) => manifest.choices.crews);
+  const installed = listedCrews(machine, "crews");
   const crew = crewNamed(catalog, name ?? installed.find((each) => catalog.crews.get(each)?.lead) ?? "bug");
   if (!crew.lead)
     throw new UserError(`The ${crew.name} crew has no lead to start. Any main agent can call its members.`);

@@ -4,7 +4,7 @@ import { projectRoot } from "../../core/read";
 import { unique } from "../../core/values";
 import { readBills } from "../../cost";
 import { byAgent } from "../../cost/bill";
-import { installsAt } from "../../install/manifest";
+import { listedCrews } from "../../install/manifest";
 import { readTrace, type TraceLine } from "../../records/trace";
 import { type Health, healthOf } from "../../team/health";
 import { shortName, tokenText } from "../bills";
@@ -35,7 +35,7 @@ export const health = command({
   run({ flags, operands: [given], machine }) {
     const root = projectRoot(machine.cwd);
     const [catalog, trace] = [projectCatalog(root), readTrace(machine, root)];
-    const enabled = installsAt(machine).flatMap(({ manifest }) => manifest.choices.crews);
+    const enabled = listedCrews(machine, "crews");
     const names = given
       ? crewNamed(catalog, given).members
       : unique([

@@ -61,7 +61,7 @@ export const check = command({
   run({ machine }) {
     const root = projectRoot(machine.cwd);
     const catalog = checkPrompts(projectCatalog(root));
-    const agents = [...catalog.agents.values()].filter(({ file }) => file.startsWith(root));
+    const agents = [...catalog.agents.values()].filter(({ custom }) => custom);
     const crews = [...catalog.crews.values()];
     const files = listFiles(root);
     for (const { name, file, writes } of agents) {

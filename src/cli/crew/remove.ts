@@ -4,14 +4,14 @@ import { agentsOf, crewNamed, projectCatalog } from "../../catalog/load";
 import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { writeAtomic } from "../../core/write";
-import { installsAt } from "../../install/manifest";
+import { listedCrews } from "../../install/manifest";
 import { dropFromTrace, readTrace } from "../../records/trace";
 import { archiveFiles } from "../../team/archive";
 import { requireInside } from "../../team/files";
 import { command, DRY_RUN, YES } from "../command";
 import { carryOut } from "../lifecycle";
 import { confirm, print, shortPath, wrapped } from "../terminal";
-import { isListed, withdrawing } from "./switch";
+import { withdrawing } from "./switch";
 
 export const remove = command({
   summary: "Take a crew out of the hosts, and archive its files and its trace",
@@ -21,19 +21,17 @@ export const remove = command({
   async run({ flags, operands: [given = ""], machine }) {
     const root = projectRoot(machine.cwd);
     const catalog = projectCatalog(root);
-    if (!catalog.crews.has(given) && isListed(machine, given))
+    const inUse = listedCrews(machine, "crews", "parked");
+    if (!catalog.crews.has(given) && inUse.includes(given))
       return (await carryOut(withdrawing(machine, given, false, {}), { ...flags, json: false })) ? 0 : 1;
     const crew = crewNamed(catalog, given);
-    const inUse = installsAt(machine).flatMap(({ manifest: { choices } }) => [...choices.crews, ...choices.parked]);
     const others = [...catalog.crews.values()].filter(
       (each) => each !== crew && (each.custom || inUse.includes(each.name)),
     );
     const shared = agentsOf(catalog, others);
     const agents = agentsOf(catalog, [crew]).filter((agent) => !shared.includes(agent));
     const names = new Set(agents.map((agent) => agent.name));
-    const sources = [crew, ...agents]
-      .filter(({ file }) => file.startsWith(root))
-      .map(({ file }) => requireInside(root, file));
+    const sources = [crew, ...agents].filter(({ custom }) => custom).map(({ file }) => requireInside(root, file));
     const trace = readTrace(machine, root).filter((line) => names.has(line.agent));
     const changes = withdrawing(machine, crew.name, false, {});
     if (changes.length + sources.length + trace.length === 0) return print(`The ${crew.name} crew is not installed.`);

@@ -7,7 +7,7 @@ import { HOST_IDS } from "../../core/roles";
 import { unique } from "../../core/values";
 import type { Scope } from "../../hosts/host";
 import { type Change, changeTo, refuseDowngrade } from "../../install/change";
-import { installsAt, NO_CHOICES } from "../../install/manifest";
+import { installsAt, listedCrews, NO_CHOICES } from "../../install/manifest";
 import { refuseHome, siteOf } from "../../install/site";
 import { command } from "../command";
 import { detectHosts, namedHosts, showStart, TARGET_FLAG, withAdded } from "../install";
@@ -16,10 +16,6 @@ import { print } from "../terminal";
 
 export const crewHere = (machine: Machine, name: string): Crew =>
   crewNamed(projectCatalog(projectRoot(machine.cwd)), name);
-
-/** Whether an install lists this crew. It may, though the crew's file is gone. */
-export const isListed = (machine: Machine, name: string): boolean =>
-  installsAt(machine).some(({ manifest: { choices } }) => [...choices.crews, ...choices.parked].includes(name));
 
 interface Wanted {
   target: string[];
@@ -114,7 +110,8 @@ export const disable = command({
   flags: { ...SCOPE_FLAG, ...CHANGE_FLAGS },
   examples: ["away-team crew disable engineering"],
   async run({ flags, operands: [given = ""], machine }) {
-    const name = isListed(machine, given) ? given : crewHere(machine, given).name;
+    // An install may list a crew whose file is gone.
+    const name = listedCrews(machine, "crews", "parked").includes(given) ? given : crewHere(machine, given).name;
     const changes = withdrawing(machine, name, true, flags);
     if (!(await carryOut(changes, flags))) return 1;
     if (!flags.json && !flags["dry-run"])

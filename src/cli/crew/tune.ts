@@ -37,10 +37,10 @@ function showEvidence(agent: Agent, trace: TraceLine[], asJson: boolean): void {
 
 /** The agent's source with new instructions. A built-in agent gets a copy in the repository. */
 function revised(root: string, agent: Agent, body: string): { file: string; text: string } {
-  const isOwn = agent.file.startsWith(root);
-  const old = (isOwn ? readExactly(agent.file) : readText(embedded("assets", "agents", `${agent.name}.md`))) ?? "";
+  const old =
+    (agent.custom ? readExactly(agent.file) : readText(embedded("assets", "agents", `${agent.name}.md`))) ?? "";
   const rest = `\n${body}\n`.replaceAll("\n", old.includes("\r\n") ? "\r\n" : "\n");
-  return { file: isOwn ? agent.file : agentPath(root, agent.name), text: SETTINGS.exec(old)?.[0] + rest };
+  return { file: agent.custom ? agent.file : agentPath(root, agent.name), text: SETTINGS.exec(old)?.[0] + rest };
 }
 
 export const tune = command({
@@ -76,9 +76,9 @@ export const tune = command({
     if (flags["dry-run"]) return print("Nothing was written.");
     await confirm(`Give ${agent.name} these instructions?`, flags.yes);
     const { file, text } = revised(root, agent, body);
-    if (file === agent.file) archiveFiles(machine, root, agent.name, [file]);
+    if (agent.custom) archiveFiles(machine, root, agent.name, [file]);
     writeInside(root, file, text);
-    const next = file === agent.file ? "update" : "install";
+    const next = agent.custom ? "update" : "install";
     print(wrapped(`Wrote ${shortPath(file, machine)}. \`away-team ${next} --scope project\` gives it to the hosts.`));
   },
 });

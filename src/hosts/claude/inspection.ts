@@ -57,5 +57,5 @@ export const claudeInspection: Inspection = {
     snakePayload({ agent_type: name, ...(!isLead && { agent_id: name }) }, command, cwd),
   environment: ({ root }) => ({ CLAUDE_PROJECT_DIR: root }),
   denies: snakeDenies,
-  obstacles: (_agent, place) => obstacles(place),
+  obstacles,
 };

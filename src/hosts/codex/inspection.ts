@@ -31,7 +31,7 @@ function approvalHash(event: string, { handler, matcher }: Handler, place: Place
   return `sha256:${Bun.SHA256.hash(JSON.stringify(identity), "hex")}`;
 }
 
-function obstacles(agent: Subject, place: Place): Obstacle[] {
+function obstaclesTo(agent: Subject, place: Place): Obstacle[] {
   const { scope, home, root, folder } = place;
   const [configFile, profileFile, hooksFile] = [
     join(home, "config.toml"),
@@ -102,5 +102,5 @@ export const codexInspection: Inspection = {
     snakePayload(isLead ? {} : { agent_type: name, agent_id: name }, command, cwd),
   environment: () => ({}),
   denies: snakeDenies,
-  obstacles,
+  obstaclesTo,
 };

@@ -1,6 +1,6 @@
 import { scanRecords } from "../../core/lines";
 import { fieldsOf, numberOf, textOf } from "../../core/values";
-import type { Ledger, UsageLogs } from "../usage";
+import { type Ledger, type UsageLogs, withCacheApart } from "../usage";
 import { LEAD_GREETING } from "./render";
 
 const LEAD_NAME = new RegExp(`${LEAD_GREETING} (away-team[a-z0-9-]*)`);
@@ -21,17 +21,18 @@ function read(file: string, ledger: Ledger): void {
     // A thread that was forked starts with a copy of its parent's records.
     if (row.type !== "token_usage_record" || !meta || (payload.thread_id ?? meta.thread) !== meta.thread) return;
     const usage = fieldsOf(payload.usage);
-    const [cached, cacheWrite] = [numberOf(usage.cached_input_tokens), numberOf(usage.cache_write_input_tokens)];
     ledger.request(meta.conversation, {
       id: textOf(payload.response_id),
       time: textOf(row.timestamp) ?? "",
       model: textOf(payload.model) ?? "unknown",
       agent,
       thread: meta.thread,
-      input: Math.max(0, numberOf(usage.input_tokens) - cached - cacheWrite),
-      cached,
-      cacheWrite,
-      output: numberOf(usage.output_tokens),
+      ...withCacheApart({
+        input: numberOf(usage.input_tokens),
+        cached: numberOf(usage.cached_input_tokens),
+        cacheWrite: numberOf(usage.cache_write_input_tokens),
+        output: numberOf(usage.output_tokens),
+      }),
     });
   });
 }

@@ -42,7 +42,7 @@ export const copilotInspection: Inspection = {
   }),
   environment: ({ root }) => ({ COPILOT_CLI: "1", COPILOT_PROJECT_DIR: root, CLAUDE_PROJECT_DIR: root }),
   denies: (output) => output.permissionDecision === "deny",
-  obstacles(_agent, place) {
+  obstacles(place) {
     if (isTrusted(place))
       return REPOSITORY_SETTINGS.flatMap((name) => hooksDisabledBy([join(place.root, name)], readJson));
     return place.scope === "project"

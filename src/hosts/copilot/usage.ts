@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { scanRecords } from "../../core/lines";
 import { fieldsOf, numberOf, textOf } from "../../core/values";
-import type { Ledger, UsageLogs } from "../usage";
+import { type Ledger, type UsageLogs, withCacheApart } from "../usage";
 
 function read(file: string, ledger: Ledger): void {
   const conversation = basename(dirname(file));
@@ -12,17 +12,18 @@ function read(file: string, ledger: Ledger): void {
     if (row.type === "subagent.started" || row.type === "subagent.selected") agents.set(thread, textOf(data.agentName));
     if (row.type !== "session.usage_record") return;
     const usage = fieldsOf(data.usage);
-    const [cached, cacheWrite] = [numberOf(usage.cacheReadTokens), numberOf(usage.cacheWriteTokens)];
     ledger.request(conversation, {
       id: textOf(row.id),
       time: textOf(row.timestamp) ?? "",
       model: textOf(usage.model) ?? "unknown",
       agent: agents.get(thread),
       thread,
-      input: Math.max(0, numberOf(usage.inputTokens) - cached - cacheWrite),
-      cached,
-      cacheWrite,
-      output: numberOf(usage.outputTokens),
+      ...withCacheApart({
+        input: numberOf(usage.inputTokens),
+        cached: numberOf(usage.cacheReadTokens),
+        cacheWrite: numberOf(usage.cacheWriteTokens),
+        output: numberOf(usage.outputTokens),
+      }),
     });
   });
 }
