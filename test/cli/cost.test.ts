@@ -54,5 +54,6 @@ test("prices in the config give money", async () => {
     "prices:\n  sonnet: { input: 3, cached: 0.5, output: 20 }\n  haiku: { input: 1, output: 10 }\n",
   );
   expect((await place.json("cost")).total.money).toBeCloseTo(0.0041 + 0.0013, 6);
-  expect((await place.ok("cost")).split("\n").filter((line) => line.includes("█") && line.length > 80)).toEqual([]);
+  const barred = (await place.ok("cost")).split("\n").filter((line) => line.includes("█"));
+  expect(Math.max(...barred.map((line) => line.length))).toBe(80);
 });

@@ -169,3 +169,10 @@ test("a denial of the wrong shape fails closed", async () => {
   place.put("~/.config/away-team/config.yaml", "guard: { deny: [npm test] }");
   expect(await denial(place, toolCall(INVESTIGATOR, "npm test"))).toContain("takes commands and tools");
 });
+
+test("a worker or a specialist cannot start another agent", async () => {
+  const place = world();
+  const call = { tool_name: "Agent", tool_input: { subagent_type: "general-purpose", prompt: "Edit it" } };
+  for (const agent of ["away-team-scout", INVESTIGATOR])
+    expect(await denial(place, toolCall(agent, call, { agent_id: "a" }))).toContain("may not delegate");
+});
