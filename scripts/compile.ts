@@ -61,11 +61,11 @@ export function codeFlags(platform: Platform | undefined): string[] {
   return ["--bytecode", ...(platform?.startsWith("windows") ? ["--bytecode-depth=0"] : []), ...TRIM];
 }
 
-export function compile(outfile: string, flags: string[]): void {
+export function compile(outfile: string, flags: string[], entry = "src/main.ts"): void {
   // `--aot` embeds each file's time with it, and two builds must give the same bytes.
   const embedded = ["assets", "hooks", "dist/grammars"].flatMap((folder) => [
     ...new Bun.Glob("**").scanSync({ cwd: join(ROOT, folder), absolute: true }),
   ]);
   for (const file of embedded) utimesSync(file, EPOCH, EPOCH);
-  bun("build", "src/main.ts", ...COMPILE_FLAGS, ...flags, `--outfile=${outfile}`);
+  bun("build", entry, ...COMPILE_FLAGS, ...flags, `--outfile=${outfile}`);
 }

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { denial, hookAnswer, toolCall } from "../support/hook";
@@ -33,6 +33,32 @@ test("input that never closes is denied", async () => {
   child.stdin.write('{"tool_name":');
   child.stdin.flush();
   expect(await child.stdout.text()).toContain('"deny"');
+});
+
+describe.each([
+  ["the executable", [EXECUTABLE, "guard"]],
+  ["the script", [Bun.which("node"), join(ROOT, "hooks/guard.mjs")]],
+])("%s reads a payload whole", (_name, argv) => {
+  const payload = (place, padding) =>
+    Buffer.from(JSON.stringify(toolCall(INVESTIGATOR, `echo ${padding} > é.txt`, { cwd: place.repo })));
+
+  test("when it comes in pieces, cut inside a character", async () => {
+    const place = world();
+    const [child, bytes] = [place.start(argv, { stdin: "pipe" }), payload(place, "a")];
+    const cut = bytes.indexOf("é") + 1;
+    child.stdin.write(bytes.subarray(0, cut));
+    await child.stdin.flush();
+    await Bun.sleep(150);
+    child.stdin.write(bytes.subarray(cut));
+    child.stdin.end();
+    expect(await child.stdout.text()).toContain("writes é.txt");
+  });
+
+  test("when it is a long file", async () => {
+    const place = world();
+    const stdin = Bun.file(place.put("~/payload.json", payload(place, "é".repeat(50_000))));
+    expect(await place.start(argv, { stdin }).stdout.text()).toContain("writes é.txt");
+  });
 });
 
 test("a payload with no agent passes a shared hook, and fails an agent's own", async () => {

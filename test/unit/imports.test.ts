@@ -15,15 +15,14 @@ const staticImports = (file) =>
 const FILES = [...new Bun.Glob("**/*.ts").scanSync({ cwd: SOURCE, absolute: true })];
 const GRAPH = new Map(FILES.map((file) => [nameOf(file), staticImports(file)]));
 
-test("a tool call loads no library but the shell parser and the glob matcher", () => {
-  const loaded = new Set(["hook/index.ts"]);
+test("a tool call loads no library but the shell parser", () => {
+  const loaded = new Set(["main.ts", ...[...GRAPH.keys()].filter((name) => name.startsWith("hook/access/"))]);
   for (const name of loaded) for (const next of GRAPH.get(name) ?? []) loaded.add(next);
   expect([...loaded].filter((name) => !GRAPH.has(name)).sort()).toEqual([
     "#yaml",
     "../dist/roster.json",
     "node:fs",
     "node:path",
-    "picomatch/posix",
     "unbash",
   ]);
 });

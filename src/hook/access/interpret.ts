@@ -1,6 +1,5 @@
 import { Call, type Interpreters, type Output, type Site } from "./call";
 import { UNKNOWN } from "./effects";
-import { followPowerShell } from "./powershell/follow";
 import { programName, ruleFor, unlistedProgram } from "./programs";
 import { followShell } from "./shell/follow";
 
@@ -43,5 +42,10 @@ function followProgram(argv: string[], site: Site): Output {
 export const interpreters: Interpreters = {
   program: followProgram,
   shell: (script, site, args) => followShell(script, site, interpreters, args),
-  powershell: (script, site) => followPowerShell(script, site, interpreters),
+  powershell: (script, site) =>
+    (require("./powershell/follow") as typeof import("./powershell/follow")).followPowerShell(
+      script,
+      site,
+      interpreters,
+    ),
 };

@@ -1,4 +1,3 @@
-import picomatch from "picomatch/posix";
 import { type Access, atLeast } from "../../core/roles";
 import { clip, oneLine } from "../../core/values";
 import { type Action, type Effect, UNKNOWN } from "./effects";
@@ -70,13 +69,17 @@ const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }>
 
 type Objection = Partial<Denial> & Pick<Denial, "what" | "instead">;
 
+function matchesGlob(path: string, globs: string | string[]): boolean {
+  const picomatch = require("picomatch/posix") as typeof import("picomatch");
+  return picomatch.isMatch(path, globs, { dot: true });
+}
+
 function outsideOwnPaths({ actor, places }: Standing, path: string, isFolder: boolean): Objection | undefined {
   if (!actor.writes) return undefined;
   const relative = places.relative(path);
-  const matches = (candidate: string): boolean => picomatch.isMatch(candidate, actor.writes ?? [], { dot: true });
   if (
     !relative.startsWith("/") &&
-    (matches(relative) || (isFolder && actor.writes.some((glob) => glob.startsWith(`${relative}/`))))
+    (matchesGlob(relative, actor.writes) || (isFolder && actor.writes.some((glob) => glob.startsWith(`${relative}/`))))
   )
     return undefined;
   return {
@@ -87,10 +90,7 @@ function outsideOwnPaths({ actor, places }: Standing, path: string, isFolder: bo
 }
 
 const covers = (relative: string, file: string): boolean =>
-  relative === "." ||
-  holds(relative, file) ||
-  holds(file, relative) ||
-  picomatch.isMatch(file, relative, { dot: true });
+  relative === "." || holds(relative, file) || holds(file, relative) || matchesGlob(file, relative);
 
 /** The files that make the guard run, in a repository or a home. Memory is left open, since agents keep it. */
 const SETUP =

@@ -1,37 +1,24 @@
 import type { Rule } from "../call";
-import { ARCHIVERS } from "./archivers";
-import { BUILD_TOOLS } from "./build";
-import { EDITORS } from "./editors";
-import { FILE_COMMANDS } from "./files";
-import { FORGES } from "./forges";
-import { FORMATTERS } from "./formatters";
-import { GIT } from "./git";
-import { INTERPRETERS } from "./interpreters";
-import { NETWORK } from "./network";
-import { OWN_COMMANDS } from "./own";
-import { PACKAGE_MANAGERS } from "./packages";
-import { READERS } from "./readers";
-import { lookUp } from "./rules";
-import { SERVICES } from "./services";
-import { WRAPPERS } from "./wrappers";
+import { lookUp, type Table } from "./rules";
 
 export { runScript as unlistedProgram } from "./scripts";
 
-const TABLES = [
-  READERS,
-  GIT,
-  FILE_COMMANDS,
-  EDITORS,
-  WRAPPERS,
-  INTERPRETERS,
-  PACKAGE_MANAGERS,
-  OWN_COMMANDS,
-  FORGES,
-  BUILD_TOOLS,
-  FORMATTERS,
-  ARCHIVERS,
-  NETWORK,
-  SERVICES,
+/** The commonest programs come first, since a table is loaded only when a search reaches it. */
+const TABLES: (() => Table)[] = [
+  () => (require("./readers") as typeof import("./readers")).READERS,
+  () => (require("./git") as typeof import("./git")).GIT,
+  () => (require("./files") as typeof import("./files")).FILE_COMMANDS,
+  () => (require("./editors") as typeof import("./editors")).EDITORS,
+  () => (require("./wrappers") as typeof import("./wrappers")).WRAPPERS,
+  () => (require("./interpreters") as typeof import("./interpreters")).INTERPRETERS,
+  () => (require("./packages") as typeof import("./packages")).PACKAGE_MANAGERS,
+  () => (require("./own") as typeof import("./own")).OWN_COMMANDS,
+  () => (require("./forges") as typeof import("./forges")).FORGES,
+  () => (require("./build") as typeof import("./build")).BUILD_TOOLS,
+  () => (require("./formatters") as typeof import("./formatters")).FORMATTERS,
+  () => (require("./archivers") as typeof import("./archivers")).ARCHIVERS,
+  () => (require("./network") as typeof import("./network")).NETWORK,
+  () => (require("./services") as typeof import("./services")).SERVICES,
 ];
 
 /** `/usr/bin/Python3.11.exe` is `python`. Case is dropped because macOS and Windows ignore it. */
@@ -48,7 +35,7 @@ export function ruleFor(name: string): Rule | undefined {
   if (!found.has(name))
     found.set(
       name,
-      TABLES.reduce((rule: Rule | undefined, table) => rule ?? lookUp(table, name), undefined),
+      TABLES.reduce((rule: Rule | undefined, table) => rule ?? lookUp(table(), name), undefined),
     );
   return found.get(name);
 }
