@@ -6,23 +6,27 @@ const SOURCE = join(import.meta.dir, "../../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 const nameOf = (file) => relative(SOURCE, file).replaceAll("\\", "/");
 
-const staticImports = (file) =>
+/** A `require` counts, because the hook loads its rule tables that way. An `import()` is off the path of a tool call. */
+const importsOf = (file) =>
   transpiler
     .scanImports(readFileSync(file, "utf8"))
-    .filter(({ kind }) => kind === "import-statement")
+    .filter(({ kind }) => kind !== "dynamic-import")
     .map(({ path }) => (path.startsWith(".") ? nameOf(Bun.resolveSync(path, dirname(file))) : path));
 
 const FILES = [...new Bun.Glob("**/*.ts").scanSync({ cwd: SOURCE, absolute: true })];
-const GRAPH = new Map(FILES.map((file) => [nameOf(file), staticImports(file)]));
+const GRAPH = new Map(FILES.map((file) => [nameOf(file), importsOf(file)]));
 
-test("a tool call loads no library but the shell parser", () => {
-  const loaded = new Set(["main.ts", ...[...GRAPH.keys()].filter((name) => name.startsWith("hook/access/"))]);
+test("a tool call loads no library but the shell parser and the glob matcher", () => {
+  const loaded = new Set(["main.ts"]);
   for (const name of loaded) for (const next of GRAPH.get(name) ?? []) loaded.add(next);
   expect([...loaded].filter((name) => !GRAPH.has(name)).sort()).toEqual([
     "#yaml",
     "../dist/roster.json",
+    "node:child_process",
     "node:fs",
+    "node:os",
     "node:path",
+    "picomatch/posix",
     "unbash",
   ]);
 });
