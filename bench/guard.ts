@@ -1,5 +1,5 @@
 import { copyFileSync, rmSync } from "node:fs";
-import { codeFlags, compile, stamps } from "../scripts/compile";
+import { codeFlags, compile, ROOT, run, stamps } from "../scripts/compile";
 import { thisPlatform } from "../src/release/platforms";
 import { toolCall } from "../test/support/hook";
 import { SHOP } from "../test/support/shop";
@@ -18,7 +18,12 @@ function copyOf(file, name) {
 const [scratch, emptyScript] = [`${place.top}/built`, place.put(`${place.top}/empty.js`, "")];
 await place.run([process.execPath, "build", emptyScript, "--compile", `--outfile=${scratch}`]);
 const [empty, installed] = [copyOf(scratch, "empty"), copyOf(EXECUTABLE, "away-team")];
-compile(scratch, [...codeFlags(thisPlatform()), ...stamps()], "src/hook/portable.ts");
+const hookEntry = place.put(
+  `${place.top}/hook.js`,
+  `import { guard, parseHookArguments } from ${JSON.stringify(`${ROOT}/src/hook`)};
+  await guard(parseHookArguments([]), Bun.stdin.stream());`,
+);
+compile(scratch, [...codeFlags(thisPlatform()), ...stamps()], hookEntry);
 const hookAlone = copyOf(scratch, "hook-alone");
 compile(scratch, [...codeFlags(undefined), ...stamps()]);
 const bytecode = copyOf(scratch, "bytecode");
@@ -57,8 +62,8 @@ showRace("The guard, by command length", await race(place, Object.fromEntries(le
 
 if (process.platform === "linux") {
   for (const file of [empty, installed]) {
-    Bun.spawnSync(["sync", file]);
-    Bun.spawnSync(["dd", `if=${file}`, "iflag=nocache", "count=0"]);
+    run(["sync", file]);
+    run(["dd", `if=${file}`, "iflag=nocache", "count=0"]);
   }
   showRace("A guard call, once both files have left the page cache and come back", await race(place, calling, 101));
 }

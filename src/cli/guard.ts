@@ -17,5 +17,5 @@ export const guard = command({
   },
   examples: [`echo '{"tool_name":"Bash","tool_input":{"command":"rm a"}}' | away-team guard`],
   run: ({ flags }) =>
-    runGuard({ host: flags.host ?? DEFAULT_HOST, agents: flags.agent, shared: flags.shared }, () => Bun.stdin.stream()),
+    runGuard({ host: flags.host ?? DEFAULT_HOST, agents: flags.agent, shared: flags.shared }, Bun.stdin.stream()),
 });

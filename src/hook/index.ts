@@ -7,7 +7,7 @@ import { senderOf } from "../hosts/wires";
 import type { HookArguments } from "./arguments";
 import { contextOf } from "./context";
 import type { HookEvent, Verdict } from "./event";
-import { type Input, type OpenStream, readInput } from "./input";
+import { type Input, readInput } from "./input";
 import { onToolCall } from "./tool-call";
 
 export { parseHookArguments } from "./arguments";
@@ -37,8 +37,8 @@ export async function answer({ payload, problem }: Input, args: HookArguments, m
 }
 
 /** The hook: one payload in, then silence or one verdict. Every host reads a verdict's reason at exit code 0. */
-export async function guard(args: HookArguments, openStdin: OpenStream): Promise<never> {
-  const output = Buffer.from(await answer(await readInput(openStdin), args, thisMachine()));
+export async function guard(args: HookArguments, stdin: AsyncIterable<Uint8Array>): Promise<never> {
+  const output = Buffer.from(await answer(await readInput(stdin), args, thisMachine()));
   for (let written = 0; written < output.length; ) written += writeSync(1, output, written);
   process.exit(0);
 }

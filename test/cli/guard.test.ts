@@ -28,9 +28,12 @@ test.each([
   expect(await denial(place, toolCall("Explore", command), ["--shared", "global"])).toBeUndefined();
 });
 
-test("input that never closes is denied", async () => {
+test.each([
+  ["breaks off", '{"tool_name":'],
+  ["sends nothing", ""],
+])("input that %s and never closes is denied", async (_name, sent) => {
   const child = world().start([EXECUTABLE, "guard", "--agent", INVESTIGATOR], { stdin: "pipe" });
-  child.stdin.write('{"tool_name":');
+  child.stdin.write(sent);
   child.stdin.flush();
   expect(await child.stdout.text()).toContain('"deny"');
 });
