@@ -6,7 +6,7 @@ const SOURCE = join(import.meta.dir, "../../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 const nameOf = (file) => relative(SOURCE, file).replaceAll("\\", "/");
 
-/** A `require` counts, because the hook loads its rule tables that way. An `import()` is off the path of a tool call. */
+/** A `require` counts, because the hook loads its rule tables that way. An `import()` marks code that few calls need. */
 const importsOf = (file) =>
   transpiler
     .scanImports(readFileSync(file, "utf8"))
@@ -16,7 +16,7 @@ const importsOf = (file) =>
 const FILES = [...new Bun.Glob("**/*.ts").scanSync({ cwd: SOURCE, absolute: true })];
 const GRAPH = new Map(FILES.map((file) => [nameOf(file), importsOf(file)]));
 
-test("a tool call loads no library but the shell parser and the glob matcher", () => {
+test("an ordinary tool call loads no library but the shell parser and the glob matcher", () => {
   const loaded = new Set(["main.ts"]);
   for (const name of loaded) for (const next of GRAPH.get(name) ?? []) loaded.add(next);
   expect([...loaded].filter((name) => !GRAPH.has(name)).sort()).toEqual([
