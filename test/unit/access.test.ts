@@ -41,6 +41,8 @@ const LEAST = {
     'd=$(mktemp -d); cp -r src "$d"; sed -i s/a/b/ "$d/src/a.js"',
     "away-team check -- pytest -x",
     "prettier --check .",
+    "ssh-keygen -lf key.pub",
+    "ssh-keygen -t ed25519 -f /tmp/key",
     "python -c 'print(open(\"a\").read())'",
   ],
   edit: [
@@ -51,6 +53,9 @@ const LEAST = {
     "git commit -m x -- src/a.js",
     "away-team verify -- npx jest -u",
     "tar xf a.tar",
+    "ssh-keygen -f key",
+    "ssh-keygen -t ed25519",
+    "ssh-keygen -Y sign -f /tmp/key -n file a.txt",
     "rm .github/workflows/old.yml",
     "curl -o a http://localhost/a",
   ],

@@ -87,6 +87,11 @@ export const EDITORS: Table = {
   },
   "pandoc dot gpg": tool({ valued: "-T -f -t", outputs: "-o --output" }),
   openssl: tool({ whole: true, outputs: "-out -keyout" }),
-  "ssh-keygen": tool({ valued: "-f -t -N -C -b", rewrites: "-t -R -p" }),
+  "ssh-keygen": (call) => {
+    call.does("run");
+    const options = call.options({ valued: "-a -b -C -D -E -F -f -I -M -m -N -n -O -P -R -r -s -t -V -w -Y -Z -z" });
+    if (options.value("-Y") === "sign") call.write(options.operands.map((file) => `${file}.sig`));
+    else if (!options.has("-B -D -e -F -i -L -l -Q -r -Y -y")) call.write(options.value("-f") ?? ".", "tree");
+  },
   "ctags etags": (call) => call.write(call.options({ valued: "-f -o" }).value("-f -o") ?? "tags"),
 };
