@@ -19,17 +19,18 @@ export const bun = (...args: string[]): string => run([process.execPath, ...args
 /** A hash of everything that goes into the executable. */
 export function sourceHash(): string {
   const hash = new Bun.CryptoHasher("sha256");
-  const patterns = ["{src,assets,bin}/**/*", "scripts/compile.ts", "hooks/guard.{sh,ps1}", "package.json"];
+  const patterns = ["{src,assets,bin}/**/*", "scripts/{compile,own-flags}.ts", "hooks/guard.{sh,ps1}", "package.json"];
   const files = patterns.flatMap((pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)]);
   for (const file of files.map((path) => path.replaceAll("\\", "/")).sort())
     hash.update(file).update(readFileSync(join(ROOT, file)));
   return hash.digest("hex").slice(0, 16);
 }
 
-/** Makes what the executable embeds besides assets/: the hook's roster, the launchers' fallback for Node, and the grammars. */
+/** Makes what the executable embeds besides assets/: the hook's roster and flag table, the launchers' fallback for Node, and the grammars. */
 export function prepareEmbedded(): void {
   mkdirSync(join(ROOT, "dist/grammars"), { recursive: true });
   writeFileSync(join(ROOT, "dist/roster.json"), JSON.stringify(builtInRoster()));
+  writeFileSync(join(ROOT, "dist/own-flags.json"), bun("scripts/own-flags.ts"));
   bun("build", "src/hook/portable.ts", "--target=node", "--minify", "--line-limit=400", "--outfile=hooks/guard.mjs");
   for (const { name, wasm } of [PARSER_RUNTIME, ...GRAMMARS]) {
     const [packed, bytes] = [

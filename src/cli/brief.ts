@@ -2,6 +2,7 @@ import { projectRoot } from "../core/read";
 import { clip, plural } from "../core/values";
 import { type Brief, briefOf, MAX_REPORT_BYTES } from "../instruments/brief";
 import { command, JSON_FLAG } from "./command";
+import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson, textFrom } from "./terminal";
 
 function briefLines({ files, frames, commits, tests, testCommand, codemap, searched, omitted }: Brief): string[] {
@@ -30,9 +31,10 @@ function briefLines({ files, frames, commits, tests, testCommand, codemap, searc
 export const brief = command({
   summary: "From a bug report, trace or log to the likely files and tests",
   operands: "[TEXT...]",
-  flags: JSON_FLAG,
+  flags: { ...IN_FLAG, ...JSON_FLAG },
   examples: ["away-team brief 'the cart total skips the first item'", "npm test 2>&1 | away-team brief"],
-  async run({ flags, operands, machine }) {
+  async run({ flags, operands, machine: outer }) {
+    const machine = await workplace(flags, outer);
     const found = await briefOf(
       projectRoot(machine.cwd),
       await textFrom(operands, "report", MAX_REPORT_BYTES),

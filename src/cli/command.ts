@@ -4,17 +4,20 @@ import { UsageError } from "../core/errors";
 import type { Machine } from "../core/machine";
 
 interface Flag {
-  type: "boolean" | "string" | "number" | "list";
+  /** A count is a whole number. */
+  type: "boolean" | "string" | "number" | "count" | "list";
   description: string;
   hint?: string;
   short?: string;
   /** The values that are allowed, in any letter case. */
   choices?: readonly string[];
+  /** What the guard must make of its value: a command that runs, or a file that is written. */
+  effect?: "runs" | "writes";
 }
 
 type ValueOf<F extends Flag> = F extends { type: "boolean" }
   ? boolean
-  : F extends { type: "number" }
+  : F extends { type: "number" | "count" }
     ? number | undefined
     : F extends { type: "list" }
       ? (F["choices"] extends readonly (infer Choice)[] ? Choice : string)[]
@@ -93,6 +96,8 @@ function flagValue(name: string, flag: Flag, given: (string | undefined)[]): unk
   if (flag.type === "string" || values.length === 0) return values[0];
   if (!(Number(values[0]) > 0 && Number.isFinite(Number(values[0]))))
     throw new UsageError(`--${name} needs a number above 0, not ${values[0]}.`);
+  if (flag.type === "count" && !Number.isInteger(Number(values[0])))
+    throw new UsageError(`--${name} needs a whole number, not ${values[0]}.`);
   return Number(values[0]);
 }
 

@@ -18,6 +18,7 @@ export const ROOT: Group = {
     show: async () => (await import("./show")).show,
     check: async () => (await import("./check")).check,
     verify: async () => (await import("./verify")).verify,
+    scratch: async () => (await import("./scratch")).scratch,
     map: async () => (await import("./map")).map,
     redact: async () => (await import("./redact")).redact,
     explain: async () => (await import("./explain")).explain,

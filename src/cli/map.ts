@@ -5,6 +5,7 @@ import { listFiles } from "../instruments/files";
 import { skeletonOf } from "../instruments/map/skeleton";
 import { CODEMAP, type Staleness, stalenessOf } from "../instruments/map/staleness";
 import { command, JSON_FLAG } from "./command";
+import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson } from "./terminal";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -22,10 +23,12 @@ export const map = command({
   summary: "Print the repository's skeleton, and what is stale in its code map",
   flags: {
     budget: { type: "number", hint: "TOKENS", description: `The most to print (default ${DEFAULT_TOKENS})` },
+    ...IN_FLAG,
     ...JSON_FLAG,
   },
   examples: ["away-team map", "away-team map --budget 500"],
-  async run({ flags, machine }) {
+  async run({ flags, machine: outer }) {
+    const machine = await workplace(flags, outer);
     const tokens = flags.budget ?? DEFAULT_TOKENS;
     if (tokens < MIN_TOKENS) throw new UsageError(`--budget must be at least ${MIN_TOKENS}.`);
     const root = projectRoot(machine.cwd);

@@ -2,6 +2,7 @@ import { UserError } from "../core/errors";
 import { projectRoot } from "../core/read";
 import { type Shown, showTarget } from "../instruments/show";
 import { command, JSON_FLAG } from "./command";
+import { IN_FLAG, workplace } from "./instrument";
 import { fail, print, printJson } from "./terminal";
 
 const MAX_LINES = 600;
@@ -9,9 +10,10 @@ const MAX_LINES = 600;
 export const show = command({
   summary: "Print a file's outline, or the definition at a line or of a name",
   operands: "TARGET...",
-  flags: JSON_FLAG,
+  flags: { ...IN_FLAG, ...JSON_FLAG },
   examples: ["away-team show src/cart.js", "away-team show src/cart.js:3 src/cart.js:total src/cart.js:1-5"],
-  async run({ flags, operands, machine }) {
+  async run({ flags, operands, machine: outer }) {
+    const machine = await workplace(flags, outer);
     const shown: Shown[] = [];
     const errors: string[] = [];
     const omitted: string[] = [];

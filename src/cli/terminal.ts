@@ -28,6 +28,13 @@ export const printJson = (value: unknown): void => print(JSON.stringify(value, n
 export const warn = (message: string): void => consola.warn(message);
 export const fail = (message: string): void => consola.error(message);
 
+export const note = (...lines: string[]): void => void process.stderr.write(lines.map((line) => `${line}\n`).join(""));
+
+/** One line on a terminal, which the next replaces. Undefined clears it. */
+export function progress(text: string | undefined): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text ?? ""}`);
+}
+
 export const terminalWidth = (): number => process.stdout.columns || 80;
 
 /** Prose, wrapped to the terminal. In a pipe it stays on one line, where it can be searched. */

@@ -8,11 +8,12 @@ import { removeEmptyFolders } from "../install/apply";
 import { changeTo } from "../install/change";
 import { installsAt } from "../install/manifest";
 import { siteOf } from "../install/site";
+import { removeScratches } from "../patch/scratch";
 import { memoryFolder } from "../team/memory";
 import { command } from "./command";
 import { namedHosts, TARGET_FLAG } from "./install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";
-import { confirm, print, shortPath } from "./terminal";
+import { confirm, print, shortPath, warn } from "./terminal";
 
 /** What agents left behind. Config and custom crews always stay, and so does the memory of a project that is still installed. */
 function recordsOf(scope: Scope, machine: Machine): string[] {
@@ -70,6 +71,16 @@ export const uninstall = command({
         ...(isSound && !going ? (installed?.manifest.folders ?? []) : []),
       ]);
     }
+    const scope = installed?.site.scope ?? flags.scope;
+    if (!flags["dry-run"] && !going)
+      for (const { path } of removeScratches(
+        machine,
+        scope === "project" ? projectRoot(machine.cwd) : undefined,
+        flags.purge,
+      ))
+        warn(
+          `The scratch ${path} is in use or holds unproven work, so it stays. It is a copy of your files, secrets included.`,
+        );
     if (flags.json) return isSound ? 0 : 1;
     if (records.length > 0) print(`${flags["dry-run"] ? "Would delete" : "Deleted"} ${listed}.`);
     if (!installed && flags.scope !== "project" && existsSync(installedExecutable(machine)))

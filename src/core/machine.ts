@@ -1,4 +1,5 @@
-import { posix, win32 } from "node:path";
+import { basename, posix, win32 } from "node:path";
+import { repositoryOf } from "./repository";
 import { shortHash } from "./values";
 
 /** All that the program knows of where it runs. Passed in, so that no module reads the environment on its own. */
@@ -45,10 +46,11 @@ export function ownFolder(machine: Machine, kind: FolderKind): string {
 
 /** Where this user keeps traces, saved reports or caches for one repository. */
 export function repositoryFolder(machine: Machine, kind: "state" | "cache", root: string): string {
-  const { basename, join } = pathsOf(machine);
-  const owner = root.replace(OWN_WORKTREE, "");
-  return join(ownFolder(machine, kind), "repositories", `${basename(owner)}-${shortHash(owner)}`);
+  return pathsOf(machine).join(ownFolder(machine, kind), "repositories", folderNameOf(repositoryOf(root)));
 }
+
+/** A name for the folder in which we keep things about this path. */
+export const folderNameOf = (path: string): string => `${basename(path)}-${shortHash(path)}`;
 
 export const installedExecutable = (machine: Machine): string =>
   pathsOf(machine).join(
@@ -63,8 +65,14 @@ export function tempFolder(machine: Machine): string {
   return env.TEMP || env.TMP || win32.join(machine.home, "AppData/Local/Temp");
 }
 
+/** This user's folder for scratches and their records. The temp folder is the one place where every host lets an agent write. */
+export const ownTempFolder = (machine: Machine): string =>
+  pathsOf(machine).join(tempFolder(machine), `away-team-${process.getuid?.() ?? "user"}`);
+
+/** The part of it that holds the copies, each in a folder named by its id. No agent may write in the rest. */
+export const scratchFolder = (machine: Machine): string => pathsOf(machine).join(ownTempFolder(machine), "scratch");
+
 export const PROJECT_FOLDER = ".away-team";
 
-/** Where `triage` keeps its worktrees, in that folder. Their traces and reports belong to the repository around them. */
+/** Where `triage` keeps its worktrees, in that folder. */
 export const WORKTREES = "worktrees";
-const OWN_WORKTREE = /[\\/]\.away-team[\\/]worktrees[\\/][\w-]+$/;

@@ -1,11 +1,30 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { UserError } from "./errors";
+import { codeOf, UserError } from "./errors";
 import { type Fields, parseLine } from "./values";
 
 /** A file's text without its BOM, or undefined when there is no such file. */
-export const readText = (path: string): string | undefined =>
-  existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
+export function readText(path: string): string | undefined {
+  // Asking first spares the hook an exception for each file that is absent. Another process may still remove it.
+  const bytes = existsSync(path) ? unlessMissing(() => readFileSync(path)) : undefined;
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG)$/.test(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** What is at a path, a link counting as itself. A path through a file or a loop of links names nothing. */
+export const statOf = (path: string): Stats | undefined =>
+  unlessMissing(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** A record that we saved as JSON. */
+export const readRecord = <T>(path: string): T | undefined => parseLine(readText(path) ?? "") as T | undefined;
 
 export const readRecords = (path: string): Fields[] =>
   (readText(path) ?? "")
@@ -14,12 +33,15 @@ export const readRecords = (path: string): Fields[] =>
     .filter((record) => record !== undefined);
 
 export const listFolder = (path: string): string[] =>
-  statSync(path, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(path).sort() : [];
+  (existsSync(path) && unlessMissing(() => readdirSync(path).sort())) || [];
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
+
+/** The way from a folder to a path, with forward slashes on every platform. */
+export const slashed = (from: string, path: string): string => relative(from, path).split(sep).join("/");
 
 /** Follows symlinks in as much of the path as exists. */
 export function realPath(path: string): string {

@@ -2,9 +2,9 @@ import {
   chmodSync,
   copyFileSync,
   existsSync,
-  linkSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readlinkSync,
   renameSync,
   rmSync,
@@ -12,8 +12,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, UserError } from "./errors";
-import { readText, realPath } from "./read";
+import { codeOf } from "./errors";
+import { realPath } from "./read";
 
 /** The name is fixed, so a second run overwrites what a killed one left. */
 export const partialOf = (path: string): string => join(dirname(path), `.${basename(path)}.partial`);
@@ -60,50 +60,31 @@ export function backUp(path: string): string {
   return backup;
 }
 
-function isRunning(pid: number): boolean {
+/** Saves a record that several processes may write at once, for this user alone. A reader sees the old one or the new. */
+export function saveRecord(path: string, value: unknown): void {
+  const partial = `${partialOf(path)}.${process.pid}`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
+    writeFileSync(partial, JSON.stringify(value), { mode: 0o600 });
+    renameSync(partial, path);
+  } finally {
+    if (existsSync(partial)) rmSync(partial);
   }
 }
 
-function tryLock(file: string): boolean {
-  // Linking a finished file into place means that nobody ever sees a lock with no owner in it.
-  const mine = `${file}.${process.pid}`;
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(mine, String(process.pid));
-    linkSync(mine, file);
-    return true;
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
-    return false;
-  } finally {
-    if (existsSync(mine)) rmSync(mine);
-  }
+function openUp(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) openUp(join(folder, entry.name));
 }
 
-/** Runs `work` while holding a lock file. A lock whose owner has died is taken over. */
-export async function withLock<T>(file: string, work: () => T | Promise<T>, waitMs = 20_000): Promise<T> {
-  const deadline = Date.now() + waitMs;
-  const ownerOf = (): string | undefined => {
-    try {
-      return readText(file);
-    } catch {
-      return undefined;
-    }
-  };
-  while (!tryLock(file)) {
-    const owner = ownerOf();
-    if (owner !== undefined && !isRunning(Number(owner)) && ownerOf() === owner) rmSync(file, { force: true });
-    else if (Date.now() > deadline)
-      throw new UserError(`Another away-team (process ${owner}) holds ${file}. Wait for it to finish.`);
-    else await Bun.sleep(10 + Math.random() * 20);
-  }
+/** Removes a file, a link, or a folder with all in it, read-only folders too. No link is followed. */
+export function removeTree(path: string): void {
   try {
-    return await work();
-  } finally {
-    rmSync(file, { force: true });
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    if (!/^(EACCES|EPERM|ENOTEMPTY)$/.test(codeOf(error) ?? "") || !lstatSync(path).isDirectory()) throw error;
+    openUp(path);
+    rmSync(path, { recursive: true, force: true });
   }
 }

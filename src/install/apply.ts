@@ -1,10 +1,11 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { UserError } from "../core/errors";
+import { withLock } from "../core/lock";
 import { installedExecutable } from "../core/machine";
 import { isInside, listFolder, readExactly } from "../core/read";
 import { unique } from "../core/values";
-import { backUp, copyExecutable, partialOf, withLock, writeAtomic, writeTarget } from "../core/write";
+import { backUp, copyExecutable, partialOf, writeAtomic, writeTarget } from "../core/write";
 import type { Change } from "./change";
 import { type Manifest, manifestText, readManifest } from "./manifest";
 import { changesDisk } from "./plan";

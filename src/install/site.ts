@@ -1,7 +1,7 @@
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { UserError } from "../core/errors";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
-import { isInside, projectRoot, realPath } from "../core/read";
+import { isInside, projectRoot, realPath, slashed } from "../core/read";
 import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Scope } from "../hosts/host";
 import { companionSettings } from "./companions";
@@ -24,8 +24,6 @@ export interface Site {
 const OWN_FILE =
   /^((agents|hooks)\/away-team[\w.-]*|skills\/away-team[\w-]*\/(SKILL\.md|agents\/openai\.yaml)|away-team[\w-]*\.config\.toml)$/;
 const OWN_PROJECT_FILE = /^(hooks\/guard\.(sh|ps1|mjs)|hooks\/\.gitattributes|roster\.json)$/;
-
-const slashed = (from: string, path: string): string => relative(from, path).split(sep).join("/");
 
 export function siteOf(scope: Scope, machine: Machine): Site {
   const root = projectRoot(machine.cwd);

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { withLock } from "../core/lock";
 import { readExactly } from "../core/read";
-import { withLock } from "../core/write";
 import { requireInside, writeInside } from "./files";
 import { memoryFolder, type Note, noteLine, readNotes } from "./memory";
 

@@ -23,7 +23,7 @@ const contentsOf = ({ crews, agents, notes, archivedNotes }: Snapshot): string =
 export const exportCrews = command({
   summary: "Write this repository's crews and memory to one redacted file",
   flags: {
-    out: { type: "string", hint: "FILE", description: "Where the snapshot goes" },
+    out: { type: "string", hint: "FILE", effect: "writes", description: "Where the snapshot goes" },
     force: { type: "boolean", description: "Replace that file if it exists" },
   },
   examples: ["away-team crew export --out team.json"],

@@ -9,6 +9,8 @@ export interface Surroundings {
   cwd: string;
   home: string;
   temp: string;
+  /** The folder that holds the scratches. */
+  scratches: string;
   /** The repository's root. */
   root: string;
   /** Command prefixes from the config, as words. */

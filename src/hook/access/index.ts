@@ -1,4 +1,4 @@
-import { type Machine, tempFolder } from "../../core/machine";
+import { type Machine, scratchFolder, tempFolder } from "../../core/machine";
 import { escapeRegExp } from "../../core/quote";
 import { words } from "../../core/values";
 import type { Tool } from "../event";
@@ -73,7 +73,15 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   );
   const roots = situation.roots.map((root) => physicalPath(portablePath(root)));
   const [allowed = [], denied = []] = [situation.allow, situation.deny].map((rules) => rules.commands.map(words));
-  const analysis = new Analysis({ cwd, home, temp, root: roots[0] ?? cwd, allowed, denied });
+  const analysis = new Analysis({
+    cwd,
+    home,
+    temp,
+    scratches: portablePath(scratchFolder(machine)),
+    root: roots[0] ?? cwd,
+    allowed,
+    denied,
+  });
   follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
 
   const standing = { actor, places: new Places(roots, temp, home), userWork };

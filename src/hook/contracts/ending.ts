@@ -1,6 +1,7 @@
 import { redact } from "../../core/redact";
 import { atLeast, type Role } from "../../core/roles";
 import { clip, firstFew, oneLine, unique } from "../../core/values";
+import { forgetOpenRun } from "../../patch/open-runs";
 import { saveReport } from "../../records/reports";
 import type { Shelf } from "../../records/shelf";
 import { appendTrace, type Outcome } from "../../records/trace";
@@ -51,6 +52,7 @@ export function closeRun(run: Run, ending: Ending, context: Context): void {
   const { machine, root, host, event, session } = context;
   const { outcome, report, problems } = ending;
   if (!run.shelf.claim("end")) return;
+  forgetOpenRun(machine, root, run.shelf.folder);
   const changed = warnCaller(run, ending, context);
   const time = new Date().toISOString();
   const text = report && outcome === "report" ? redact(report.text) : undefined;

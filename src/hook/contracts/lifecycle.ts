@@ -1,4 +1,7 @@
+import { findRepository } from "../../core/read";
 import type { Role } from "../../core/roles";
+import { takeBaseline } from "../../patch/baseline";
+import { noteOpenRun } from "../../patch/open-runs";
 import { pruneSessions, type Shelf } from "../../records/shelf";
 import { memoryFor } from "../../team/memory";
 import type { Context } from "../context";
@@ -20,10 +23,17 @@ function say(...notes: (string | undefined)[]): Verdict | undefined {
 export const openRun = (run: Shelf, role: Role): boolean =>
   run.claim("start", JSON.stringify({ agent: role.name, pool: role.pool?.name, time: Date.now() }));
 
-function onStart(role: Role, run: Shelf, { session, root }: Context): Verdict | undefined {
+function onStart(role: Role, run: Shelf, { session, root, cwd, machine, source }: Context): Verdict | undefined {
   session.claim("root", root);
   if (!openRun(run, role)) return undefined;
   run.put("tree", JSON.stringify(takeSnapshot(root) ?? null));
+  const checkout = findRepository(cwd);
+  if (checkout && role.access === "edit")
+    noteOpenRun(machine, run.folder, {
+      checkout,
+      baseline: takeBaseline(checkout),
+      pulse: `${run.folder}/calls.${source}`,
+    });
   return say(session.take(`supply.${role.name}`), memoryFor(root, role.name));
 }
 

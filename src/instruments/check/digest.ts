@@ -78,10 +78,16 @@ export class Digest {
   }
 
   private count(line: string): void {
-    const { passed = 0, failed = 0, unit } = SUMMARIES.find(([pattern]) => pattern.test(line))?.[1](line) ?? {};
+    const {
+      passed = 0,
+      failed = 0,
+      skipped = 0,
+      unit,
+    } = SUMMARIES.find(([pattern]) => pattern.test(line))?.[1](line) ?? {};
     this.tally = {
       passed: Math.max(0, (this.tally?.passed ?? 0) + passed),
       failed: (this.tally?.failed ?? 0) + failed,
+      skipped: (this.tally?.skipped ?? 0) + skipped || undefined,
       unit,
     };
     this.open = undefined;

@@ -70,3 +70,25 @@ export function excerptOf(digest: Digest): string[] {
     ...tail.map((line) => clip(line, 1000)),
   ];
 }
+
+/** Names that stay the same from run to run: with no number in the list, and no time. */
+export const failingIn = ({ failures }: Digest): string[] =>
+  unique(
+    withoutRepeats(failures).map(({ title }) =>
+      tidy(title)
+        .replace(/^(not ok \d+ (- )?|\d+\) |[✖●] |\(fail\) |(--- )?FAIL(ED)?:? +)/, "")
+        .replace(/ [([][\d.]+ ?m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*/g, ""),
+    ),
+  );
+
+const ASSERTION_LINES = 10;
+
+export function assertionOf(digest: Digest): string[] {
+  const failures = withoutRepeats(digest.failures);
+  const first = failures.find(({ lines }) => lines.some((line) => ASSERTION.test(line))) ?? failures[0];
+  const body = first?.lines.filter((line) => !/^\s*(location:|name:|operator:|error: \|-)/.test(line)) ?? [];
+  const lines = first
+    ? [tidy(first.title), ...body.slice(0, ASSERTION_LINES - 1)]
+    : excerptOf(digest).filter(Boolean).slice(-ASSERTION_LINES);
+  return lines.map((line) => clip(line, 200));
+}

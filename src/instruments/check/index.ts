@@ -4,7 +4,7 @@ import { tempFolder } from "../../core/machine";
 import { type Exit, type Launch, runStreaming } from "../../core/process";
 import { redact } from "../../core/redact";
 import { Digest } from "./digest";
-import { excerptOf } from "./excerpt";
+import { assertionOf, excerptOf, failingIn } from "./excerpt";
 import type { Tally } from "./runners";
 
 export const DEFAULT_SECONDS = 600;
@@ -19,6 +19,10 @@ export interface Checked {
   log: string;
   logLines: number;
   excerpt: string[];
+  /** The names of the tests that failed. */
+  failing: string[];
+  /** The first failure, in a few lines. */
+  assertion: string[];
   /** The first line that blames the set-up, such as a missing dependency. */
   setupProblem: string | null;
 }
@@ -55,10 +59,11 @@ export async function runCheck(command: string[], launch: Launch): Promise<Check
   closeSync(file);
   digest.end();
   const result = resultOf(exit, digest);
-  const excerpt =
+  const shown = (linesOf: (digest: Digest) => string[]): string[] =>
     result === "passed"
       ? []
-      : excerptOf(digest).map((line) => redact(line.replaceAll(`${launch.cwd ?? launch.machine.cwd}/`, "")));
+      : linesOf(digest).map((line) => redact(line.replaceAll(`${launch.cwd ?? launch.machine.cwd}/`, "")));
+  const excerpt = shown(excerptOf);
   return {
     result,
     exitCode: exit.code,
@@ -67,6 +72,8 @@ export async function runCheck(command: string[], launch: Launch): Promise<Check
     log,
     logLines: digest.lineCount,
     excerpt: isSaving ? excerpt : [...excerpt, "The saved log is cut short: the disk is full."],
+    failing: shown(failingIn),
+    assertion: shown(assertionOf),
     setupProblem: digest.wrongReason ? redact(digest.wrongReason) : null,
   };
 }

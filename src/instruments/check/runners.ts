@@ -68,6 +68,7 @@ export const FAILURE_SHAPES: FailureShape[] = [
 export const NOISE = [
   /^\s*(duration_ms:|type: '|failureType:|code: 'ERR_|generatedMessage:|---$|-{20,}$|stack: \|-$|\.\.\. \d+ more$)/,
   /^\s*# Subtest: /,
+  /Clock skew detected|has modification time .* in the future/,
   // The source around a frame, which `show` prints when it is wanted
   /^\s+\d* ?\|( |$)/,
   /node:(internal|async_hooks)|^\s*(at|❯) (.*node_modules|new Promise)/,
@@ -80,6 +81,7 @@ export const NOISE = [
 export interface Tally {
   passed: number;
   failed: number;
+  skipped?: number | undefined;
   /** Set when the runner counts something other than tests. */
   unit?: string | undefined;
 }
@@ -89,6 +91,7 @@ const sum = (line: string, pattern: RegExp): number =>
 const worded = (line: string): Tally => ({
   passed: sum(line, /(\d+) pass/g),
   failed: sum(line, /(\d+) (?:fail|error)/g),
+  skipped: sum(line, /(\d+) (?:skip|ignored|pending|todo|xfailed|deselected)/g),
 });
 
 /** For a summary that gives the total first. */
@@ -96,7 +99,8 @@ function fromTotal(line: string): Tally {
   const count = (names: string): number =>
     sum(line, new RegExp(line.includes(": ") ? `(?:${names}): +(\\d+)` : `(\\d+) (?:${names})`, "gi"));
   const failed = count("failures?|errors?|failed");
-  return { passed: Math.max(0, Number(/\d+/.exec(line)?.[0]) - failed - count("skipped|skips|pending")), failed };
+  const skipped = count("skipped|skips|pending");
+  return { passed: Math.max(0, Number(/\d+/.exec(line)?.[0]) - failed - skipped), failed, skipped };
 }
 
 const NONE = (): Tally => ({ passed: 0, failed: 0 });
@@ -136,4 +140,4 @@ export const ERROR_LINE =
 
 /** Failures that come from the set-up, and say nothing about the bug. */
 export const WRONG_REASON =
-  /ModuleNotFoundError|ImportError|No module named|Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export named|Export named .* not found|Failed to (resolve import|load url)|cannot load such file|(command|: \d+: \S+:) not found|ClassNotFoundException|NoClassDefFoundError|Could not resolve dependencies|no required module provides|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error (TS|CS)\d+|can't open file/;
+  /ModuleNotFoundError|ImportError|No module named|Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export named|Export named .* not found|Failed to (resolve import|load url)|cannot load such file|(command|: \d+: \S+:) not found|ClassNotFoundException|NoClassDefFoundError|Could not resolve dependencies|no required module provides|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error (TS|CS)\d+|can't open file|undefined reference to|Undefined symbols|ld returned \d|unresolved external symbol|^\S+:\d+:\d+: (fatal )?error:|Missing script|Script not found|No rule to make target|CMake Error|Compilation failed|cannot find symbol|Could not open input file|ERR_PNPM_NO_SCRIPT|Couldn't find a script|Don't know how to build task|fixture '\w+' not found/;

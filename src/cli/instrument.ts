@@ -1,0 +1,27 @@
+import type { Machine } from "../core/machine";
+import { DEFAULT_SECONDS } from "../instruments/check";
+import { enterScratch } from "../patch/scratch";
+import { note, progress } from "./terminal";
+
+// The flags that the instruments share.
+
+export const TIMEOUT_FLAG = {
+  timeout: {
+    type: "number",
+    hint: "SECONDS",
+    description: `End a step and all that it started after this long (default ${DEFAULT_SECONDS})`,
+  },
+} as const;
+
+export const IN_FLAG = { in: { type: "string", hint: "ID", description: "Work in this scratch" } } as const;
+
+/** Where an instrument works: here, or at the same place in the scratch that --in names. */
+export async function workplace(
+  flags: { in: string | undefined; timeout?: number | undefined },
+  machine: Machine,
+): Promise<Machine> {
+  if (!flags.in) return machine;
+  const entered = await enterScratch(flags.in, { machine, seconds: flags.timeout ?? DEFAULT_SECONDS, progress });
+  note(...entered.notes);
+  return entered.machine;
+}

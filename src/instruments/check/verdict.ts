@@ -1,0 +1,23 @@
+import { plural } from "../../core/values";
+import type { Checked } from "./index";
+import type { Tally } from "./runners";
+
+const VERDICTS: Record<Checked["result"], string> = {
+  passed: "ok",
+  failed: "FAILED",
+  "no-tests": "NO TEST RAN",
+  "timed-out": "TIMED OUT",
+  interrupted: "INTERRUPTED",
+  missing: "NOT FOUND",
+};
+
+export const counted = (tests: Tally, what: "passed" | "failed"): string =>
+  `${tests.unit ? plural(tests[what], tests.unit) : tests[what]} ${what}`;
+
+export function verdictLine({ result, tests, exitCode, seconds, log, logLines }: Checked): string {
+  const counts = [
+    tests?.failed && counted(tests, "failed"),
+    tests?.passed && (result === "passed" || tests.failed) && counted(tests, "passed"),
+  ].filter(Boolean);
+  return `${VERDICTS[result]}: ${[...counts, `exit ${exitCode}`, `${seconds} s`].join(", ")}; ${plural(logLines, "line")} in ${log}`;
+}

@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../core/errors";
+import { commitOf, git, gitBytes, gitSettings, runGit, splitNul, tryGit } from "../core/git";
+import { PROJECT_FOLDER } from "../core/machine";
+import { unique } from "../core/values";
+import { type Content, isSame, type Patch, parentsOf, readContent, statIn } from "./content";
+
+/** How much of the uncommitted work a baseline holds whole. Of the rest it keeps only the size and the time. */
+const KEPT = { file: 2_000_000, bytes: 10_000_000, files: 2000 };
+const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
+
+/** A tree at one moment: its commit, and all that differed from that. */
+export interface Baseline {
+  /** Empty in a repository with no commit. */
+  commit: string;
+  /** A string stands for a file that was not kept. */
+  uncommitted: Record<string, Content | null | string>;
+  staged: string[];
+}
+
+export const baselineAt = (commit: string): Baseline => ({ commit, uncommitted: {}, staged: [] });
+
+interface Difference {
+  path: string;
+  /** Git's two letters for the index and the file. Both are blank for a change that is committed. */
+  status: string;
+}
+
+/** The commit that a submodule stands at in a commit of the repository around it. */
+const submoduleCommit = (tree: string, commit: string, path: string): string | undefined =>
+  /^160000 commit (\w+)/.exec(tryGit(tree, "--literal-pathspecs", "ls-tree", commit, "--", path) ?? "")?.[1];
+
+const isCheckout = (tree: string, path: string): boolean =>
+  Boolean(statIn(tree, path)?.isDirectory()) && existsSync(join(tree, path, ".git"));
+
+/** The files that may differ from a commit, in submodules too. Ignored files and the crew's notes are no part of a change. */
+export function differencesFrom(tree: string, commit: string): Difference[] {
+  const status = git(tree, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none");
+  const committed = commit
+    ? splitNul(git(tree, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", commit, "HEAD"))
+    : [];
+  const ignored = new Set(
+    committed.length > 0
+      ? splitNul(runGit(tree, ["check-ignore", "-z", "--stdin"], { input: committed.join("\0") }).stdout.toString())
+      : [],
+  );
+  const statuses = new Map([
+    ...committed.filter((path) => !ignored.has(path)).map((path) => [path, "  "] as const),
+    ...splitNul(status)
+      .toReversed()
+      .map((entry) => [entry.slice(3).replace(/\/$/, ""), entry.slice(0, 2)] as const),
+  ]);
+  return [...statuses].flatMap(([path, letters]) => {
+    if (path.startsWith(`${PROJECT_FOLDER}/memory/`)) return [];
+    if (!isCheckout(tree, path)) return { path, status: letters };
+    const pinned = submoduleCommit(tree, commit, path);
+    if (!pinned || !commitOf(join(tree, path), pinned)) return { path, status: letters };
+    return differencesFrom(join(tree, path), pinned).map((inner) => ({
+      path: `${path}/${inner.path}`,
+      status: inner.status === "??" ? "??" : " M",
+    }));
+  });
+}
+
+/** The submodule that holds a path, if one does. */
+export const submoduleOf = (tree: string, path: string): string | undefined =>
+  parentsOf(path).find((folder) => isCheckout(tree, folder));
+
+/** Reads files as a commit has them, with the line endings and filters of a checkout. */
+function readerAt(checkout: string, commit: string): (path: string) => Content | null {
+  let entries: Map<string, string> | undefined;
+  const submodules = new Map<string, (path: string) => Content | null>();
+  return (path) => {
+    entries ??= new Map(
+      splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", commit) : "").map((entry) => [
+        entry.slice(entry.indexOf("\t") + 1),
+        entry.slice(0, entry.indexOf("\t")),
+      ]),
+    );
+    const submodule = parentsOf(path).find((folder) => entries?.get(folder)?.startsWith("160000"));
+    const [mode, type, id = ""] = entries.get(submodule ?? path)?.split(" ") ?? [];
+    if (submodule) {
+      const read = submodules.get(submodule) ?? readerAt(join(checkout, submodule), id);
+      submodules.set(submodule, read);
+      return read(path.slice(submodule.length + 1));
+    }
+    if (type !== "blob") return null;
+    const how = mode === "120000" ? ["blob"] : ["--filters", `--path=${path}`];
+    return { mode: mode as Content["mode"], data: gitBytes(checkout, ["cat-file", ...how, id]).toString("base64") };
+  };
+}
+
+function stampOf(tree: string, path: string): string {
+  const stat = statIn(tree, path);
+  return stat?.isDirectory() ? "folder" : `${stat?.size} ${stat?.mtimeMs}`;
+}
+
+export function takeBaseline(tree: string): Baseline {
+  const commit = commitOf(tree, "HEAD") ?? "";
+  const differences = differencesFrom(tree, commit).sort(
+    (a, b) => Number(a.status === "??") - Number(b.status === "??"),
+  );
+  let bytes = 0;
+  const uncommitted = differences.map(({ path }, at) => {
+    const stat = statIn(tree, path);
+    const size = stat?.size ?? 0;
+    const isKept = !stat?.isDirectory() && at < KEPT.files && size <= KEPT.file && bytes + size <= KEPT.bytes;
+    if (isKept) bytes += size;
+    return [path, isKept ? readContent(tree, path) : stampOf(tree, path)];
+  });
+  return {
+    commit,
+    uncommitted: Object.fromEntries(uncommitted),
+    staged: differences.filter(({ status }) => /^[^ ?]/.test(status)).map(({ path }) => path),
+  };
+}
+
+const heldIn = ({ uncommitted }: Baseline, path: string): Content | null | string | undefined =>
+  Object.hasOwn(uncommitted, path) ? uncommitted[path] : undefined;
+
+/** The files that have changed since a baseline. One that was changed and changed back may be among them. */
+export function changedSince(tree: string, baseline: Baseline): string[] {
+  const paths = differencesFrom(tree, baseline.commit).map(({ path }) => path);
+  return unique([...paths, ...Object.keys(baseline.uncommitted)])
+    .filter((path) => {
+      const held = heldIn(baseline, path);
+      if (held === undefined) return true;
+      return typeof held === "string" ? held !== stampOf(tree, path) : !isSame(held, readContent(tree, path));
+    })
+    .sort();
+}
+
+/** How these files differ from a baseline. `checkout` supplies the history, as only it can fetch what a partial clone lacks. */
+export function patchOf(paths: string[], tree: string, baseline: Baseline, checkout = tree): Patch {
+  const size = paths.reduce((sum, path) => sum + (statIn(tree, path)?.size ?? 0), 0);
+  if (paths.length > MAX_PATCH.files || size > MAX_PATCH.bytes)
+    throw new UserError(
+      `The change has ${paths.length} files and ${Math.ceil(size / 1e6)} MB, and a patch holds at most ${MAX_PATCH.files} and ${MAX_PATCH.bytes / 1e6} MB. Have git ignore what is no part of it, or name the fix with --fix.`,
+    );
+  const committed = readerAt(checkout, baseline.commit);
+  const trustsModes = gitSettings(checkout, "core.fileMode", "bool").at(-1) !== "false";
+  return paths.flatMap((path) => {
+    const held = heldIn(baseline, path);
+    if (held === "folder") return [];
+    if (typeof held === "string")
+      throw new UserError(
+        `${path} has changed, and its uncommitted content was too large to keep. Commit it, or have git ignore it.`,
+      );
+    const before = held === undefined ? committed(path) : held;
+    const found = readContent(tree, path);
+    const after = found && before && !trustsModes ? { ...found, mode: before.mode } : found;
+    return isSame(before, after) ? [] : { path, before, after };
+  });
+}

@@ -1,0 +1,100 @@
+import {
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { listFolder, statOf } from "../core/read";
+import { partialOf, removeTree } from "../core/write";
+
+/** A file or a link as git would record it. `data` is base64, so that it can be saved as JSON. */
+export interface Content {
+  mode: "100644" | "100755" | "120000";
+  data: string;
+}
+
+/** Null stands for no file. */
+export interface FileChange {
+  path: string;
+  before: Content | null;
+  after: Content | null;
+}
+
+export type Patch = FileChange[];
+
+export const bytesOf = (content: Content | null): Buffer => Buffer.from(content?.data ?? "", "base64");
+export const contentText = (content: Content | null): string => bytesOf(content).toString();
+export const withText = ({ mode }: Content, text: string): Content => ({
+  mode,
+  data: Buffer.from(text).toString("base64"),
+});
+
+export const isSame = (a: Content | null, b: Content | null): boolean => a?.mode === b?.mode && a?.data === b?.data;
+
+export const digestOf = (text: string): string =>
+  (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex");
+
+export const pathsIn = (patch: Patch): string[] => patch.map(({ path }) => path);
+
+/** The folders above a path, the outermost first. */
+export const parentsOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
+/** What is at a path in a tree. Behind a link there is nothing, as for git. */
+export const statIn = (tree: string, path: string): Stats | undefined =>
+  parentsOf(path).every((folder) => statOf(join(tree, folder))?.isDirectory()) ? statOf(join(tree, path)) : undefined;
+
+export function readContent(tree: string, path: string): Content | null {
+  const stat = statIn(tree, path);
+  const file = join(tree, path);
+  if (stat?.isSymbolicLink()) return { mode: "120000", data: Buffer.from(readlinkSync(file)).toString("base64") };
+  return stat?.isFile() ? { mode: stat.mode & 0o100 ? "100755" : "100644", data: readFileSync(file, "base64") } : null;
+}
+
+/** Make and Python's bytecode cache may count whole seconds, and would miss a change within the same one. */
+export const timeAfter = (old: Stats): number => Math.max(Date.now() / 1000, Math.floor(old.mtimeMs / 1000) + 1);
+
+function write(tree: string, path: string, content: Content): void {
+  for (const folder of parentsOf(path).map((parent) => join(tree, parent))) {
+    if (statOf(folder)?.isDirectory()) continue;
+    rmSync(folder, { force: true });
+    mkdirSync(folder);
+  }
+  const file = join(tree, path);
+  const old = statOf(file);
+  const partial = partialOf(file);
+  const isExecutable = content.mode === "100755";
+  const keepsMode = old?.isFile() && Boolean(old.mode & 0o100) === isExecutable;
+  try {
+    rmSync(partial, { force: true });
+    if (content.mode === "120000") symlinkSync(contentText(content), partial);
+    else writeFileSync(partial, bytesOf(content), { mode: keepsMode ? old?.mode : isExecutable ? 0o777 : 0o666 });
+    if (old?.isFile() && lstatSync(partial).isFile()) utimesSync(partial, timeAfter(old), timeAfter(old));
+    if (old?.isDirectory()) removeTree(file);
+    renameSync(partial, file);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
+function remove(tree: string, path: string): void {
+  if (statIn(tree, path)?.isDirectory() === false) rmSync(join(tree, path));
+  const isEmpty = (folder: string): boolean =>
+    Boolean(statIn(tree, folder)?.isDirectory()) && listFolder(join(tree, folder)).length === 0;
+  for (let folder = dirname(path); folder !== "." && isEmpty(folder); folder = dirname(folder))
+    rmdirSync(join(tree, folder));
+}
+
+/** Gives these paths this content, each file whole or not at all. A link in the way is replaced, and never followed. */
+export function writeContents(tree: string, contents: Map<string, Content | null>): void {
+  for (const [path, content] of contents) if (!content) remove(tree, path);
+  for (const [path, content] of contents)
+    if (content && !isSame(readContent(tree, path), content)) write(tree, path, content);
+}

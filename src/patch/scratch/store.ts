@@ -1,0 +1,124 @@
+import { chmodSync, lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { UsageError, UserError } from "../../core/errors";
+import { isLocked } from "../../core/lock";
+import { type Machine, ownTempFolder, scratchFolder } from "../../core/machine";
+import { isInside, listFolder, readRecord, realPath, slashed, statOf } from "../../core/read";
+import { repositoryOf } from "../../core/repository";
+import { removeTree, saveRecord } from "../../core/write";
+
+/** A run whose end was never seen gives up its scratch after this long. */
+const LEASE_MS = 12 * 3600_000;
+
+export interface Scratch {
+  id: string;
+  /** The copy. */
+  path: string;
+  /** The folder beside it that holds what we know of it. */
+  records: string;
+  checkout: string;
+  repository: string;
+  /** Set on a copy that `verify` runs in: the checkout or the scratch that it copies. Nobody works in one. */
+  proves?: string | undefined;
+}
+
+type RecordName = "scratch" | "mark" | "baseline" | "lease" | "dropped" | "lock";
+
+export const recordOf = ({ records }: Pick<Scratch, "records">, name: RecordName): string => join(records, name);
+
+/** This user's temp folder, made if need be. Others may write to the folder above it, so it must be proven ours. */
+export function privateFolder(machine: Machine): string {
+  const folder = ownTempFolder(machine);
+  mkdirSync(dirname(folder), { recursive: true });
+  if (!statOf(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stat = lstatSync(folder);
+  const uid = process.getuid?.();
+  const problem = !stat.isDirectory()
+    ? "is a link or a file"
+    : uid !== undefined && stat.uid !== uid
+      ? "belongs to another user"
+      : uid !== undefined && stat.mode & 0o022
+        ? "can be written by other users"
+        : undefined;
+  if (problem)
+    throw new UserError(`${folder} ${problem}, so it is not used. Remove it, or set TMPDIR to another folder.`);
+  if (uid !== undefined && stat.mode & 0o077) chmodSync(folder, 0o700);
+  return realPath(folder);
+}
+
+const recordsFolder = (machine: Machine): string => join(privateFolder(machine), "records");
+
+export function requireId(id: string): string {
+  if (!/^\w[\w-]{0,63}$/.test(id))
+    throw new UsageError(`${id} is not the id of a scratch. \`away-team scratch --list\` shows them.`);
+  return id;
+}
+
+export const scratchNamed = (machine: Machine, id: string): Scratch | undefined =>
+  readRecord<Scratch>(recordOf({ records: join(recordsFolder(machine), requireId(id)) }, "scratch"));
+
+export function allScratches(machine: Machine): Scratch[] {
+  if (!statOf(ownTempFolder(machine))) return [];
+  return listFolder(recordsFolder(machine)).flatMap((id) => scratchNamed(machine, id) ?? []);
+}
+
+/** The scratch that a folder lies in, if it lies in one. */
+export function scratchAround(machine: Machine, folder: string): Scratch | undefined {
+  const copies = realPath(scratchFolder(machine));
+  const [id] = isInside(copies, realPath(folder)) ? slashed(copies, realPath(folder)).split("/") : [];
+  return id ? scratchNamed(machine, id) : undefined;
+}
+
+export const newId = (): string =>
+  Math.floor(Math.random() * 16 ** 6)
+    .toString(16)
+    .padStart(6, "0");
+
+/** What a new scratch would be. */
+export function planScratch(machine: Machine, checkout: string, id: string, proves?: string): Scratch {
+  const records = join(realPath(ownTempFolder(machine)), "records", requireId(id));
+  // The copy keeps the checkout's name, which some builds take for the project's.
+  const path = join(
+    proves ? records : join(realPath(scratchFolder(machine)), id),
+    proves ? "copy" : "",
+    basename(checkout),
+  );
+  return { id, path, records, checkout, repository: repositoryOf(checkout), proves };
+}
+
+/** Reserves a name. Nothing is copied. */
+export function createScratch(machine: Machine, checkout: string, id = newId(), proves?: string): Scratch {
+  privateFolder(machine);
+  const scratch = planScratch(machine, checkout, id, proves);
+  saveRecord(recordOf(scratch, "scratch"), scratch);
+  return scratch;
+}
+
+export const lastUsed = (scratch: Scratch): number =>
+  statSync(scratch.records, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** The run that has this scratch to itself. */
+export function leaseOf(scratch: Scratch): string | undefined {
+  const run = readRecord<{ run: string }>(recordOf(scratch, "lease"))?.run;
+  return Date.now() - lastUsed(scratch) < LEASE_MS ? run : undefined;
+}
+
+export const lease = (scratch: Scratch, run: string): void => saveRecord(recordOf(scratch, "lease"), { run });
+
+export function endLease(scratch: Scratch, run: string): void {
+  if (leaseOf(scratch) === run) rmSync(recordOf(scratch, "lease"), { force: true });
+}
+
+export const isBusy = (scratch: Scratch): boolean => isLocked(recordOf(scratch, "lock"));
+
+/** Until it is filled again, nobody may take it for a copy of the checkout. */
+export function markEmpty(scratch: Scratch): void {
+  for (const name of ["baseline", "dropped"] as const) rmSync(recordOf(scratch, name), { force: true });
+}
+
+/** The record goes last, so that what a kill leaves can still be found and removed. */
+export function removeScratch(scratch: Scratch): void {
+  markEmpty(scratch);
+  removeTree(dirname(scratch.path));
+  removeTree(scratch.records);
+}
