@@ -2,7 +2,7 @@ import { ROOT } from "./compile";
 import { isolated } from "./isolation";
 
 // `npm run bench [-- PART...]`. Each part has a process of its own, so that none warms another.
-const PARTS = ["guard", "install", "brief", "streams", "records", "hosts"];
+const PARTS = ["guard", "install", "brief", "scratch", "streams", "records", "hosts"];
 const named = process.argv.slice(2);
 const unknown = named.find((part) => !PARTS.includes(part));
 if (unknown) throw new Error(`There is no part named ${unknown}. Choose from ${PARTS.join(", ")}.`);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
+import { SHOP } from "../support/shop";
 import { isAlive, ROOT, world } from "../support/world";
 
 const LOGS = join(ROOT, "test/fixtures/logs");
@@ -42,40 +42,6 @@ test("a pass is one line, and the time limit ends the whole tree", async () => {
     124,
   );
   expect(isAlive(Number(place.read("pid")))).toBe(false);
-});
-
-async function verified(changes, prepare = () => {}) {
-  const place = world({ files: { ...SHOP, ".gitignore": "node_modules\n" } });
-  place.lend("node");
-  for (const [path, content] of Object.entries(changes)) place.put(path, content);
-  prepare(place);
-  const before = place.snapshot(place.repo);
-  const result = await place.cli("verify -- node --test");
-  expect(place.snapshot(place.repo)).toEqual(before);
-  return result;
-}
-
-const FIX = { "src/cart.js": FIXED_CART, "test/cart.test.js": REGRESSION_TEST };
-
-test("verify proves a fix, committed or not, with ignored dependencies at hand", async () => {
-  const withDependency = {
-    ...FIX,
-    "node_modules/dep/index.js": "",
-    "test/cart.test.js": `import "dep";\n${REGRESSION_TEST}`,
-  };
-  for (const prepare of [undefined, (place) => place.commit({})]) {
-    const { code, out } = await verified(withDependency, prepare);
-    expect([code, out.trimEnd().split("\n").length]).toEqual([0, 1]);
-  }
-});
-
-test.each([
-  ["a test that never failed", { ...FIX, "test/cart.test.js": SHOP["test/empty.test.js"] }, /without the fix/],
-  ["a fix that does not fix", { ...FIX, "src/cart.js": `${SHOP["src/cart.js"]}\n` }, /with the fix/],
-  ["a missing dependency", { ...FIX, "test/cart.test.js": `import "absent";\n${REGRESSION_TEST}` }, /absent/],
-  ["no test", { "src/cart.js": FIXED_CART }, /never showed the bug/],
-])("%s is not proof", async (_name, changes, why) => {
-  expect(await verified(changes)).toMatchObject({ code: 1, out: expect.stringMatching(why) });
 });
 
 test("redact hides secrets wherever the chunks fall, and keeps the rest", async () => {

@@ -40,7 +40,7 @@ function liesInOldCode(problem: string, lines: string[], fix: Withheld[]): boole
     new RegExp(`${escapeRegExp(nameOf(path))}(:\\[?|\\(|", line )\\d`).test(text);
   const old = fix.filter(({ before, without }) => before && isSame(before, without));
   if (AT_RUN_TIME.test(problem)) {
-    const wanted = /(?:module|package|named|name|--) ['"]?([^'" ]+)/
+    const wanted = /(?:['"]|-- )([^'" ]+)/
       .exec(problem)?.[1]
       ?.split(/[./]/)
       .findLast((part) => part.length > 3);
