@@ -7,7 +7,8 @@ import { race, show, showRace } from "./measure";
 const { BENCH_TREE: tree = join(ROOT, "src"), BENCH_REPORTS: reportsFile } = process.env;
 const reports = reportsFile ? Bun.JSONL.parse(readFileSync(reportsFile)) : [];
 
-const [place, tenfold] = [world(), world()];
+const place = world();
+const tenfold = world();
 const copyTo = (folder) =>
   cpSync(tree, folder, { recursive: true, verbatimSymlinks: true, filter: (path) => !path.endsWith("/.git") });
 copyTo(place.repo);

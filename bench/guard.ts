@@ -15,9 +15,11 @@ function copyOf(file, name) {
   return `${place.top}/${name}`;
 }
 
-const [scratch, emptyScript] = [`${place.top}/built`, place.put(`${place.top}/empty.js`, "")];
+const scratch = `${place.top}/built`;
+const emptyScript = place.put(`${place.top}/empty.js`, "");
 await place.run([process.execPath, "build", emptyScript, "--compile", `--outfile=${scratch}`]);
-const [empty, installed] = [copyOf(scratch, "empty"), copyOf(EXECUTABLE, "away-team")];
+const empty = copyOf(scratch, "empty");
+const installed = copyOf(EXECUTABLE, "away-team");
 const hookEntry = place.put(
   `${place.top}/hook.js`,
   `import { guard, parseHookArguments } from ${JSON.stringify(`${ROOT}/src/hook`)};

@@ -20,7 +20,8 @@ const files = {
 };
 
 const SPECIALISTS = ["mapper", "investigator", "basher", "pr-writer", "reviewer"];
-const [addTest, fix] = [create("test/cart.test.js", REGRESSION_TEST), shell("sed -i 's/at = 1/at = 0/' src/cart.js")];
+const addTest = create("test/cart.test.js", REGRESSION_TEST);
+const fix = shell("sed -i 's/at = 1/at = 0/' src/cart.js");
 const commit = shell("git add src/cart.js test/cart.test.js && git commit -qm 'Count the first item'");
 const REPRODUCE = shell(`node -e 'import("./src/cart.js").then((cart) => console.log(cart.total([{ price: 5 }])))'`);
 
@@ -63,7 +64,8 @@ const FIXES = {
 };
 
 async function firstRequests(host) {
-  const [shop, bare] = [await lab(host, { files }), await lab(host, { files, install: false })];
+  const shop = await lab(host, { files });
+  const bare = await lab(host, { files, install: false });
   const general = shop.driver.generalAgent;
   await bare.play({ main: [delegate(general, "general"), "Done."] }, { agent: null });
   const base = bare.seen("general").first.bytes;

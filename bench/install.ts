@@ -2,7 +2,8 @@ import { readdirSync, rmSync } from "node:fs";
 import { EXECUTABLE, world } from "../test/support/world";
 import { race, showRace, toolAt } from "./measure";
 
-const [place, large] = [world(), world()];
+const place = world();
+const large = world();
 place.lend("node");
 const projects = Array.from({ length: 5000 }, (_, at) => [
   `/projects/${at}`,

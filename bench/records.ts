@@ -27,7 +27,9 @@ function filled(notes) {
   return (args) => ({ argv: [EXECUTABLE, ...args.split(" ")], cwd: place.repo, env: place.env });
 }
 
-const [place, small, large] = [world(), filled(1000), filled(10_000)];
+const place = world();
+const small = filled(1000);
+const large = filled(10_000);
 for (const args of ["memory show cache", "memory compact --deep --dry-run"])
   showRace(`\`${args}\``, await race(place, { "1,000 notes": small(args), "10,000 notes": large(args) }, 5));
 showRace(

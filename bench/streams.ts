@@ -19,7 +19,8 @@ const sized = (megabytes) => {
     cost: { argv: [EXECUTABLE, "cost", "--all"], env: { CLAUDE_CONFIG_DIR: home } },
   };
 };
-const [small, large] = [sized(100), sized(1000)];
+const small = sized(100);
+const large = sized(1000);
 for (const name of Object.keys(small))
   showRace(`\`${name}\``, await race(place, { "100 MB": small[name], "1 GB": large[name] }, 0));
 

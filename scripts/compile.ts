@@ -33,10 +33,8 @@ export function prepareEmbedded(): void {
   writeFileSync(join(ROOT, "dist/own-flags.json"), bun("scripts/own-flags.ts"));
   bun("build", "src/hook/portable.ts", "--target=node", "--minify", "--line-limit=400", "--outfile=hooks/guard.mjs");
   for (const { name, wasm } of [PARSER_RUNTIME, ...GRAMMARS]) {
-    const [packed, bytes] = [
-      join(ROOT, "dist/grammars", `${name}.zst`),
-      readFileSync(join(ROOT, "node_modules", wasm)),
-    ];
+    const packed = join(ROOT, "dist/grammars", `${name}.zst`);
+    const bytes = readFileSync(join(ROOT, "node_modules", wasm));
     const isCurrent = existsSync(packed) && bytes.equals(Bun.zstdDecompressSync(readFileSync(packed)));
     if (!isCurrent) writeFileSync(packed, Bun.zstdCompressSync(bytes, { level: 12 }));
   }

@@ -1,6 +1,6 @@
+import type { OwnFlags } from "../src/access/programs/own";
 import type { Command, Group } from "../src/cli/command";
 import { ROOT } from "../src/cli/commands";
-import type { OwnFlags } from "../src/hook/access/programs/own";
 
 // Prints what the guard must know of our own flags. It comes from their definitions, so a new flag cannot slip past it.
 

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import manifest from "../package.json";
-import { defaultConfig } from "../src/catalog/config";
 import { builtInCatalog, crewNamed } from "../src/catalog/load";
+import { defaultConfig } from "../src/config/schema";
 import { jsonText, readJson } from "../src/core/json-file";
 import { PRODUCT } from "../src/core/roles";
 import { ALL_HOSTS } from "../src/hosts";
@@ -14,7 +14,8 @@ export const LOCK = "dist/plugins.json";
 
 /** A host keeps a plugin by its version, so changed content gets a new patch number. */
 export function versionFor(hash: string, last: { version?: unknown; hash?: unknown }): string {
-  const [series, old] = [manifest.version.split(".", 2).join("."), String(last.version)];
+  const series = manifest.version.split(".", 2).join(".");
+  const old = String(last.version);
   if (!old.startsWith(`${series}.`)) return `${series}.0`;
   return hash === last.hash ? old : `${series}.${Number(old.split(".")[2]) + 1}`;
 }

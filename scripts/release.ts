@@ -36,7 +36,8 @@ if (unknown) throw new Error(`--platform cannot be ${unknown}. Choose from ${PLA
 
 /** Fixed times and owners, so that two builds give the same bytes. */
 function pack(platform: Platform, executable: Uint8Array): Uint8Array {
-  const [name, licence] = [executableName(platform), readFileSync(join(ROOT, "LICENSE"))];
+  const name = executableName(platform);
+  const licence = readFileSync(join(ROOT, "LICENSE"));
   if (name.endsWith(".exe")) return zipSync({ [name]: executable, LICENSE: licence }, { mtime: "2000-01-01T00:00" });
   const files = [
     { name, data: executable, attrs: { mode: "755" } },

@@ -1,6 +1,6 @@
 // The events of `run --json` and of the API. This file imports nothing, as its types are published.
 
-export type HostName = "claude" | "copilot" | "codex";
+export type HostName = "claude" | "copilot" | "codex" | (string & {});
 
 export interface Cost {
   input: number;

@@ -66,7 +66,8 @@ export function createConversation(options: ConversationOptions = {}): Conversat
   function exchange(message: string): Promise<Ending> {
     const [program = "", ...args] = commandOf(options, id);
     const child = spawn(program, args, { cwd: options.cwd, env: options.env, signal: stop.signal, windowsHide: true });
-    let [ending, errors]: [Ending | undefined, string] = [undefined, ""];
+    let ending: Ending | undefined;
+    let errors = "";
     child.on("error", (error) => (errors += `${error.message} (in ${options.cwd ?? process.cwd()})`));
     child.stderr.on("data", (chunk) => (errors += chunk));
     child.stdin.on("error", () => {}).end(message);

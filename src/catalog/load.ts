@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type * as v from "valibot";
+import { modelsSchema } from "../config/schema";
 import { embedded } from "../core/embedded";
 import { UserError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
@@ -13,7 +14,6 @@ import {
   type Crew,
   crewSchema,
   type Models,
-  modelsSchema,
   reportsSchema,
   type Skill,
   skillSchema,
@@ -72,7 +72,8 @@ function requireKnown(parsed: YamlFile<unknown>, path: unknown[], names: string[
 function parseAgent(source: SourceFile, catalog: Catalog, base: Catalog): Agent {
   const parsed = parseMarkdown(source, agentSchema);
   const agent = { ...parsed.value, body: parsed.body, file: source.file, custom: base.agents.size > 0 };
-  const [builtIn, twin] = [base.agents.get(agent.name), catalog.agents.get(agent.name)];
+  const builtIn = base.agents.get(agent.name);
+  const twin = catalog.agents.get(agent.name);
   if (twin !== builtIn) throw parsed.problem(["name"], `${agent.name} is also defined in ${twin?.file}`);
   if (builtIn && !atLeast(builtIn.access, agent.access))
     throw parsed.problem(["access"], `a repository may not raise ${agent.name} above ${builtIn.access}`);
@@ -126,7 +127,8 @@ export function builtInCatalog(): Catalog {
     file: join("assets", ...parts),
     text: readText(embedded("assets", ...parts)) ?? "",
   });
-  const [reports, models] = [asset("reports.yaml"), asset("models.yaml")];
+  const reports = asset("reports.yaml");
+  const models = asset("models.yaml");
   const formats = Object.entries(parseYaml(reports.text, reports.file, reportsSchema, true).value);
   const skills = listFolder(embedded("assets", "skills")).map((name) =>
     parseMarkdown(asset("skills", name, "SKILL.md"), skillSchema),

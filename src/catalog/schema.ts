@@ -1,18 +1,11 @@
 import * as v from "valibot";
-import { ACCESS_LEVELS, HOST_IDS, TIERS } from "../core/roles";
+import { EFFORTS, installedName, lowerName, type modelsSchema } from "../config/schema";
+import { ACCESS_LEVELS, TIERS } from "../core/roles";
 import { choice, count, flag, formatVersion, list, section, text } from "../core/yaml-file";
 
 export const TOOLS = ["read", "search", "execute", "edit", "delegate", "ask", "web"] as const;
 export type ToolAlias = (typeof TOOLS)[number];
 
-export const EFFORTS = ["low", "medium", "high"] as const;
-
-const lowerName = v.pipe(text, v.toLowerCase(), v.maxLength(64, "must be at most 64 characters"));
-
-export const installedName = v.pipe(
-  lowerName,
-  v.regex(/^away-team(-[a-z0-9]+)*$/, "must be away-team-NAME, in letters, digits and hyphens"),
-);
 export const crewName = v.pipe(
   lowerName,
   v.regex(/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/, "must be letters, digits and hyphens, starting with a letter"),
@@ -62,9 +55,6 @@ export const crewSchema = section({
 });
 
 export const skillSchema = section({ name: installedName, description: text });
-
-export const modelRow = section(v.entriesFromList(HOST_IDS, v.optional(text)));
-export const modelsSchema = section(v.entriesFromList(TIERS, list(modelRow)));
 
 export const reportsSchema = v.record(
   v.string(),

@@ -1,4 +1,4 @@
-import { PRODUCT } from "../core/roles";
+import { shortName } from "../core/roles";
 import type { AgentBill } from "../cost/bill";
 import { colors, figure, table, terminalWidth, wrapped } from "./terminal";
 
@@ -9,14 +9,12 @@ export const tokenText = (count: number): string => compact.format(count);
 export const moneyText = (money: number | null): string =>
   money === null ? "" : `$${money.toFixed(money < 0.1 ? 3 : 2)}`;
 
-/** An agent's name without the prefix that all of ours share. */
-export const shortName = (agent: string): string => agent.replace(`${PRODUCT}-`, "");
-
 /** A table with a bar after each row, in the room that the terminal has left. */
 export function withBars(text: string, values: number[]): string {
   const [heading = "", ...rows] = text.split("\n");
   const width = Bun.stringWidth(heading);
-  const [room, most] = [Math.max(1, Math.min(MAX_BAR, terminalWidth() - width - 2)), Math.max(1, ...values)];
+  const room = Math.max(1, Math.min(MAX_BAR, terminalWidth() - width - 2));
+  const most = Math.max(1, ...values);
   const bar = (value = 0): string => {
     const eighths = Math.max(1, Math.round((value / most) * room * 8));
     return colors.cyan("█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉".charAt(eighths & 7).trim());

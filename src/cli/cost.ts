@@ -4,9 +4,10 @@ import { clip, plural } from "../core/values";
 import { readBills } from "../cost";
 import { type Bill, byAgent, hasCrew, sumOfMoney } from "../cost/bill";
 import { addTokens, noTokens, totalOf } from "../cost/tally";
+import { namedHosts } from "../hosts/index";
 import { agentTable, moneyText, tokenText, withBars } from "./bills";
 import { command, JSON_FLAG } from "./command";
-import { namedHosts, TARGET_FLAG } from "./install";
+import { TARGET_FLAG } from "./install";
 import { colors, figure, localTime, print, printJson, table, wrapped } from "./terminal";
 
 const LISTED = 20;
@@ -63,7 +64,8 @@ export const cost = command({
     );
     if (id && bills.length === 0) throw new UsageError(`No conversation has the id ${id}.`);
     const tokens = bills.reduce(addTokens, noTokens());
-    const [agents, total] = [byAgent(bills), { ...tokens, total: totalOf(tokens), money: sumOfMoney(bills) }];
+    const agents = byAgent(bills);
+    const total = { ...tokens, total: totalOf(tokens), money: sumOfMoney(bills) };
     if (flags.json) return printJson({ conversations: bills, agents, total });
     if (bills.length === 0)
       return print(

@@ -1,13 +1,11 @@
-import { UserError } from "../core/errors";
+import { shortName } from "../core/roles";
 import { unique } from "../core/values";
-import { type AgentState, inspectAgents } from "../doctor/agents";
-import { type Check, checkHost, checkMachine } from "../doctor/machine";
+import { examineInstalls } from "../doctor";
+import type { AgentState } from "../doctor/agents";
 import { HOSTS } from "../hosts";
-import { changeTo } from "../install/change";
 import { installsAt } from "../install/manifest";
-import { shortName } from "./bills";
 import { command, JSON_FLAG } from "./command";
-import { namedHosts, TARGET_FLAG } from "./install";
+import { TARGET_FLAG } from "./install";
 import { notInstalled, SCOPE_FLAG } from "./lifecycle";
 import { colors, print, printJson, table, wrapped } from "./terminal";
 
@@ -22,7 +20,8 @@ const COLOURS = {
 const coloured = (state: keyof typeof COLOURS): string => colors[COLOURS[state]](state);
 
 function showAgents(scope: string, states: AgentState[]): void {
-  const [hosts, agents] = [unique(states.map(({ host }) => host)), unique(states.map(({ agent }) => agent))];
+  const hosts = unique(states.map(({ host }) => host));
+  const agents = unique(states.map(({ agent }) => agent));
   const cell = (agent: string, host: string): string =>
     unique(
       states.filter((each) => each.agent === agent && each.host === host).map(({ state }) => coloured(state)),
@@ -52,25 +51,7 @@ export const doctor = command({
   async run({ flags, machine }) {
     const installs = installsAt(machine, flags.scope);
     if (installs.length === 0) throw notInstalled(flags.scope);
-    const inspections = installs.flatMap(({ site, manifest }) => {
-      const change = changeTo(manifest.choices, site, manifest);
-      const targets = manifest.choices.targets.filter(
-        ({ host }) => flags.target.length === 0 || namedHosts(flags.target).includes(host),
-      );
-      return targets.flatMap((target) =>
-        change.team ? { host: target.host, states: inspectAgents(change, target, change.team) } : [],
-      );
-    });
-    if (inspections.length === 0) throw new UserError(`Nothing is installed for ${flags.target.join(", ")}.`);
-    const agents = (await Promise.all(inspections.map(({ states }) => states))).flat();
-    const checks: Check[] = [
-      ...(await Promise.all(unique(inspections.map(({ host }) => host)).map((id) => checkHost(HOSTS[id], machine)))),
-      ...(await checkMachine(
-        machine,
-        installs.some(({ site }) => site.scope === "global"),
-      )),
-    ];
-    const ok = agents.every(({ state }) => state === "enforced") && checks.every(({ state }) => state !== "failed");
+    const { ok, agents, checks } = await examineInstalls(installs, flags.target, machine);
     if (flags.json) printJson({ ok, agents, checks });
     else {
       for (const [scope, states] of Map.groupBy(agents, (state) => state.scope)) showAgents(scope, states);

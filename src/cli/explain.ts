@@ -1,12 +1,12 @@
+import { checkAccess, denialText, examine, type Situation } from "../access";
+import { type Effect, UNKNOWN } from "../access/effects";
+import { roleNamed, strangerRole } from "../config/roles";
+import { rulesFor } from "../config/rules";
 import { UsageError } from "../core/errors";
+import type { Tool } from "../core/event";
 import { ACCESS_LEVELS } from "../core/roles";
 import { unique } from "../core/values";
-import { checkAccess, denialText, examine, type Situation } from "../hook/access";
-import { type Effect, UNKNOWN } from "../hook/access/effects";
 import { protectedRoots } from "../hook/context";
-import type { Tool } from "../hook/event";
-import { roleNamed, strangerRole } from "../hook/roles";
-import { settingsFor } from "../hook/settings";
 import { command, JSON_FLAG } from "./command";
 import { colors, print, printJson, textFrom, wrapped } from "./terminal";
 
@@ -51,7 +51,7 @@ export const explain = command({
       actor,
       cwd: machine.cwd,
       roots,
-      ...settingsFor(actor, machine, root),
+      ...rulesFor(actor, machine, root),
       userWork: () => undefined,
     };
     const denial = checkAccess(tool, situation);

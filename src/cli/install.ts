@@ -1,18 +1,17 @@
-import { existsSync } from "node:fs";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { findProgram } from "../core/process";
 import { findRepository, projectRoot } from "../core/read";
-import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
-import { ALL_HOSTS, HOSTS } from "../hosts";
+import { ALL_HOSTS, HOSTS, namedHosts } from "../hosts";
 import { SCOPES, type Scope } from "../hosts/host";
+import { HOST_IDS, type HostId } from "../hosts/registry";
 import { type Change, changeTo, refuseDowngrade } from "../install/change";
+import { detectHosts, withAdded, withRepository } from "../install/choices";
 import { COMPANION_NAMES, companionCommands, installCompanion } from "../install/companions";
 import { type Choices, LEVELS, NO_CHOICES, readManifest } from "../install/manifest";
 import { parseGrant } from "../install/mcp";
-import { refuseHome, type Site, siteOf } from "../install/site";
+import { refuseHome, siteOf } from "../install/site";
 import { command, type Invocation } from "./command";
 import { CHANGE_FLAGS, carryOut } from "./lifecycle";
 import { askOne, askSome, askYesNo, colors, isInteractive, print, warn, wrapped } from "./terminal";
@@ -42,12 +41,6 @@ const FLAGS = {
 } as const;
 
 type Given = Invocation<typeof FLAGS>["flags"];
-
-export const namedHosts = (targets: string[]): HostId[] =>
-  HOST_IDS.filter((id) => targets.includes(id) || targets.includes("all"));
-
-export const detectHosts = (machine: Machine): HostId[] =>
-  ALL_HOSTS.filter((host) => findProgram(host.id, machine) || existsSync(host.home(machine))).map((host) => host.id);
 
 function refuseContradictions(flags: Given): void {
   if (flags["no-mcp"] && flags.mcp.length > 0) throw new UsageError("--mcp and --no-mcp cannot go together.");
@@ -87,33 +80,6 @@ async function chooseHosts(flags: Given, old: Choices, machine: Machine, asks: b
   if (found.length === 0)
     throw new UserError(`No host was found. Name one: away-team install --target ${HOST_IDS.join("|")}|all`);
   return found;
-}
-
-/** The recorded choices with these hosts and crews added. */
-export function withAdded(old: Choices, site: Site, hosts: HostId[], crews: string[]): Choices {
-  const { machine, scope } = site;
-  const added = hosts.map((host) => (scope === "global" ? { host, home: HOSTS[host].home(machine) } : { host }));
-  const targets = [
-    ...old.targets,
-    ...added.filter((target) => !old.targets.some((known) => Bun.deepEquals(known, target))),
-  ];
-  const catalog = scope === "project" ? projectCatalog(site.root) : builtInCatalog();
-  const names = crews.map((name) => crewNamed(catalog, name).name);
-  return {
-    ...old,
-    targets: HOST_IDS.flatMap((id) => targets.filter(({ host }) => host === id)),
-    crews: unique([...old.crews, ...names]),
-    parked: old.parked.filter((name) => !names.includes(name)),
-  };
-}
-
-/** A global install remembers a repository only if it has MCP servers to find again. */
-export function withRepository(choices: Choices, site: Site): Choices {
-  const hasServers = (root: string): boolean =>
-    ALL_HOSTS.some((host) => host.repositoryMcpSources(root).some(({ file }) => existsSync(file)));
-  return site.scope === "global"
-    ? { ...choices, repositories: unique([...choices.repositories, site.root]).filter(hasServers) }
-    : choices;
 }
 
 export function showStart({ site, manifest, team }: Change, crews = manifest.choices.crews): void {

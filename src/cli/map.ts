@@ -9,7 +9,8 @@ import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson } from "./terminal";
 
 const CHARACTERS_PER_TOKEN = 4;
-const [DEFAULT_TOKENS, MIN_TOKENS] = [2000, 200];
+const DEFAULT_TOKENS = 2000;
+const MIN_TOKENS = 200;
 
 const STATES: Record<Staleness["state"], string> = {
   missing: "does not exist",

@@ -4,7 +4,8 @@ import { UserError } from "../core/errors";
 import { projectRoot } from "../core/read";
 import { redactCounting } from "../core/redact";
 import { oneLine, plural, unique } from "../core/values";
-import { applyCompaction, type Compaction, KEPT_NOTES, planCompaction } from "../team/compact";
+import { applyCompaction, type Compaction, KEPT_NOTES, planCompaction } from "../memory/compact";
+import { appendNotes, archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../memory/notebook";
 import {
   defaultKind,
   memoryFolder,
@@ -14,8 +15,7 @@ import {
   readNotes,
   selectNotes,
   TEAM,
-} from "../team/memory";
-import { appendNotes, archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../team/notebook";
+} from "../memory/notes";
 import { command, DRY_RUN, type Group, JSON_FLAG } from "./command";
 import { print, printJson, shortPath, table, textFrom } from "./terminal";
 

@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors";
 import { projectRoot } from "../core/read";
 import { clip } from "../core/values";
-import { listReports } from "../records/reports";
+import { listReports } from "../journal/reports";
 import { command, JSON_FLAG } from "./command";
 import { localTime, print, printJson, table } from "./terminal";
 

@@ -3,13 +3,14 @@ import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
-import { HOST_IDS } from "../core/roles";
+import { shortName } from "../core/roles";
 import { clip, parseLine, textOf } from "../core/values";
 import type { Bill } from "../cost/bill";
-import { sessionShelf } from "../records/shelf";
+import { HOST_IDS } from "../hosts/registry";
+import { sessionShelf } from "../journal/shelf";
 import { converse } from "../run/converse";
 import { chooseCrew, prepareRun } from "../run/prepare";
-import { agentTable, moneyText, shortName } from "./bills";
+import { agentTable, moneyText } from "./bills";
 import { command, type Invocation } from "./command";
 import { colors, fail, print, terminalWidth, textFrom } from "./terminal";
 
@@ -69,10 +70,8 @@ async function runOnce(
   if (resume && !/^\w[\w-]*$/.test(resume)) throw new UsageError(`${resume} is not a conversation's id.`);
   const text = await textFrom(operands, "request", MAX_REQUEST_BYTES);
   const earlier = resume ? choicesOf(machine, resume) : {};
-  const [host, model] = [
-    flags.target ?? HOST_IDS.find((id) => id === earlier.host),
-    flags.model ?? textOf(earlier.model),
-  ];
+  const host = flags.target ?? HOST_IDS.find((id) => id === earlier.host);
+  const model = flags.model ?? textOf(earlier.model);
   if (resume && !host)
     throw new UserError(`\`run\` began no conversation ${resume} here. If a host did, name that with --target.`);
   const root = projectRoot(machine.cwd);

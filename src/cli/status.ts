@@ -1,9 +1,9 @@
 import { VERSION } from "../core/release";
 import { changeTo } from "../install/change";
+import { withRepository } from "../install/choices";
 import { type Installed, installsAt } from "../install/manifest";
 import { changesDisk } from "../install/plan";
 import { command, JSON_FLAG } from "./command";
-import { withRepository } from "./install";
 import { SCOPE_FLAG } from "./lifecycle";
 import { colors, print, printJson, shortPath, warn, wrapped } from "./terminal";
 

@@ -1,31 +1,15 @@
-import { existsSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { UsageError, UserError } from "../core/errors";
-import { installedExecutable, type Machine, ownFolder, PROJECT_FOLDER, repositoryFolder } from "../core/machine";
-import { isInside, projectRoot, realPath } from "../core/read";
-import type { Scope } from "../hosts/host";
-import { removeEmptyFolders } from "../install/apply";
-import { changeTo } from "../install/change";
+import { existsSync } from "node:fs";
+import { UsageError } from "../core/errors";
+import { installedExecutable } from "../core/machine";
+import { projectRoot } from "../core/read";
+import { namedHosts } from "../hosts/index";
 import { installsAt } from "../install/manifest";
-import { siteOf } from "../install/site";
+import { clearAway, recordsOf, removalOf } from "../install/uninstall";
 import { removeScratches } from "../patch/scratch";
-import { memoryFolder } from "../team/memory";
 import { command } from "./command";
-import { namedHosts, TARGET_FLAG } from "./install";
+import { TARGET_FLAG } from "./install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";
 import { confirm, print, shortPath, warn } from "./terminal";
-
-/** What agents left behind. Config and custom crews always stay, and so does the memory of a project that is still installed. */
-function recordsOf(scope: Scope, machine: Machine): string[] {
-  const isTeams = scope === "global" && existsSync(siteOf("project", machine).manifestFile);
-  const root = projectRoot(machine.cwd);
-  const memory = !isTeams && isInside(root, realPath(join(root, PROJECT_FOLDER))) ? [memoryFolder(root)] : [];
-  const kinds = ["state", "cache"] as const;
-  return [
-    ...kinds.map((kind) => (scope === "global" ? ownFolder(machine, kind) : repositoryFolder(machine, kind, root))),
-    ...memory,
-  ].filter(existsSync);
-}
 
 export const uninstall = command({
   summary: "Remove what install wrote, and keep memory and traces",
@@ -57,20 +41,9 @@ export const uninstall = command({
       );
 
     const going = flags.target.length > 0 ? namedHosts(flags.target) : undefined;
-    const changes = (installed ? [installed] : []).map(({ site, manifest }) => {
-      const targets = manifest.choices.targets.filter(({ host }) => going && !going.includes(host));
-      if (targets.length === manifest.choices.targets.length && going)
-        throw new UserError(`Nothing is installed for ${going.join(", ")}.`);
-      return changeTo({ ...manifest.choices, targets }, site, manifest, flags.force);
-    });
+    const changes = installed ? [removalOf(installed, going, flags.force)] : [];
     const isSound = await carryOut(changes, { ...flags, yes: flags.yes || records.length > 0 });
-    if (!flags["dry-run"]) {
-      for (const path of records) rmSync(path, { recursive: true, force: true });
-      removeEmptyFolders([
-        ...records.map(dirname).filter((folder) => folder.endsWith(PROJECT_FOLDER)),
-        ...(isSound && !going ? (installed?.manifest.folders ?? []) : []),
-      ]);
-    }
+    if (!flags["dry-run"]) clearAway(records, isSound && !going ? (installed?.manifest.folders ?? []) : []);
     const scope = installed?.site.scope ?? flags.scope;
     if (!flags["dry-run"] && !going)
       for (const { path } of removeScratches(

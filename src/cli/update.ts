@@ -1,9 +1,9 @@
 import { UsageError, UserError } from "../core/errors";
 import { releaseFolder, VERSION } from "../core/release";
 import { changeTo, refuseDowngrade } from "../install/change";
+import { withRepository } from "../install/choices";
 import { installsAt } from "../install/manifest";
 import { command, type Invocation } from "./command";
-import { withRepository } from "./install";
 import { CHANGE_FLAGS, carryOut, hasWork, notInstalled, SCOPE_FLAG } from "./lifecycle";
 import { print, printJson } from "./terminal";
 

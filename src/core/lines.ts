@@ -12,7 +12,9 @@ let shared: Buffer | undefined;
  */
 export function scanRecords(path: string, needles: string[], visit: (record: Fields, line: string) => void): void {
   shared ??= Buffer.allocUnsafe(MAX_LINE_BYTES);
-  const [buffer, patterns, file] = [shared, needles.map((needle) => Buffer.from(needle)), openSync(path, "r")];
+  const buffer = shared;
+  const patterns = needles.map((needle) => Buffer.from(needle));
+  const file = openSync(path, "r");
   const decoder = new TextDecoder();
   const take = (bytes: Buffer): void => {
     const line = patterns.some((pattern) => bytes.includes(pattern)) ? decoder.decode(bytes) : undefined;

@@ -66,7 +66,8 @@ export function runStreaming(
   onData: (chunk: Buffer, stream: "stdout" | "stderr") => void,
 ): Promise<Exit> {
   const { machine, seconds, signal, forwardsSignals = true } = launch;
-  const [env, cwd] = [{ ...machine.env, ...launch.env }, launch.cwd ?? machine.cwd];
+  const env = { ...machine.env, ...launch.env };
+  const cwd = launch.cwd ?? machine.cwd;
   const isWindows = machine.platform === "win32";
   const child = spawn(findProgram(program, { env, cwd }) ?? program, args, {
     cwd,

@@ -46,7 +46,9 @@ export function redactCounting(text: string): { text: string; count: number } {
     for (const match of text.matchAll(pattern))
       found.push(match.indices?.at(-1) ?? [match.index, match.index + match[0].length]);
   }
-  let [clean, at, count] = ["", 0, 0];
+  let clean = "";
+  let at = 0;
+  let count = 0;
   for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {
     if (start >= at && !text.startsWith(REDACTED, start)) {
       clean += text.slice(at, start) + REDACTED;

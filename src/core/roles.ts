@@ -7,10 +7,16 @@ export const atLeast = (access: Access, needed: Access): boolean =>
 export const TIERS = ["cheap", "balanced", "strong"] as const;
 export type Tier = (typeof TIERS)[number];
 
-export const HOST_IDS = ["claude", "copilot", "codex"] as const;
-export type HostId = (typeof HOST_IDS)[number];
-
 export const PRODUCT = "away-team";
+
+/** Plugin agents are `away-team:NAME`. */
+export const bareName = (agent: string): string => agent.replace(`${PRODUCT}:`, "");
+
+/** An agent's name without the prefix that all of ours share. */
+export const shortName = (agent: string): string => agent.replace(`${PRODUCT}-`, "");
+
+/** The roles of a repository's installed agents, in its `.away-team` folder. Installs write it, and the hook reads it. */
+export const ROSTER_FILE = "roster.json";
 
 /** What the hook needs to know of an agent. */
 export interface Role {

@@ -1,6 +1,8 @@
-import { type Config, modelOf } from "../catalog/config";
 import type { Catalog } from "../catalog/load";
-import { type HostId, PRODUCT, TIERS, type Tier } from "../core/roles";
+import { modelOf } from "../catalog/models";
+import type { Config } from "../config/schema";
+import { PRODUCT, TIERS, type Tier } from "../core/roles";
+import type { HostId } from "../hosts/registry";
 import type { Tokens } from "../hosts/usage";
 import { addTokens, noTokens, type Tally, totalOf, type Use } from "./tally";
 
@@ -80,7 +82,8 @@ export function billOf(tally: Tally, terms: Terms): Bill {
     };
   });
   const tokens = agents.reduce(addTokens, noTokens());
-  const [recorded, priced] = [tally.isPartial ? undefined : tally.money, sumOfMoney(agents)];
+  const recorded = tally.isPartial ? undefined : tally.money;
+  const priced = sumOfMoney(agents);
   return {
     id: tally.id,
     host: tally.host,

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { loadConfig } from "../catalog/config";
 import { projectCatalog } from "../catalog/load";
+import { loadConfig } from "../config/schema";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
-import { HOST_IDS, type HostId } from "../core/roles";
 import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
+import { HOST_IDS, type HostId } from "../hosts/registry";
 import { installsAt } from "../install/manifest";
 import { type Bill, billOf } from "./bill";
 import { tallyLogs } from "./tally";

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../core/read";
-import type { HostId } from "../core/roles";
-import { bareName } from "../hook/roles";
+import { bareName } from "../core/roles";
 import { HOSTS } from "../hosts";
-import { type ConversationFacts, type Ledger, TOKEN_KINDS, type Tokens } from "../hosts/usage";
+import type { HostId } from "../hosts/registry";
+import { type ConversationFacts, TOKEN_KINDS, type Tokens, type UsageSink } from "../hosts/usage";
 
 export const MAIN_THREAD = "main";
 
@@ -42,9 +42,10 @@ export function addTokens<T extends Tokens>(sum: T, more: Tokens): T {
   return sum;
 }
 
-function ledgerOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Search): Ledger {
+function sinkOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Search): UsageSink {
   // A fork copies its parent's messages into a new log. Hashes keep the set of those seen small.
-  const [seen, threads] = [new Set<number>(), new Set<string>()];
+  const seen = new Set<number>();
+  const threads = new Set<string>();
   const tallyOf = (id: string): Tally =>
     tallies.getOrInsertComputed(`${host} ${id}`, () => ({ id, host, started: "", uses: new Map(), isPartial: false }));
   return {
@@ -57,7 +58,8 @@ function ledgerOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Se
       if (only && id !== only) return;
       const hash = request.id === undefined ? undefined : Number(Bun.hash(request.id) >> 11n);
       if (hash !== undefined && seen.size === seen.add(hash).size) return;
-      const [tally, agent] = [tallyOf(id), bareName(request.agent ?? MAIN_THREAD)];
+      const tally = tallyOf(id);
+      const agent = bareName(request.agent ?? MAIN_THREAD);
       const isFirst = threads.size < threads.add(`${id} ${request.thread}`).size;
       if (since && new Date(request.time) < since) {
         tally.isPartial = true;
@@ -84,7 +86,8 @@ function ledgerOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Se
 export function tallyLogs(search: Search): Tally[] {
   const tallies = new Map<string, Tally>();
   for (const { host, home } of search.homes) {
-    const [{ usage }, ledger] = [HOSTS[host], ledgerOf(host, tallies, search)];
+    const { usage } = HOSTS[host];
+    const sink = sinkOf(host, tallies, search);
     const names = listFolder(home).length > 0 ? [...new Bun.Glob(usage.glob).scanSync({ cwd: home })] : [];
     const files = names
       .filter((name) => !search.only || usage.mayHold(name, search.only))
@@ -93,7 +96,7 @@ export function tallyLogs(search: Search): Tally[] {
         stat && !(search.since && stat.mtime < search.since) ? { file, born: stat.birthtimeMs } : [],
       );
     // The oldest log keeps a message that several hold.
-    for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, ledger);
+    for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, sink);
   }
   return [...tallies.values()].filter(({ uses }) => uses.size > 0).sort((a, b) => a.started.localeCompare(b.started));
 }

@@ -5,9 +5,9 @@ import { roleOf } from "../catalog/roster";
 import { messageOf } from "../core/errors";
 import { PROJECT_FOLDER, tempFolder } from "../core/machine";
 import { readText } from "../core/read";
-import type { HostId } from "../core/roles";
 import { HOSTS } from "../hosts";
-import type { Obstacle, Opener, Place } from "../hosts/inspection";
+import type { Installation, Obstacle, Opener } from "../hosts/inspection";
+import type { HostId } from "../hosts/registry";
 import { type Change, destinationOf } from "../install/change";
 import { installsAt, type Target } from "../install/manifest";
 import { planOf } from "../install/plan";
@@ -24,7 +24,7 @@ export interface AgentState {
   obstacles: Obstacle[];
 }
 
-export function placeOf({ machine, scope, root }: Site, target: Target): Place {
+export function installationOf({ machine, scope, root }: Site, target: Target): Installation {
   const host = HOSTS[target.host];
   const home = target.home ?? host.home(machine);
   return { machine, scope, root, home, folder: scope === "global" ? home : join(root, host.projectFolder) };
@@ -48,10 +48,8 @@ function launcherObstacles({ site, steps }: Change): Obstacle[] {
 
 async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]> {
   const { inspection, agent, place } = trial;
-  const [written, wanted] = [
-    inspection.hooks(agent, place, openerOf(readText)),
-    inspection.hooks(agent, place, pristine),
-  ];
+  const written = inspection.hooks(agent, place, openerOf(readText));
+  const wanted = inspection.hooks(agent, place, pristine);
   const hooks = written.filter((argv) => place.scope === "global" || wanted.some((each) => Bun.deepEquals(each, argv)));
   const fix = "Run `away-team update --force`.";
   if (hooks.length === 0) return [{ state: "off", problem: "its hook is missing or was changed", fix }];
@@ -65,7 +63,8 @@ async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]
 /** Whether the guard holds each agent of these crews on one host. */
 export async function inspectAgents(change: Change, target: Target, team: Team): Promise<AgentState[]> {
   const { site } = change;
-  const [host, place] = [HOSTS[target.host], placeOf(site, target)];
+  const host = HOSTS[target.host];
+  const place = installationOf(site, target);
   const { inspection } = host;
   const { steps } = planOf(
     renderHost(host, destinationOf(site, target), team),

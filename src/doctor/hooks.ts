@@ -3,8 +3,8 @@ import { runLimited } from "../core/process";
 import { redact } from "../core/redact";
 import { atLeast, type Role } from "../core/roles";
 import { clip, oneLine, parseLine } from "../core/values";
-import type { Inspection, Obstacle, Place, Subject } from "../hosts/inspection";
-import { sessionShelf } from "../records/shelf";
+import type { Inspected, Inspection, Installation, Obstacle } from "../hosts/inspection";
+import { sessionShelf } from "../journal/shelf";
 
 const SECONDS = 10;
 const READ = "git status";
@@ -15,8 +15,8 @@ const forbiddenCall = ({ access }: Role): string =>
 
 export interface Trial {
   inspection: Inspection;
-  place: Place;
-  agent: Subject;
+  place: Installation;
+  agent: Inspected;
   role: Role;
   /** A folder for the hook's counts, so that none lands among the user's. */
   scratch: string;

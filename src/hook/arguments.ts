@@ -1,5 +1,4 @@
-import { HOST_IDS, type HostId } from "../core/roles";
-import { DEFAULT_HOST } from "../hosts/wires";
+import { DEFAULT_HOST, HOST_IDS, type HostId } from "../hosts/registry";
 
 export interface HookArguments {
   host: HostId;
@@ -14,7 +13,8 @@ export function parseHookArguments(args: string[]): HookArguments | undefined {
   const parsed: HookArguments = { host: DEFAULT_HOST, agents: [], shared: undefined };
   const words = args.flatMap((arg) => (/^--\w+=/.test(arg) ? arg.split("=", 2) : arg));
   for (let at = 0; at < words.length; at += 2) {
-    const [flag, value] = [words[at], words[at + 1]];
+    const flag = words[at];
+    const value = words[at + 1];
     const host = HOST_IDS.find((id) => id === value?.toLowerCase());
     if (flag === "--host" && host) parsed.host = host;
     else if (flag === "--agent" && value) parsed.agents.push(value);

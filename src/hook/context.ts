@@ -1,12 +1,13 @@
 import { isAbsolute } from "node:path";
+import { roleNamed, strangerRole } from "../config/roles";
+import type { HookEvent, Wire } from "../core/event";
 import { type Machine, tempFolder } from "../core/machine";
 import { findRepository, realPath } from "../core/read";
-import { ACCESS_LEVELS, type HostId, type Role } from "../core/roles";
+import { ACCESS_LEVELS, type Role } from "../core/roles";
 import { shortHash, unique } from "../core/values";
-import { type Shelf, sessionShelf } from "../records/shelf";
+import type { HostId } from "../hosts/registry";
+import { type Shelf, sessionShelf } from "../journal/shelf";
 import type { HookArguments } from "./arguments";
-import type { HookEvent, Wire } from "./event";
-import { roleNamed, strangerRole } from "./roles";
 
 /** All that is known about one hook event. */
 export interface Context {

@@ -1,12 +1,12 @@
 import { writeSync } from "node:fs";
 import { messageOf } from "../core/errors";
+import type { HookEvent, Verdict } from "../core/event";
 import { type Machine, thisMachine } from "../core/machine";
 import { PRODUCT } from "../core/roles";
 import { clip, oneLine } from "../core/values";
-import { senderOf } from "../hosts/wires";
+import { senderOf } from "../hosts/registry";
 import type { HookArguments } from "./arguments";
 import { contextOf } from "./context";
-import type { HookEvent, Verdict } from "./event";
 import { type Input, readInput } from "./input";
 import { onToolCall } from "./tool-call";
 

@@ -1,10 +1,10 @@
+import { checkAccess, type Denial, denialText } from "../access";
+import { roleNamed } from "../config/roles";
+import { rulesFor } from "../config/rules";
+import type { Tool, Verdict } from "../core/event";
 import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast } from "../core/roles";
-import { checkAccess, type Denial, denialText } from "./access";
 import type { Context } from "./context";
 import { userWorkOf } from "./contracts/tree";
-import type { Tool, Verdict } from "./event";
-import { roleNamed } from "./roles";
-import { settingsFor } from "./settings";
 
 async function objection(tool: Tool, context: Context): Promise<Denial | Verdict | undefined> {
   const { role, run, machine, cwd, root, roots, source } = context;
@@ -18,7 +18,7 @@ async function objection(tool: Tool, context: Context): Promise<Denial | Verdict
   if (tool.kind === "delegate") return (await import("./contracts/delegation")).onDelegation(tool, context);
   if (!role) return undefined;
 
-  const { allow, deny, budget } = settingsFor(role, machine, root);
+  const { allow, deny, budget } = rulesFor(role, machine, root);
   run?.append(`calls.${source}`, tool.name || "?");
   if (run && budget && run.lines(`calls.${source}`).length > budget) {
     return {
@@ -32,7 +32,7 @@ async function objection(tool: Tool, context: Context): Promise<Denial | Verdict
   const denial = checkAccess(tool, { machine, actor, cwd, roots, allow, deny, userWork: () => userWorkOf(run) });
   if (denial && limit)
     return { ...denial, instead: "Return Blocked if you cannot do without it; `away-team run --push` allows pushing." };
-  return denial ?? (role.redacted ? (await import("./contracts/redacted")).unredactedRead(tool, cwd) : undefined);
+  return denial ?? (role.redacted ? (await import("../access/redacted")).unredactedRead(tool, cwd) : undefined);
 }
 
 export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {

@@ -1,10 +1,10 @@
 import type { Fields } from "../core/values";
 import type { McpGrant } from "./host";
-import type { Place } from "./inspection";
+import type { Installation } from "./inspection";
 
 /** One message to a lead, with no terminal. The message itself goes on standard input. */
 export interface Turn {
-  place: Place;
+  place: Installation;
   lead: string;
   model: string | undefined;
   /** The conversation to go on with. */

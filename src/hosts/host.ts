@@ -1,10 +1,11 @@
-import type { ModelChoice } from "../catalog/config";
+import type { ModelChoice } from "../catalog/models";
 import type { Agent, Skill } from "../catalog/schema";
 import type { Machine } from "../core/machine";
-import type { HostId, Role } from "../core/roles";
-import type { Output } from "../install/output";
+import type { Output } from "../core/output";
+import type { Role } from "../core/roles";
 import type { Headless } from "./headless";
 import type { Inspection } from "./inspection";
+import type { HostId } from "./registry";
 import type { UsageLogs } from "./usage";
 
 export const SCOPES = ["global", "project"] as const;

@@ -1,9 +1,10 @@
-import { HOST_IDS, type HostId } from "../core/roles";
-import { claude } from "./claude";
-import { codex } from "./codex";
-import { copilot } from "./copilot";
 import type { Host } from "./host";
+import { HOST_IDS, type HostId, REGISTRY } from "./registry";
 
-export const HOSTS: Record<HostId, Host> = { claude, copilot, codex };
+export const ALL_HOSTS: Host[] = HOST_IDS.map((id) => REGISTRY[id].host());
 
-export const ALL_HOSTS: Host[] = HOST_IDS.map((id) => HOSTS[id]);
+export const HOSTS = Object.fromEntries(ALL_HOSTS.map((host) => [host.id, host])) as Record<HostId, Host>;
+
+/** The hosts that a list of ids names, where `all` names each. */
+export const namedHosts = (targets: string[]): HostId[] =>
+  HOST_IDS.filter((id) => targets.includes(id) || targets.includes("all"));

@@ -3,7 +3,7 @@ import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
 import type { Scope } from "./host";
 
 /** One host's part of one install. */
-export interface Place {
+export interface Installation {
   machine: Machine;
   scope: Scope;
   /** The repository that the host would start in. */
@@ -14,7 +14,7 @@ export interface Place {
   folder: string;
 }
 
-export interface Subject {
+export interface Inspected {
   name: string;
   isLead: boolean;
   /** The lead of its crew, if that has one. */
@@ -34,20 +34,20 @@ export type Opener = (path: string) => Fields;
 /** What `doctor` needs to know of a host. */
 export interface Inspection {
   /** The folders that agents load from. The first to define a name wins. */
-  agentFolders(place: Place): string[];
-  agentFile(agent: Subject, place: Place): string;
+  agentFolders(place: Installation): string[];
+  agentFile(agent: Inspected, place: Installation): string;
   /** The commands that run before a tool call of this agent, as the host would start them. */
-  hooks(agent: Subject, place: Place, open: Opener): string[][];
+  hooks(agent: Inspected, place: Installation, open: Opener): string[][];
   /** What the host sends them when this agent calls the shell. */
-  payload(agent: Subject, command: string, cwd: string): Fields;
+  payload(agent: Inspected, command: string, cwd: string): Fields;
   /** The variables that the host sets for them. */
-  environment(place: Place): Record<string, string>;
+  environment(place: Installation): Record<string, string>;
   /** Whether the host would read this output as a denial. */
   denies(output: Fields): boolean;
   /** What stands in the way of all agents. */
-  obstacles?(place: Place): Obstacle[];
+  obstacles?(place: Installation): Obstacle[];
   /** What may stand in the way of one and not another. */
-  obstaclesTo?(agent: Subject, place: Place): Obstacle[];
+  obstaclesTo?(agent: Inspected, place: Installation): Obstacle[];
 }
 
 export interface Handler {

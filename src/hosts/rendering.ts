@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Skill } from "../catalog/schema";
 import { readJson } from "../core/json-file";
+import type { OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
-import { type HostId, PRODUCT } from "../core/roles";
+import { PRODUCT } from "../core/roles";
 import { type Fields, fieldsOf, isFields } from "../core/values";
-import type { OwnFile } from "../install/output";
 import type { Destination, McpSource, PreparedAgent } from "./host";
+import type { HostId } from "./registry";
 
 export const markdown = (settings: Fields, body: string): string =>
   `---\n${stringify(settings, { lineWidth: 0, aliasDuplicateObjects: false })}---\n${body}\n`;
@@ -46,7 +47,8 @@ export interface ShellLines {
 export function executableLines(executable: string, args: string[], failsClosed: boolean): ShellLines {
   const reason = "The away-team guard is missing. Return Blocked: the user must run away-team install.";
   const pattern = '"agent_type": *"away-team';
-  const [sh, ps] = [quoteShell(executable), quotePowerShell(executable)];
+  const sh = quoteShell(executable);
+  const ps = quotePowerShell(executable);
   const posixFallback = failsClosed ? `grep -q '${pattern}' || exit 0; echo '${reason}' >&2; exit 2` : "exit 0";
   const psFallback = failsClosed
     ? `if ([Console]::In.ReadToEnd() -match '${pattern}') { [Console]::Error.WriteLine('${reason}'); exit 2 }`
@@ -59,7 +61,8 @@ export function executableLines(executable: string, args: string[], failsClosed:
 
 /** A hook that goes through the launcher. `folder` is shell text for the folder that holds it, in each shell. */
 export function launcherLines(folder: ShellLines, args: string[]): ShellLines {
-  const [sh, ps] = [`"${folder.posix}/guard.sh"`, `"${folder.powershell}/guard.ps1"`];
+  const sh = `"${folder.posix}/guard.sh"`;
+  const ps = `"${folder.powershell}/guard.ps1"`;
   return {
     posix: `test -f ${sh} || exit 0; exec sh ${sh} ${args.join(" ")}`,
     powershell: `if (Test-Path -LiteralPath ${ps}) { Set-ExecutionPolicy -Scope Process Bypass -Force -ErrorAction Ignore; & ${ps} ${args.join(" ")} }`,

@@ -1,5 +1,5 @@
+import type { Happening, HookEvent, Tool, Verdict } from "../core/event";
 import { type Fields, fieldsOf, textOf } from "../core/values";
-import type { Happening, HookEvent, Tool, Verdict } from "../hook/event";
 
 // The hook format that Claude Code introduced. Codex speaks it too, and so does Copilot for Claude's hook files.
 
@@ -64,7 +64,7 @@ export function writeSnake(verdict: Verdict, payload: Fields): Fields {
     case "context":
       return specific({ additionalContext: verdict.text });
     case "rewrite":
-      return specific({ updatedInput: { ...fieldsOf(payload.tool_input), prompt: verdict.brief } });
+      return specific({ updatedInput: { ...fieldsOf(payload.tool_input), prompt: verdict.handOff } });
   }
 }
 

@@ -22,7 +22,7 @@ export interface ConversationFacts {
 }
 
 /** What a host's log is read into. */
-export interface Ledger {
+export interface UsageSink {
   request(conversation: string, request: Request): void;
   note(conversation: string, facts: ConversationFacts): void;
 }
@@ -32,7 +32,7 @@ export interface UsageLogs {
   glob: string;
   /** Whether a file could belong to this conversation, judged by its path. */
   mayHold(file: string, conversation: string): boolean;
-  read(file: string, ledger: Ledger): void;
+  read(file: string, sink: UsageSink): void;
 }
 
 /** For a host whose count of input includes what was read from the cache, and written to it. */

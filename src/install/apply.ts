@@ -15,7 +15,8 @@ const parentsOf = (path: string): string[] =>
 
 /** A manifest that owns both the old state and the new, so that a second run can finish what a killed one began. */
 function journalOf({ old, manifest }: Change): Manifest {
-  const [files, shared] = [{ ...old?.files }, { ...old?.shared }];
+  const files = { ...old?.files };
+  const shared = { ...old?.shared };
   for (const [path, hashes] of Object.entries(manifest.files))
     files[path] = unique([...hashes, ...(files[path] ?? [])]);
   for (const [path, record] of Object.entries(manifest.shared)) {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Machine } from "../core/machine";
 import { baseFolder } from "../core/machine";
+import type { Output } from "../core/output";
 import { runLimited } from "../core/process";
 import { oneLine } from "../core/values";
 import { HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
 import type { Choices } from "./manifest";
-import type { Output } from "./output";
 
 /** Optional third-party plugins that shorten what agents build and say. */
 const COMPANIONS = [

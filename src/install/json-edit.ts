@@ -61,7 +61,8 @@ export class JsonDocument {
   ensure(path: string[], type: "array" | "object"): string[][] {
     const made: string[][] = [];
     for (let length = 0; length <= path.length; length++) {
-      const [here, wanted] = [path.slice(0, length), length === path.length ? type : "object"];
+      const here = path.slice(0, length);
+      const wanted = length === path.length ? type : "object";
       const node = this.find(here);
       if (node && node.type !== wanted) {
         const line = this.text.slice(0, node.offset).split("\n").length;

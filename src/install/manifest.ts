@@ -3,9 +3,9 @@ import { messageOf, UserError } from "../core/errors";
 import { jsonText, readJson } from "../core/json-file";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
-import { HOST_IDS } from "../core/roles";
 import type { Fields } from "../core/values";
 import { SCOPES, type Scope } from "../hosts/host";
+import { HOST_IDS } from "../hosts/registry";
 import { type Site, siteOf } from "./site";
 
 export const LEVELS = ["lite", "full", "ultra"] as const;

@@ -1,8 +1,8 @@
 import { UserError } from "../core/errors";
+import type { Output, OwnFile, SharedFile } from "../core/output";
 import { parseLine } from "../core/values";
 import { ALL_HOSTS } from "../hosts";
 import type { Manifest } from "./manifest";
-import type { Output, OwnFile, SharedFile } from "./output";
 import { reconcileShared, type SharedRecord } from "./shared-file";
 
 /**
@@ -42,7 +42,8 @@ function splitHostTables(path: string, text: string): [ours: string, hosts: stri
   const isHosts = (section: string): boolean =>
     tables.some((table) => section.startsWith(`[${table}]`) || section.startsWith(`[${table}.`));
   const sections = text.split(/^(?=\[)/m);
-  const [ours, hosts] = [sections.filter((section) => !isHosts(section)), sections.filter(isHosts)];
+  const ours = sections.filter((section) => !isHosts(section));
+  const hosts = sections.filter(isHosts);
   return [ours.map((section) => section.trim()).join("\n\n"), hosts.join("")];
 }
 

@@ -1,18 +1,19 @@
 import { join } from "node:path";
-import { type Config, modelOf } from "../catalog/config";
 import { agentsOf, type Catalog } from "../catalog/load";
+import { modelOf } from "../catalog/models";
 import { promptOf } from "../catalog/prompt";
 import { roleOf } from "../catalog/roster";
 import type { Agent, Crew, Skill } from "../catalog/schema";
+import type { Config } from "../config/schema";
 import { embedded } from "../core/embedded";
 import { jsonText } from "../core/json-file";
+import type { Output, OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
 import { readText } from "../core/read";
 import type { Role } from "../core/roles";
 import { unique } from "../core/values";
 import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
 import { qualify } from "../hosts/rendering";
-import type { Output, OwnFile } from "./output";
 
 export interface Team {
   catalog: Catalog;

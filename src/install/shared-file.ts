@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
+import type { Entry } from "../core/output";
 import { JsonDocument } from "./json-edit";
-import type { Entry } from "./output";
 
 /** An entry that we added. `replaced` is the JSON value that stood in its place. */
 export type RecordedEntry = Entry & { replaced?: unknown };

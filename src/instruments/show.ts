@@ -38,7 +38,8 @@ function range(
   marked?: number,
   most = MAX_LINES,
 ): Part {
-  const [first, last] = [Math.max(1, start), Math.min(end, lines.length)];
+  const first = Math.max(1, start);
+  const last = Math.min(end, lines.length);
   const from = Math.max(first, Math.min((marked ?? 0) - most / 2, last - most + 1));
   const to = Math.min(last, from + most - 1);
   const gaps = [from > first && `${path}:${first}-${from - 1}`, to < last && `${path}:${to + 1}-${last}`].filter(

@@ -59,7 +59,8 @@ export const isManifest = (path: string): boolean => RUNNERS.some(([manifest]) =
 
 /** The command for the tests of `source`, from the nearest manifest above it. With no source, the root's first. */
 export function testCommand(root: string, files: string[], source = "", test = ""): string | undefined {
-  const [known, manifests] = [new Set(files), files.filter(isManifest)];
+  const known = new Set(files);
+  const manifests = files.filter(isManifest);
   for (let folder = folderOf(test || source); ; folder = folderOf(folder)) {
     const prefix = folder && `${folder}/`;
     const names = manifests.filter((path) => folderOf(path) === folder).map(nameOf);

@@ -36,7 +36,8 @@ async function fetchFile(from: string, name: string, machine: Machine): Promise<
 }
 
 async function download(from: string, platform: Platform, machine: Machine): Promise<Uint8Array> {
-  const [name, wanted] = [archiveName(platform), executableName(platform)];
+  const name = archiveName(platform);
+  const wanted = executableName(platform);
   const sums = new TextDecoder()
     .decode(await fetchFile(from, SUMS_FILE, machine))
     .split("\n")
@@ -66,7 +67,8 @@ export async function replaceSelf(
   machine: Machine,
   { from, version, force, dryRun }: SelfUpdate,
 ): Promise<string | undefined> {
-  const [platform, self] = [thisPlatform(), process.execPath];
+  const platform = thisPlatform();
+  const self = process.execPath;
   if (!platform) throw new UserError("No release is built for this platform.");
   const bytes = await download(from, platform, machine);
   if (readFileSync(self).equals(bytes)) return undefined;

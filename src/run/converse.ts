@@ -6,10 +6,9 @@ import { lineSplitter } from "../core/lines";
 import { installedExecutable, tempFolder } from "../core/machine";
 import { type Exit, runStreaming } from "../core/process";
 import { redact } from "../core/redact";
-import { ACCESS_LIMIT, type Access, atLeast } from "../core/roles";
+import { ACCESS_LIMIT, type Access, atLeast, bareName } from "../core/roles";
 import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
 import { readBills } from "../cost";
-import { bareName } from "../hook/roles";
 import type { Progress, Turn } from "../hosts/headless";
 import type { Ready } from "./prepare";
 import { hookWatcher } from "./watch";
@@ -88,7 +87,9 @@ function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds:
 export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Ending> {
   const { host, place, crew } = ready;
   const { machine } = place;
-  const [turn, read, began] = [turnOf(ready, message), host.headless.reader(), Date.now()];
+  const turn = turnOf(ready, message);
+  const read = host.headless.reader();
+  const began = Date.now();
   const said: { conversation?: string; answer?: string; failure?: string; errors: string } = { errors: "" };
   let watch = (): Progress[] => [];
   const take = (progress: Progress): void => {

@@ -4,11 +4,11 @@ import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
-import type { HostId } from "../core/roles";
-import { inspectAgents, placeOf } from "../doctor/agents";
+import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
-import type { Place } from "../hosts/inspection";
+import type { Installation } from "../hosts/inspection";
+import type { HostId } from "../hosts/registry";
 import { changeTo } from "../install/change";
 import { installsAt, listedCrews } from "../install/manifest";
 import type { Team } from "../install/render";
@@ -18,7 +18,7 @@ export type LedCrew = Crew & { lead: string };
 /** A crew that is installed on a host that is here, with its guard shown to work. */
 export interface Ready {
   host: Host;
-  place: Place;
+  place: Installation;
   crew: LedCrew;
   team: Team;
 }
@@ -51,7 +51,8 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     throw new UserError(`${names.join(", ")}: not found on PATH. Install the host, or name another with --target.`);
   }
   const { site, manifest, target } = chosen;
-  const [host, change] = [HOSTS[target.host], changeTo(manifest.choices, site, manifest)];
+  const host = HOSTS[target.host];
+  const change = changeTo(manifest.choices, site, manifest);
   if (!change.team) throw new UserError("Nothing is installed.");
   const team = { ...change.team, crews: [crewNamed(change.team.catalog, crew.name)] };
   const states = await inspectAgents(change, target, team);
@@ -60,5 +61,5 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     throw new UserError(
       `The guard is off on ${host.title}, so nothing was started: ${obstacle.problem}. ${obstacle.fix}`,
     );
-  return { host, place: placeOf(site, target), crew, team };
+  return { host, place: installationOf(site, target), crew, team };
 }

@@ -1,4 +1,4 @@
-import { OUTCOMES, type Outcome, type TraceLine } from "../records/trace";
+import { OUTCOMES, type Outcome, type TraceLine } from "../journal/trace";
 
 export const LEAST_RUNS = 5;
 

@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors";
+import { globMatcher } from "../core/glob";
 import { PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import { listFiles } from "../instruments/files";
@@ -67,10 +68,7 @@ export function propose(root: string, library: Library, { crew, roles, hint }: W
     present.includes(role) ? role : roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
   return wanted.map(({ template, name }) => {
     const owned = areas.filter((area) => ownerOf(area) === template.name);
-    const exists = (glob: string): boolean => {
-      const pattern = new Bun.Glob(glob);
-      return files.some((path) => pattern.match(path));
-    };
+    const exists = (glob: string): boolean => files.some(globMatcher(glob));
     const isTaken = (glob: string): boolean =>
       areas.some(({ folder }) => `${folder}/`.startsWith(glob.replace(/\*+$/, "")));
     const usual = template.paths.filter((glob) => !isTaken(glob) && exists(glob));

@@ -11,18 +11,19 @@ import {
   type Sources,
 } from "../catalog/load";
 import { checkPrompts } from "../catalog/prompt";
-import { agentSchema, crewSchema, installedName } from "../catalog/schema";
+import { agentSchema, crewSchema } from "../catalog/schema";
+import { installedName } from "../config/schema";
 import { UserError } from "../core/errors";
+import { requireInside } from "../core/inside";
 import { readJson } from "../core/json-file";
 import { PROJECT_FOLDER } from "../core/machine";
 import { redactCounting } from "../core/redact";
 import { VERSION } from "../core/release";
 import { oneLine } from "../core/values";
 import { parseYaml } from "../core/yaml-file";
+import { archiveFolder } from "../memory/notebook";
+import { memoryFolder, NOTE_KINDS, type Note, ownersIn, readNotes, TEAM } from "../memory/notes";
 import { agentPath, crewPath } from "./draft";
-import { requireInside } from "./files";
-import { memoryFolder, NOTE_KINDS, type Note, ownersIn, readNotes, TEAM } from "./memory";
-import { archiveFolder } from "./notebook";
 
 export const MAX_SNAPSHOT_BYTES = 20_000_000;
 const FORMAT = "away-team-snapshot";

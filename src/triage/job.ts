@@ -4,7 +4,7 @@ import type { Machine } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
-import { listReports } from "../records/reports";
+import { listReports } from "../journal/reports";
 import { converse, isAccountError, type Message } from "../run/converse";
 import { prepareRun, type Ready } from "../run/prepare";
 import type { GitHub } from "./github";

@@ -5,7 +5,7 @@ import { parseLine, shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 
 /** `started` is written before a run, and `answered` before its comment is sent, so a restart repeats neither. */
-export type Entry =
+export type IssueState =
   | { state: "started" | "done" }
   | { state: "answered"; comment: string }
   | { state: "failed"; why: string }
@@ -26,11 +26,11 @@ export class Ledger {
     this.folder = join(ownFolder(machine, "state"), "triage", shortHash(name));
   }
 
-  read(key: string): Entry {
-    return (parseLine(readText(join(this.folder, `${key}.json`)) ?? "") as Entry | undefined) ?? { state: "new" };
+  read(key: string): IssueState {
+    return (parseLine(readText(join(this.folder, `${key}.json`)) ?? "") as IssueState | undefined) ?? { state: "new" };
   }
 
-  write(key: string, entry: Entry): void {
+  write(key: string, entry: IssueState): void {
     writeAtomic(join(this.folder, `${key}.json`), JSON.stringify({ version: 1, ...entry }));
   }
 }

@@ -82,8 +82,10 @@ async function handle(job: Job, round: Round, seat: { isFree(): boolean; take():
 /** Looks at every labelled issue once. */
 export async function runRound(round: Round): Promise<Result[]> {
   const jobs = await jobsOf(round);
-  const [queue, results] = [jobs.values(), [] as Result[]];
-  let [left, fatal]: [number, unknown] = [round.maxRuns, undefined];
+  const queue = jobs.values();
+  const results: Result[] = [];
+  let left = round.maxRuns;
+  let fatal: unknown;
   const seat = { isFree: () => left > 0, take: () => left-- > 0 };
   async function worker(): Promise<void> {
     for (const job of queue) {

@@ -1,8 +1,17 @@
+import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Crew } from "../catalog/schema";
-import { UserError } from "../core/errors";
+import { UsageError, UserError } from "../core/errors";
+import { requireInside, writeInside } from "../core/inside";
+import type { Machine } from "../core/machine";
+import { readText } from "../core/read";
 import { releaseFolder, VERSION } from "../core/release";
+import { requireCheckout } from "../core/repository";
+import { backUp } from "../core/write";
+import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
+import type { HostId } from "../hosts/registry";
+import { chooseCrew } from "../run/prepare";
 import { CLOUD_LABEL } from "./route";
 
 export const WORKFLOW_FILE = ".github/workflows/away-team-triage.yml";
@@ -59,4 +68,22 @@ export function workflowFor(host: Host, crew: Crew): string {
     jobs: { triage: job },
   };
   return `# Written by \`away-team triage --init\`. It is yours to edit: add the steps that install your project's dependencies.\n${stringify(workflow, { lineWidth: 0 })}`;
+}
+
+export function writeWorkflow(
+  machine: Machine,
+  wish: { target: HostId | undefined; crew: string | undefined; force: boolean },
+): { host: Host; isCurrent: boolean; backup?: string | undefined } {
+  const root = requireCheckout(machine.cwd);
+  const host = (wish.target && HOSTS[wish.target]) || ALL_HOSTS.find(({ headless }) => headless.unattended);
+  if (!host) throw new UsageError("--target is missing.");
+  const file = requireInside(root, join(root, WORKFLOW_FILE));
+  const text = workflowFor(host, chooseCrew(machine, wish.crew));
+  const old = readText(file)?.replaceAll("\r\n", "\n");
+  if (old === text) return { host, isCurrent: true };
+  if (old !== undefined && !wish.force)
+    throw new UserError(`${WORKFLOW_FILE} is there already. --force replaces it, after a backup.`);
+  const backup = old === undefined ? undefined : backUp(file);
+  writeInside(root, file, text);
+  return { host, isCurrent: false, backup };
 }

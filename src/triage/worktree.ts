@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { git, tryGit } from "../core/git";
+import { writeInside } from "../core/inside";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
-import { writeInside } from "../team/files";
 
 export interface Worktree {
   folder: string;
@@ -21,13 +21,16 @@ export function openWorktree(root: string, issue: number): Worktree {
     existsSync(join(root, parent, name)) || commitOf(root, `refs/heads/away-team/${name}`) !== undefined;
   let name = `issue-${issue}`;
   for (let count = 2; isTaken(name); count++) name = `issue-${issue}-${count}`;
-  const [folder, branch, base] = [join(root, parent, name), `away-team/${name}`, commitOf(root, "HEAD")];
+  const folder = join(root, parent, name);
+  const branch = `away-team/${name}`;
+  const base = commitOf(root, "HEAD");
   // A post-checkout hook that failed would leave a worktree behind in every round.
   git(root, "-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "-b", branch, folder, "HEAD");
   return {
     folder,
     close() {
-      const [tip, head] = [commitOf(root, branch), commitOf(folder, "HEAD")];
+      const tip = commitOf(root, branch);
+      const head = commitOf(folder, "HEAD");
       // Git itself refuses to remove a worktree that has uncommitted changes.
       const isRemoved = (head === tip || head === base) && tryGit(root, "worktree", "remove", folder) !== undefined;
       if (isRemoved && tip === base) tryGit(root, "branch", "-D", branch);

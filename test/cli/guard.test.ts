@@ -47,7 +47,8 @@ describe.each([
 
   test("when it comes in pieces, cut inside a character", async () => {
     const place = world();
-    const [child, bytes] = [place.start(argv, { stdin: "pipe" }), payload(place, "a")];
+    const child = place.start(argv, { stdin: "pipe" });
+    const bytes = payload(place, "a");
     const cut = bytes.indexOf("é") + 1;
     child.stdin.write(bytes.subarray(0, cut));
     await child.stdin.flush();
@@ -65,7 +66,8 @@ describe.each([
 });
 
 test("a payload with no agent passes a shared hook, and fails an agent's own", async () => {
-  const [place, call] = [world(), toolCall(undefined, "rm -rf src")];
+  const place = world();
+  const call = toolCall(undefined, "rm -rf src");
   expect(await denial(place, call, ["--shared", "global"])).toBeUndefined();
   expect(await denial(place, call, ["--agent", "away-team"])).toContain("look access");
 });

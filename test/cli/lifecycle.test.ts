@@ -188,7 +188,8 @@ test("the config sets models as people type it, and an error gives the line and 
 });
 
 test("project scope is the same on every machine, and guards a teammate who has no executable", async () => {
-  const [mine, theirs] = [world(), world({ home: "other" })];
+  const mine = world();
+  const theirs = world({ home: "other" });
   for (const place of [mine, theirs]) await place.ok("install --target all --scope project --default-agent --yes");
   expect(mine.snapshot(mine.repo)).toEqual(theirs.snapshot(theirs.repo));
   expect(theirs.snapshot()).toEqual({});

@@ -11,10 +11,8 @@ export function gitHub(place, issues = []) {
   }));
 
   function page(items, url) {
-    const [at, size] = [
-      Number(url.searchParams.get("page") ?? 1),
-      Math.min(100, Number(url.searchParams.get("per_page") ?? 30)),
-    ];
+    const at = Number(url.searchParams.get("page") ?? 1);
+    const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
     url.searchParams.set("page", at + 1);
     const headers =
       at * size < items.length

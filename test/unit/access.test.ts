@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
+import { checkAccess } from "../../src/access";
 import { quoteShell } from "../../src/core/quote";
-import { checkAccess } from "../../src/hook/access";
 
 const NONE = { commands: [], tools: [] };
 const machine = { home: "/home/dev", cwd: "/home/dev/shop", env: {}, platform: "linux" };

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { defaultConfig } from "../../src/catalog/config";
+import { checkAccess } from "../../src/access";
 import { builtInCatalog } from "../../src/catalog/load";
+import { defaultConfig } from "../../src/config/schema";
 import { installedExecutable, ownFolder } from "../../src/core/machine";
 import { quotePowerShell } from "../../src/core/quote";
-import { checkAccess } from "../../src/hook/access";
 import { HOSTS } from "../../src/hosts";
 import { renderHost } from "../../src/install/render";
 import { packageManagerOf } from "../../src/release/self-update";

@@ -1,18 +1,20 @@
 import { crewNamed, projectCatalog } from "../../catalog/load";
 import type { Machine } from "../../core/machine";
 import { projectRoot } from "../../core/read";
+import { shortName } from "../../core/roles";
 import { unique } from "../../core/values";
 import { readBills } from "../../cost";
 import { byAgent } from "../../cost/bill";
 import { listedCrews } from "../../install/manifest";
-import { readTrace, type TraceLine } from "../../records/trace";
+import { readTrace, type TraceLine } from "../../journal/trace";
 import { type Health, healthOf } from "../../team/health";
-import { shortName, tokenText } from "../bills";
+import { tokenText } from "../bills";
 import { command, JSON_FLAG } from "../command";
 import { colors, figure, print, printJson, table, wrapped } from "../terminal";
 
 function tokensByAgent(machine: Machine, trace: TraceLine[]): Map<string, number> {
-  const [first, tokens] = [trace[0], new Map<string, number>()];
+  const [first] = trace;
+  const tokens = new Map<string, number>();
   const sessions = new Set(trace.map((line) => line.session));
   // A run is traced when it ends, so its conversation began some time before.
   const bills = first ? readBills(machine, { since: new Date(Date.parse(first.time) - 86_400_000) }) : [];
@@ -34,7 +36,8 @@ export const health = command({
   examples: ["away-team crew health", "away-team crew health bug --json"],
   run({ flags, operands: [given], machine }) {
     const root = projectRoot(machine.cwd);
-    const [catalog, trace] = [projectCatalog(root), readTrace(machine, root)];
+    const catalog = projectCatalog(root);
+    const trace = readTrace(machine, root);
     const enabled = listedCrews(machine, "crews");
     const names = given
       ? crewNamed(catalog, given).members

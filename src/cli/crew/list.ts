@@ -1,5 +1,6 @@
 import { projectCatalog } from "../../catalog/load";
 import { checkPrompts } from "../../catalog/prompt";
+import { globMatcher } from "../../core/glob";
 import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { installsAt } from "../../install/manifest";
@@ -67,8 +68,7 @@ export const check = command({
     for (const { name, file, writes } of agents) {
       if (!crews.some((crew) => crew.lead === name || crew.members.includes(name)))
         warn(`${shortPath(file, machine)}: ${name} is in no crew.`);
-      const globs = writes.map((glob) => new Bun.Glob(glob));
-      if (globs.length > 0 && !files.some((path) => globs.some((glob) => glob.match(path))))
+      if (writes.length > 0 && !files.some(globMatcher(writes)))
         warn(`${shortPath(file, machine)}: no file matches ${writes.join(", ")} yet.`);
     }
     print(

@@ -1,17 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UsageError, UserError } from "../../core/errors";
-import { jsonText } from "../../core/json-file";
 import { projectRoot } from "../../core/read";
+import { shortName } from "../../core/roles";
 import { plural } from "../../core/values";
-import { writeAtomic } from "../../core/write";
 import { refuseHome, siteOf } from "../../install/site";
-import { archiveFiles } from "../../team/archive";
-import { writeInside } from "../../team/files";
-import { memoryFolder } from "../../team/memory";
-import { appendNotes, archiveFolder, changingNotes } from "../../team/notebook";
-import { MAX_SNAPSHOT_BYTES, planImport, readSnapshot, type Snapshot, takeSnapshot } from "../../team/snapshot";
-import { shortName } from "../bills";
+import { exportTo, importInto } from "../../team/share";
+import { planImport, readSnapshot, type Snapshot } from "../../team/snapshot";
 import { command, DRY_RUN, YES } from "../command";
 import { TARGET_FLAG } from "../install";
 import { confirm, print, shortPath, table, wrapped } from "../terminal";
@@ -31,11 +26,7 @@ export const exportCrews = command({
     if (!flags.out) throw new UsageError("--out FILE is missing.");
     const file = resolve(machine.cwd, flags.out);
     if (existsSync(file) && !flags.force) throw new UserError(`${flags.out} is there already. --force replaces it.`);
-    const { snapshot, secrets } = takeSnapshot(projectRoot(machine.cwd));
-    const text = jsonText(snapshot);
-    if (Buffer.byteLength(text) > MAX_SNAPSHOT_BYTES)
-      throw new UserError(`The snapshot would be over the limit of ${MAX_SNAPSHOT_BYTES / 1e6} MB.`);
-    writeAtomic(file, text);
+    const { snapshot, secrets } = exportTo(file, projectRoot(machine.cwd));
     print(
       wrapped(
         `Wrote ${contentsOf(snapshot)} to ${flags.out}.${secrets > 0 ? ` ${plural(secrets, "secret")} redacted.` : ""}`,
@@ -76,24 +67,8 @@ export const importCrews = command({
     if (flags["dry-run"]) return print("Nothing was written.");
     await confirm("Its instructions and notes will steer your agents. Import it?", flags.yes);
 
-    if (snapshot.notes.length + snapshot.archivedNotes.length > 0)
-      await changingNotes(root, () => {
-        appendNotes(root, archiveFolder(root), snapshot.archivedNotes);
-        appendNotes(root, memoryFolder(root), snapshot.notes);
-      });
-    if (replaced.length > 0)
-      print(
-        `What it replaces is in ${shortPath(
-          archiveFiles(
-            machine,
-            root,
-            "import",
-            replaced.map(({ file }) => file),
-          ),
-          machine,
-        )}`,
-      );
-    for (const { file, text, action } of [...agents, ...crews]) if (action !== "keep") writeInside(root, file, text);
+    const archive = await importInto(root, snapshot, [...agents, ...crews], machine);
+    if (archive) print(`What it replaces is in ${shortPath(archive, machine)}`);
     print("Imported.");
     return crews.length > 0
       ? enableWritten(

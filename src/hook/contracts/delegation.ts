@@ -1,12 +1,12 @@
-import { PRODUCT, type Role } from "../../core/roles";
-import { listReports, type SavedReport } from "../../records/reports";
-import type { Denial } from "../access";
+import type { Denial } from "../../access";
+import { BUILT_IN, roleNamed } from "../../config/roles";
+import { findReport } from "../../contracts/report";
+import type { Delegation, Verdict } from "../../core/event";
+import { bareName, PRODUCT, type Role } from "../../core/roles";
+import { listReports, type SavedReport } from "../../journal/reports";
 import type { Context } from "../context";
-import type { Delegation, Verdict } from "../event";
-import { BUILT_IN, bareName, roleNamed } from "../roles";
 import { takeWarnings } from "./inbox";
 import { takeSeat } from "./pool";
-import { findReport } from "./report";
 
 const REFERENCE = new RegExp(
   `(?<![\\w@/.-])@(${Object.keys(BUILT_IN.reports).join("|")})(?::([0-9a-f]{8}))?(?![\\w/-]|[.:]\\w)`,
@@ -106,16 +106,16 @@ export function onDelegation(call: Delegation, context: Context): Denial | Verdi
     listReports(machine, root)
       .filter((report) => report.session === event.session && callee.input.includes(report.kind))
       .slice(0, 1);
-  const reports = call.brief === undefined ? latestInput() : referredTo(call.brief, context);
+  const reports = call.handOff === undefined ? latestInput() : referredTo(call.handOff, context);
   if (!Array.isArray(reports)) return reports;
   const supplied = reports
     .map((report) => report.text)
-    .filter((text) => !call.brief?.includes(text))
+    .filter((text) => !call.handOff?.includes(text))
     .join("\n\n");
-  const brief = `${call.brief}\n\n${supplied}`;
-  const objection = (call.brief === undefined ? undefined : missingInput(brief, callee)) ?? takeSeat(callee, context);
+  const brief = `${call.handOff}\n\n${supplied}`;
+  const objection = (call.handOff === undefined ? undefined : missingInput(brief, callee)) ?? takeSeat(callee, context);
   if (objection || !supplied) return objection;
-  if (wire.rewrites) return { kind: "rewrite", brief };
+  if (wire.rewrites) return { kind: "rewrite", handOff: brief };
   session.put(`supply.${callee.name}`, `${PRODUCT}: your brief refers to this.\n\n${supplied}`);
   return undefined;
 }

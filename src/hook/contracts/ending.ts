@@ -1,15 +1,15 @@
+import { roleNamed } from "../../config/roles";
+import { findReport, problemsOf, type Report, sensitivePaths } from "../../contracts/report";
+import type { Verdict } from "../../core/event";
 import { redact } from "../../core/redact";
 import { atLeast, type Role } from "../../core/roles";
 import { clip, firstFew, oneLine, unique } from "../../core/values";
+import { saveReport } from "../../journal/reports";
+import type { Shelf } from "../../journal/shelf";
+import { appendTrace, type Outcome } from "../../journal/trace";
 import { forgetOpenRun } from "../../patch/open-runs";
-import { saveReport } from "../../records/reports";
-import type { Shelf } from "../../records/shelf";
-import { appendTrace, type Outcome } from "../../records/trace";
 import type { Context } from "../context";
-import type { Verdict } from "../event";
-import { roleNamed } from "../roles";
 import { tellCaller } from "./inbox";
-import { findReport, problemsOf, type Report, sensitivePaths } from "./report";
 import { type Run, runsOf, tallyOf } from "./runs";
 import { changesSince, snapshotOf } from "./tree";
 

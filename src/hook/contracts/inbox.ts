@@ -1,4 +1,4 @@
-import type { Shelf } from "../../records/shelf";
+import type { Shelf } from "../../journal/shelf";
 
 // Notes for whoever called a specialist. Hosts differ in when a hook can speak to the caller, so a note waits here for the
 // first chance. A warning is worth stopping the caller for; news is only passed on where that costs no turn.

@@ -1,12 +1,12 @@
+import { roleNamed } from "../../config/roles";
+import type { Verdict } from "../../core/event";
 import { findRepository } from "../../core/read";
 import type { Role } from "../../core/roles";
+import { pruneSessions, type Shelf } from "../../journal/shelf";
+import { memoryFor } from "../../memory/notes";
 import { takeBaseline } from "../../patch/baseline";
 import { noteOpenRun } from "../../patch/open-runs";
-import { pruneSessions, type Shelf } from "../../records/shelf";
-import { memoryFor } from "../../team/memory";
 import type { Context } from "../context";
-import type { Verdict } from "../event";
-import { roleNamed } from "../roles";
 import { takeNotes, takeWarnings } from "./inbox";
 import { runsOf } from "./runs";
 import { takeSnapshot } from "./tree";

@@ -1,5 +1,5 @@
+import type { Denial } from "../../access";
 import type { Role } from "../../core/roles";
-import type { Denial } from "../access";
 import type { Context } from "../context";
 import { runsOf } from "./runs";
 

@@ -1,5 +1,5 @@
 import { numberOf, parseLine, textOf } from "../../core/values";
-import type { Shelf } from "../../records/shelf";
+import type { Shelf } from "../../journal/shelf";
 
 export interface Run {
   id: string;

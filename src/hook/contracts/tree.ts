@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import type { UserWork } from "../../access/policy";
 import { splitNul, tryGit } from "../../core/git";
 import { PROJECT_FOLDER } from "../../core/machine";
 import { parseLine, unique } from "../../core/values";
-import type { Shelf } from "../../records/shelf";
-import type { UserWork } from "../access/policy";
+import type { Shelf } from "../../journal/shelf";
 
 /** A work tree at one moment: its commit, and a fingerprint of each file that differs from it. */
 export interface Snapshot {

@@ -4,9 +4,9 @@ import { fieldsOf, listOf } from "../../core/values";
 import {
   hooksDisabledBy,
   type Inspection,
+  type Installation,
   type Obstacle,
   ourHandlers,
-  type Place,
   seesShell,
   snakeDenies,
   snakePayload,
@@ -18,7 +18,7 @@ const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
   win32: "C:\\Program Files\\ClaudeCode\\managed-settings.json",
 };
 
-function isTrusted({ machine, home, root }: Place): boolean {
+function isTrusted({ machine, home, root }: Installation): boolean {
   const projects = fieldsOf(readJson(stateFile(machine, home)).projects);
   const accepted = (folder: string): boolean =>
     fieldsOf(projects[folder] ?? projects[folder.replaceAll("\\", "/")]).hasTrustDialogAccepted === true ||
@@ -26,7 +26,7 @@ function isTrusted({ machine, home, root }: Place): boolean {
   return accepted(root);
 }
 
-function obstacles(place: Place): Obstacle[] {
+function obstacles(place: Installation): Obstacle[] {
   const managed = MANAGED[place.machine.platform] ?? "/etc/claude-code/managed-settings.json";
   const project = ["settings.local.json", "settings.json"].map((name) => join(place.root, ".claude", name));
   const found = hooksDisabledBy([managed, ...project, join(place.home, "settings.json")], readJson);

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { ToolAlias } from "../../catalog/schema";
 import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
+import type { Entry, Output } from "../../core/output";
 import { type Fields, unique } from "../../core/values";
-import type { Entry, Output } from "../../install/output";
 import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
 import {
   agentArguments,

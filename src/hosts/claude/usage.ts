@@ -2,9 +2,9 @@ import { basename, dirname } from "node:path";
 import { scanRecords } from "../../core/lines";
 import { readText } from "../../core/read";
 import { fieldsOf, numberOf, parseLine, textOf } from "../../core/values";
-import type { Ledger, Request, UsageLogs } from "../usage";
+import type { Request, UsageLogs, UsageSink } from "../usage";
 
-function read(file: string, ledger: Ledger): void {
+function read(file: string, sink: UsageSink): void {
   const thread = basename(file, ".jsonl");
   const isSubagent = basename(dirname(file)) === "subagents";
   const conversation = isSubagent ? basename(dirname(dirname(file))) : thread;
@@ -13,12 +13,14 @@ function read(file: string, ledger: Ledger): void {
   let pending: Request | undefined;
   scanRecords(file, ['"usage"', '"agent-setting"', '"cost-state"'], (row) => {
     if (row.type === "agent-setting") agent = textOf(row.agentSetting);
-    if (row.type === "cost-state") ledger.note(conversation, { money: numberOf(row.totalCostUSD) });
+    if (row.type === "cost-state") sink.note(conversation, { money: numberOf(row.totalCostUSD) });
     const message = fieldsOf(row.message);
-    const [id, model, usage] = [textOf(message.id), textOf(message.model), fieldsOf(message.usage)];
+    const id = textOf(message.id);
+    const model = textOf(message.model);
+    const usage = fieldsOf(message.usage);
     if (row.type !== "assistant" || !model || model === "<synthetic>") return;
-    if (!pending) ledger.note(conversation, { folder: textOf(row.cwd) });
-    else if (!id || pending.id !== id) ledger.request(conversation, pending);
+    if (!pending) sink.note(conversation, { folder: textOf(row.cwd) });
+    else if (!id || pending.id !== id) sink.request(conversation, pending);
     pending = {
       id,
       time: textOf(row.timestamp) ?? "",
@@ -31,7 +33,7 @@ function read(file: string, ledger: Ledger): void {
       output: numberOf(usage.output_tokens),
     };
   });
-  if (pending) ledger.request(conversation, pending);
+  if (pending) sink.request(conversation, pending);
 }
 
 export const claudeUsage: UsageLogs = { glob: "projects/**/*.jsonl", mayHold: (file, id) => file.includes(id), read };

@@ -1,5 +1,5 @@
+import type { Tool, Wire } from "../../core/event";
 import { fieldsOf, textOf } from "../../core/values";
-import type { Tool, Wire } from "../../hook/event";
 import { editTool, mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
 function readTool(name: string, given: unknown): Tool {
@@ -18,7 +18,13 @@ function readTool(name: string, given: unknown): Tool {
     case "Agent":
     case "Task": {
       const agent = textOf(input.subagent_type) ?? "general-purpose";
-      return { name, kind: "delegate", agent, brief: textOf(input.prompt) ?? "", overridesModel: Boolean(input.model) };
+      return {
+        name,
+        kind: "delegate",
+        agent,
+        handOff: textOf(input.prompt) ?? "",
+        overridesModel: Boolean(input.model),
+      };
     }
     case "SubagentHandback":
       return { name, kind: "handback", report: textOf(input.message) ?? "" };

@@ -3,11 +3,11 @@ import { readJson, readToml } from "../../core/json-file";
 import { type Fields, fieldsOf } from "../../core/values";
 import {
   type Handler,
+  type Inspected,
   type Inspection,
+  type Installation,
   type Obstacle,
   ourHandlers,
-  type Place,
-  type Subject,
   seesShell,
   snakeDenies,
   snakePayload,
@@ -16,12 +16,12 @@ import {
 const DEFAULT_TIMEOUT = 600;
 
 const profileOf = (lead: string, home: string): string => join(home, `${lead}.config.toml`);
-const hasProfile = (agent: Subject, place: Place): boolean => agent.isLead && place.scope === "global";
-const commandOf = (handler: Fields, { machine }: Place): string =>
+const hasProfile = (agent: Inspected, place: Installation): boolean => agent.isLead && place.scope === "global";
+const commandOf = (handler: Fields, { machine }: Installation): string =>
   String((machine.platform === "win32" && handler.commandWindows) || handler.command);
 
 /** The hash that Codex records when a user approves a handler. The keys must stay in this sorted order. */
-function approvalHash(event: string, { handler, matcher }: Handler, place: Place): string {
+function approvalHash(event: string, { handler, matcher }: Handler, place: Installation): string {
   const { async = false, onFailure, timeout = DEFAULT_TIMEOUT, type } = handler;
   const identity = {
     event_name: event,
@@ -31,14 +31,13 @@ function approvalHash(event: string, { handler, matcher }: Handler, place: Place
   return `sha256:${Bun.SHA256.hash(JSON.stringify(identity), "hex")}`;
 }
 
-function obstaclesTo(agent: Subject, place: Place): Obstacle[] {
+function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
   const { scope, home, root, folder } = place;
-  const [configFile, profileFile, hooksFile] = [
-    join(home, "config.toml"),
-    profileOf(agent.lead ?? "", home),
-    join(folder, "hooks.json"),
-  ];
-  const [config, profile] = [readToml(configFile), scope === "global" ? readToml(profileFile) : {}];
+  const configFile = join(home, "config.toml");
+  const profileFile = profileOf(agent.lead ?? "", home);
+  const hooksFile = join(folder, "hooks.json");
+  const config = readToml(configFile);
+  const profile = scope === "global" ? readToml(profileFile) : {};
   const approvals = { ...fieldsOf(fieldsOf(config.hooks).state), ...fieldsOf(fieldsOf(profile.hooks).state) };
   const isApproved = (file: string, hooks: Fields, event: string): boolean => {
     const key = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
@@ -60,14 +59,10 @@ function obstaclesTo(agent: Subject, place: Place): Obstacle[] {
     return [{ state: "off", problem: `${switchedOff} turns the hooks feature off`, fix: "Remove that setting." }];
   if (scope === "project" && !isTrusted)
     return [{ state: "off", problem: "Codex does not trust this project", fix: "Start codex here, and trust it." }];
-  const [hooks, fix] = [
-    readJson(hooksFile),
-    `Start \`codex${scope === "global" && agent.lead ? ` -p ${agent.lead}` : ""}\`, and approve the hooks when it asks, or in /hooks.`,
-  ];
-  const [inProfile, inShared] = [
-    isApproved(profileFile, profile, "PreToolUse"),
-    isApproved(hooksFile, hooks, "PreToolUse"),
-  ];
+  const hooks = readJson(hooksFile);
+  const fix = `Start \`codex${scope === "global" && agent.lead ? ` -p ${agent.lead}` : ""}\`, and approve the hooks when it asks, or in /hooks.`;
+  const inProfile = isApproved(profileFile, profile, "PreToolUse");
+  const inShared = isApproved(hooksFile, hooks, "PreToolUse");
   if (!inProfile && (hasProfile(agent, place) || !inShared))
     return [{ state: "off", problem: "Codex has not approved the hook", fix }];
   if (!inShared) return [{ state: "advisory", problem: "Codex has approved only the lead's own hook", fix }];

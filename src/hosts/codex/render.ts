@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
+import type { Entry, Output, OwnFile } from "../../core/output";
 import { quotePowerShell, quoteShell } from "../../core/quote";
 import { PRODUCT } from "../../core/roles";
 import type { Fields } from "../../core/values";
-import type { Entry, Output, OwnFile } from "../../install/output";
 import type { Destination, PreparedAgent, Rendering } from "../host";
 import {
   agentArguments,

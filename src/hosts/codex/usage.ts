@@ -1,11 +1,11 @@
 import { scanRecords } from "../../core/lines";
 import { fieldsOf, numberOf, textOf } from "../../core/values";
-import { type Ledger, type UsageLogs, withCacheApart } from "../usage";
+import { type UsageLogs, type UsageSink, withCacheApart } from "../usage";
 import { LEAD_GREETING } from "./render";
 
 const LEAD_NAME = new RegExp(`${LEAD_GREETING} (away-team[a-z0-9-]*)`);
 
-function read(file: string, ledger: Ledger): void {
+function read(file: string, sink: UsageSink): void {
   let meta: { conversation: string; thread: string } | undefined;
   let agent: string | undefined;
   scanRecords(file, ['"token_usage_record"', '"session_meta"', LEAD_GREETING], (row, line) => {
@@ -14,14 +14,14 @@ function read(file: string, ledger: Ledger): void {
       const thread = textOf(payload.id) ?? file;
       meta = { conversation: textOf(payload.session_id) ?? thread, thread };
       agent = textOf(payload.agent_role) ?? (meta.conversation === thread ? undefined : "subagent");
-      ledger.note(meta.conversation, { folder: textOf(payload.cwd) });
+      sink.note(meta.conversation, { folder: textOf(payload.cwd) });
     }
     // A rollout does not name its profile or skill, so a lead is known by its instructions.
     if (payload.role === "developer" || payload.role === "user") agent ??= LEAD_NAME.exec(line)?.[1];
     // A thread that was forked starts with a copy of its parent's records.
     if (row.type !== "token_usage_record" || !meta || (payload.thread_id ?? meta.thread) !== meta.thread) return;
     const usage = fieldsOf(payload.usage);
-    ledger.request(meta.conversation, {
+    sink.request(meta.conversation, {
       id: textOf(payload.response_id),
       time: textOf(row.timestamp) ?? "",
       model: textOf(payload.model) ?? "unknown",

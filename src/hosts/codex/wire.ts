@@ -1,8 +1,8 @@
+import type { Tool, Wire } from "../../core/event";
 import { fieldsOf, textOf } from "../../core/values";
-import type { Tool, Wire } from "../../hook/event";
 import { mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
-/** The schema marks `message` as encrypted, so a real model's brief may reach the hook as one opaque token. */
+/** The schema marks `message` as encrypted, so a real model's hand-off may reach the hook as one opaque token. */
 const ENCRYPTED = /^[\w+/=-]{100,}$/;
 
 function readTool(name: string, given: unknown): Tool {
@@ -20,7 +20,7 @@ function readTool(name: string, given: unknown): Tool {
     name,
     kind: "delegate",
     agent: textOf(input.agent_type) ?? "default",
-    brief: ENCRYPTED.test(message) ? undefined : message,
+    handOff: ENCRYPTED.test(message) ? undefined : message,
     overridesModel: Boolean(input.model ?? input.reasoning_effort),
     inheritsHistory: forks ? (isCurrent ? 'fork_turns: "none"' : "fork_context: false") : undefined,
   };

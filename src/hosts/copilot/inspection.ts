@@ -3,9 +3,9 @@ import { readJson } from "../../core/json-file";
 import { isInside, realPath } from "../../core/read";
 import { PRODUCT } from "../../core/roles";
 import { fieldsOf, listOf } from "../../core/values";
-import { hooksDisabledBy, type Inspection, isOurs, type Place } from "../inspection";
+import { hooksDisabledBy, type Inspection, type Installation, isOurs } from "../inspection";
 
-const isTrusted = ({ home, root }: Place): boolean =>
+const isTrusted = ({ home, root }: Installation): boolean =>
   listOf(readJson(join(home, "config.json")).trustedFolders).some((folder) => isInside(realPath(String(folder)), root));
 
 const REPOSITORY_SETTINGS = [".github/copilot", ".claude"].flatMap((folder) => [

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { ToolAlias } from "../../catalog/schema";
 import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
+import type { Output } from "../../core/output";
 import { PRODUCT } from "../../core/roles";
 import { type Fields, unique } from "../../core/values";
-import type { Output } from "../../install/output";
 import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
 import {
   agentArguments,

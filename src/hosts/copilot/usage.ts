@@ -1,18 +1,19 @@
 import { basename, dirname } from "node:path";
 import { scanRecords } from "../../core/lines";
 import { fieldsOf, numberOf, textOf } from "../../core/values";
-import { type Ledger, type UsageLogs, withCacheApart } from "../usage";
+import { type UsageLogs, type UsageSink, withCacheApart } from "../usage";
 
-function read(file: string, ledger: Ledger): void {
+function read(file: string, sink: UsageSink): void {
   const conversation = basename(dirname(file));
   const agents = new Map<string, string | undefined>();
   scanRecords(file, ['"session.usage_record"', '"session.start"', '"subagent.s'], (row) => {
-    const [data, thread] = [fieldsOf(row.data), textOf(row.agentId) ?? "main"];
-    if (row.type === "session.start") ledger.note(conversation, { folder: textOf(fieldsOf(data.context).cwd) });
+    const data = fieldsOf(row.data);
+    const thread = textOf(row.agentId) ?? "main";
+    if (row.type === "session.start") sink.note(conversation, { folder: textOf(fieldsOf(data.context).cwd) });
     if (row.type === "subagent.started" || row.type === "subagent.selected") agents.set(thread, textOf(data.agentName));
     if (row.type !== "session.usage_record") return;
     const usage = fieldsOf(data.usage);
-    ledger.request(conversation, {
+    sink.request(conversation, {
       id: textOf(row.id),
       time: textOf(row.timestamp) ?? "",
       model: textOf(usage.model) ?? "unknown",

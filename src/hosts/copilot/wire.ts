@@ -1,5 +1,5 @@
+import type { Happening, HookEvent, Tool, Verdict, Wire } from "../../core/event";
 import { type Fields, fieldsOf, parseLine, textOf } from "../../core/values";
-import type { Happening, HookEvent, Tool, Verdict, Wire } from "../../hook/event";
 import { editTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
 /**
@@ -44,7 +44,7 @@ function readTool(name: string, given: unknown): Tool {
         name,
         kind: "delegate",
         agent: textOf(input.agent_type) ?? "",
-        brief: textOf(input.prompt) ?? "",
+        handOff: textOf(input.prompt) ?? "",
         overridesModel,
       };
     }
@@ -85,10 +85,14 @@ function write(verdict: Verdict, payload: Fields): Fields {
   if (verdict.kind === "deny") return { permissionDecision: "deny", permissionDecisionReason: verdict.reason };
   if ("hook_event_name" in payload || verdict.kind === "block") return writeSnake(verdict, payload);
   if (verdict.kind === "context") return { additionalContext: verdict.text };
-  return { modifiedArgs: { ...argumentsOf(payload.toolArgs), prompt: verdict.brief } };
+  return { modifiedArgs: { ...argumentsOf(payload.toolArgs), prompt: verdict.handOff } };
 }
 
-export const copilotWire: Wire = { read, write, rewrites: true, projectVariable: "COPILOT_PROJECT_DIR" };
-
-/** Copilot also runs the hooks in a repository's Claude settings. Only its payloads carry a timestamp. */
-export const isFromCopilot = (payload: Fields): boolean => "timestamp" in payload && !("tool_use_id" in payload);
+export const copilotWire: Wire = {
+  read,
+  write,
+  rewrites: true,
+  projectVariable: "COPILOT_PROJECT_DIR",
+  // Copilot also runs the hooks in a repository's Claude settings. Only its payloads carry a timestamp.
+  hasSent: (payload) => "timestamp" in payload && !("tool_use_id" in payload),
+};

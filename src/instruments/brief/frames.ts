@@ -55,7 +55,8 @@ function locationIn(line: string): [path: string, line: string] | undefined {
 
 /** A trace's frames that lie in the repository, the one nearest to the failure first. */
 export function framesIn(text: string, paths: PathMap): Frame[] {
-  const [inward, outward]: [Frame[], Frame[]] = [[], []];
+  const inward: Frame[] = [];
+  const outward: Frame[] = [];
   for (const whole of text.split("\n")) {
     const line = whole.slice(0, 500);
     const [foreign, number] = locationIn(line) ?? [];

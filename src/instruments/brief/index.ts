@@ -2,7 +2,7 @@ import { splitNul, tryGit } from "../../core/git";
 import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
 import { clip } from "../../core/values";
-import { Shelf } from "../../records/shelf";
+import { Shelf } from "../../journal/shelf";
 import { folderOf, isTest, kindOf, listFiles, sourceText, stemOf } from "../files";
 import { codemapIn } from "../map/staleness";
 import { type Definition, enclosing } from "../syntax/definitions";
@@ -88,7 +88,8 @@ export async function briefOf(root: string, given: string, machine: Machine): Pr
   const report = redact(Bun.stripANSI(given).replaceAll("\r\n", "\n"));
   const files = listFiles(root);
   const paths = new PathMap(files);
-  const [query, frames] = [queryOf(withoutLocations(report, paths)), framesIn(report, paths)];
+  const query = queryOf(withoutLocations(report, paths));
+  const frames = framesIn(report, paths);
   const { files: ranked, worth, searched } = rankFiles(root, files, report, query, frames, paths);
 
   const shown: Brief["files"] = [];

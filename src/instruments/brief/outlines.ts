@@ -1,6 +1,6 @@
 import { buildId } from "../../core/release";
 import { parseLine } from "../../core/values";
-import type { Shelf } from "../../records/shelf";
+import type { Shelf } from "../../journal/shelf";
 import { type Definition, definitionsOf } from "../syntax/definitions";
 
 /** A shorter file is parsed again at little cost. */

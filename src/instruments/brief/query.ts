@@ -14,7 +14,8 @@ export interface Query {
 }
 
 /** The start of a long log says what ran, and its end what failed. */
-const [HEAD, TAIL] = [12_000, 8000];
+const HEAD = 12_000;
+const TAIL = 8000;
 /** A report's first line is its title, or its error. */
 const TITLE_WEIGHT = 3;
 
@@ -58,7 +59,8 @@ export function queryOf(report: string): Query {
     const isPlain = (part: string): boolean => part.length < 2 || STOP_WORDS.has(part) || /^\d+$/.test(part);
     for (const part of parts) if (!isPlain(part)) note({ text: part, kind: "word" }, formsOf(part).map(hashOf), index);
     if (parts.length > 1) note({ text: word, kind: "name" }, [hashOf(word)], index);
-    const [before, after] = [text[index - 1] ?? "\n", text.slice(index + word.length, index + word.length + 2)];
+    const before = text[index - 1] ?? "\n";
+    const after = text.slice(index + word.length, index + word.length + 2);
     const looksLikeCode =
       parts.length > 1 ||
       /[.`]/.test(before) ||

@@ -22,7 +22,8 @@ type Signal = keyof typeof WEIGHTS;
 const SIGNAL_OF: Record<Term["kind"], Signal> = { word: "words", name: "words", pair: "pairs", defined: "defines" };
 
 /** BM25's saturation, and its length normalisation. That is mild, because long files do hold more bugs. */
-const [K1, B] = [1.5, 0.5];
+const K1 = 1.5;
+const B = 0.5;
 
 /** How likely a fix is to land in such a file at all. */
 function priorOf(path: string): number {
@@ -70,7 +71,8 @@ export function rankFiles(
       );
     });
   };
-  const [worth, pathWorth] = [rarities((document) => document.terms), rarities((document) => document.inPath)];
+  const worth = rarities((document) => document.terms);
+  const pathWorth = rarities((document) => document.inPath);
   const code = documents.filter(({ path }) => kindOf(path) === "code");
   const average = code.reduce((sum, { length }) => sum + length, 1) / Math.max(1, code.length);
   const named = namedIn(report, paths, [...new Set(code.map(({ path }) => path.slice(path.lastIndexOf(".") + 1)))]);
@@ -115,7 +117,8 @@ export function rankFiles(
         .slice(0, 3)
         .map((id) => terms[id]?.text)
         .join(", ");
-    const [defined, matched] = [best("defined"), best("word", "name")];
+    const defined = best("defined");
+    const matched = best("word", "name");
     const reasons = [
       framed.includes(path) && "in the trace",
       named.has(path) && !framed.includes(path) && "named in the report",

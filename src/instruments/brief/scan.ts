@@ -3,7 +3,10 @@ import { words } from "../../core/values";
 // A repository is searched in one pass over its bytes, with no index to go stale: each word is hashed as it is read, and
 // only the report's own words are counted.
 
-const [OTHER, LOWER, UPPER, JOINER] = [0, 1, 2, 3];
+const OTHER = 0;
+const LOWER = 1;
+const UPPER = 2;
+const JOINER = 3;
 const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => {
   const letter = String.fromCharCode(byte);
   return /[a-z\d]/.test(letter) || byte > 127 ? LOWER : /[A-Z]/.test(letter) ? UPPER : letter === "_" ? JOINER : OTHER;
@@ -72,11 +75,15 @@ export function countTerms(bytes: Uint8Array, terms: Terms): Counts {
     const id = terms.get(hash);
     if (id >= 0) counts.set(id, (counts.get(id) ?? 0) + 1);
   };
-  let [length, previous, previousEnd] = [0, 0, 0];
+  let length = 0;
+  let previous = 0;
+  let previousEnd = 0;
   for (let at = 0; at < bytes.length; at++) {
     if (CLASSES[bytes[at] ?? 0] === OTHER) continue;
     const start = at;
-    let [whole, part, last] = [SEED, SEED, OTHER];
+    let whole = SEED;
+    let part = SEED;
+    let last = OTHER;
     for (; at < bytes.length; at++) {
       const byte = bytes[at] ?? 0;
       const kind = CLASSES[byte] ?? OTHER;

@@ -3,7 +3,8 @@ import { bodyOf, type Digest, type Failure } from "./digest";
 import { NOISE } from "./runners";
 
 /** Failures are whole up to the first figure. From there to the second, each gets its name and its assertion. */
-const [WHOLE_CHARACTERS, MAX_CHARACTERS] = [16_000, 40_000];
+const WHOLE_CHARACTERS = 16_000;
+const MAX_CHARACTERS = 40_000;
 const ASSERTION = /assert|expect|error|panic|\.\w+:\d+: /i;
 
 const tidy = (title: string): string => title.trim().replace(/^[_-]{1,} (.*?)( stdout)? [_-]+$/, "FAILED $1");
@@ -24,9 +25,12 @@ function withoutRepeats(failures: Failure[]): Failure[] {
 function failureLines({ failures, uncounted }: Digest): string[] {
   const lines: string[] = [];
   const bodies = new Set<string>();
-  let [size, shortened, dropped] = [0, 0, uncounted];
+  let size = 0;
+  let shortened = 0;
+  let dropped = uncounted;
   for (const failure of withoutRepeats(failures).sort((a, b) => Number(b.fatal) - Number(a.fatal))) {
-    const [title, body] = [tidy(failure.title), bodyOf(failure)];
+    const title = tidy(failure.title);
+    const body = bodyOf(failure);
     const isRepeat = body.length > 1 && bodies.has(body.join("\n"));
     bodies.add(body.join("\n"));
     const assertion = body

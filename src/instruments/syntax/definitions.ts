@@ -46,7 +46,8 @@ function nameOf(node: Node, isAtTop: boolean): string | undefined {
   const field = (...names: string[]): Node | undefined =>
     names.map((name) => node.childForFieldName(name) ?? undefined).find(Boolean);
   if (node.type === "call_expression") {
-    const [callee, title] = [field("function"), field("arguments")?.firstNamedChild];
+    const callee = field("function");
+    const title = field("arguments")?.firstNamedChild;
     return callee &&
       callee.endIndex - callee.startIndex < 20 &&
       TEST_BLOCK.test(callee.text) &&

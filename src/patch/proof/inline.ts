@@ -4,14 +4,14 @@ import { type Fields, fieldsOf, parseLine } from "../../core/values";
 // text, with the new text's test parts in it.
 
 /** Where one test part is, or would be. Its key is the same in both versions of a file. */
-interface Part {
+interface TestPart {
   key: string;
   start: number;
   end: number;
 }
 
 /** Parts from a pattern with the groups `key` and `part`. A key that comes again is numbered. */
-function partsOf(text: string, pattern: RegExp): Part[] {
+function partsOf(text: string, pattern: RegExp): TestPart[] {
   const seen = new Map<string, number>();
   return [...text.matchAll(pattern)].map(({ groups, indices }) => {
     const name = groups?.key ?? "";

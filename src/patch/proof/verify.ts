@@ -33,7 +33,7 @@ export interface Verified {
   record: Proof | null;
 }
 
-interface Trial {
+interface Attempt {
   reason?: string | undefined;
   without: Checked;
   with?: Checked | undefined;
@@ -41,18 +41,18 @@ interface Trial {
   failures: number;
 }
 
-type Run = (overlay: Overlay, command?: string[]) => Promise<Checked>;
+type Runner = (overlay: Overlay, command?: string[]) => Promise<Checked>;
 
 const overlayOf = (patch: Patch, side: "before" | "after"): Overlay =>
   new Map(patch.map((change) => [change.path, change[side]]));
 
 async function trial(
-  run: Run,
+  run: Runner,
   subject: Subject,
   fix: Withheld[],
   isStrict: boolean,
   repeat: number | undefined,
-): Promise<Trial> {
+): Promise<Attempt> {
   const whole = overlayOf(subject.patch, "after");
   const lacking = new Map([...whole, ...fix.map(({ path, without }) => [path, without] as const)]);
   const started = Date.now();
@@ -72,7 +72,7 @@ async function trial(
     latest = await run(lacking);
   }
   const [without = latest] = failed;
-  const result: Trial = { without, runs, failures: failed.length };
+  const result: Attempt = { without, runs, failures: failed.length };
   result.reason = failed.length === 0 ? NEVER_FAILED : objectionToRate(failed.length, runs, Boolean(repeat));
   for (let count = 1; count <= runs && !result.reason; count++) {
     result.with = await run(whole);
@@ -83,7 +83,7 @@ async function trial(
 }
 
 async function runSuite(
-  run: Run,
+  run: Runner,
   { patch }: Subject,
   suite: string,
 ): Promise<{ checked: Verified["suite"]; outcome: string; reason?: string }> {
@@ -124,7 +124,7 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
   }
 
   using ground = new ProvingGround(tree, checkout, proving);
-  const run: Run = (overlay, command = naming.command) =>
+  const run: Runner = (overlay, command = naming.command) =>
     ground.run(command, naming.folder, new Map([...overlayOf(subject.dropped, "before"), ...overlay]));
   let fix = split.fix;
   const hasCode = fix.some(({ path }) => kindOf(path) !== "prose") || split.build.length === 0;

@@ -55,7 +55,7 @@ export interface Mirrored {
   linksOut: string[];
 }
 
-interface Entry {
+interface Item {
   path: string;
   stat: Stats;
   old: Stats | undefined;
@@ -71,7 +71,7 @@ const isUnreadable = (error: unknown): boolean => /^(EACCES|EPERM|ENOENT)$/.test
 /** Makes a copy equal to its source. It looks at everything first, so that a refusal comes before any write. */
 class Mirror {
   readonly result: Mirrored = { repositories: [], leftOut: [], linksOut: [] };
-  private readonly stale: Entry[] = [];
+  private readonly stale: Item[] = [];
   private readonly extra: string[] = [];
   private readonly ignored = new Map<string, Set<string>>();
   private bytes = 0;
@@ -112,7 +112,7 @@ class Mirror {
     return this.job.relocation.link(this.from(path), path) ? undefined : "a link to a folder above the checkout";
   }
 
-  private isCurrent({ path, stat, old }: Entry): boolean {
+  private isCurrent({ path, stat, old }: Item): boolean {
     const { since, relocation } = this.job;
     if (stat.isSymbolicLink()) {
       const link = relocation.link(this.from(path), path);
@@ -172,7 +172,7 @@ class Mirror {
     for (const name of present) if (!this.job.held.has(prefix + name)) this.extra.push(prefix + name);
   }
 
-  private copyFile({ path, stat, old }: Entry): void {
+  private copyFile({ path, stat, old }: Item): void {
     const from = this.from(path);
     const to = this.to(path);
     const isIgnored = this.isIgnored(path);
@@ -190,7 +190,7 @@ class Mirror {
     utimesSync(to, stat.atimeMs / 1000, Math.max(stat.mtimeMs / 1000, least));
   }
 
-  private copy(entry: Entry): void {
+  private copy(entry: Item): void {
     const { path, stat, old } = entry;
     if (stat.isFile()) return this.copyFile(entry);
     if (stat.isDirectory() && old?.isDirectory()) return chmodSync(this.to(path), permissions(stat));

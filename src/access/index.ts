@@ -1,0 +1,102 @@
+import type { NamedRules } from "../config/rules";
+import type { Tool } from "../core/event";
+import { type Machine, scratchFolder, tempFolder } from "../core/machine";
+import { escapeRegExp } from "../core/quote";
+import { words } from "../core/values";
+import { Analysis, portablePath } from "./analysis";
+import { Call } from "./call";
+import { type Effect, Unreadable } from "./effects";
+import { interpreters } from "./interpret";
+import { followMcp } from "./mcp";
+import { type Actor, type Denial, objectTo, type UserWork } from "./policy";
+import { followPatch } from "./programs/editors";
+import { physicalPath, Zones } from "./zones";
+
+export { type Actor, type Denial, denialText } from "./policy";
+
+export interface Situation {
+  machine: Machine;
+  actor: Actor;
+  cwd: string;
+  /** The folders to protect, the main repository first. */
+  roots: string[];
+  allow: NamedRules;
+  deny: NamedRules;
+  userWork: () => UserWork | undefined;
+}
+
+export interface Finding {
+  effect: Effect;
+  denial: Denial | undefined;
+}
+
+/** One entry matches a tool in every host's spelling: `mcp__a__b`, `a-b` and `a/b`. `*` is a wildcard. */
+function namesTool(entry: string, name: string): boolean {
+  const plain = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/^mcp__/, "")
+      .replace(/[-_/. ]+/g, "_");
+  return new RegExp(`^${plain(entry).split("*").map(escapeRegExp).join(".*")}$`).test(plain(name));
+}
+
+function follow(call: Call, tool: Tool, { allow, deny }: Situation): void {
+  if (deny.tools.some((entry) => namesTool(entry, tool.name))) return call.does("forbidden");
+  if (allow.tools.some((entry) => namesTool(entry, tool.name))) return;
+  switch (tool.kind) {
+    case "shell":
+      return void call.shell(tool.command);
+    case "powershell":
+      return call.powershell(tool.command);
+    case "edit":
+      return call.write(tool.path);
+    case "patch":
+      return followPatch(call, tool.patch);
+    case "mcp":
+      return followMcp(call, tool.tool, tool.input);
+    case "escape":
+      return call.does("unreadable");
+    case "broken":
+      throw new Unreadable(tool.problem);
+  }
+}
+
+/** Everything that a tool call would do, each with the policy's answer. Lazy, so the first denial ends the work. */
+export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
+  const { machine, actor, userWork } = situation;
+  const [cwd = "/", home = "/", temp = "/tmp"] = [situation.cwd, machine.home, tempFolder(machine)].map((path) =>
+    portablePath(path).replace(/(?<=.)\/$/, ""),
+  );
+  const roots = situation.roots.map((root) => physicalPath(portablePath(root)));
+  const [allowed = [], denied = []] = [situation.allow, situation.deny].map((rules) => rules.commands.map(words));
+  const analysis = new Analysis({
+    cwd,
+    home,
+    temp,
+    scratches: portablePath(scratchFolder(machine)),
+    root: roots[0] ?? cwd,
+    allowed,
+    denied,
+  });
+  follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
+
+  const standing = { actor, zones: new Zones(roots, temp, home), userWork };
+  // What a call would change says more than that it runs code, so that comes last.
+  const isRun = (effect: Effect): boolean => effect.kind === "action" && effect.action === "run";
+  const effects = [...analysis.effects.filter((effect) => !isRun(effect)), ...analysis.effects.filter(isRun)];
+  for (const effect of new Map(effects.map((each) => [JSON.stringify(each), each])).values()) {
+    analysis.checkTime();
+    yield { effect, denial: objectTo(effect, standing) };
+  }
+}
+
+export function checkAccess(tool: Tool, situation: Situation): Denial | undefined {
+  try {
+    for (const { denial } of examine(tool, situation)) if (denial) return denial;
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
+    const why = error instanceof Unreadable ? error.message : "it is nested too deeply";
+    return { what: "this call cannot be checked", why, instead: "Send it as simpler, separate calls." };
+  }
+}

@@ -1,0 +1,51 @@
+import { Call, type CallSite, type Interpreters, type Printed } from "./call";
+import { UNKNOWN } from "./effects";
+import { programName, ruleFor, unlistedProgram } from "./programs";
+import { followShell } from "./shell/follow";
+
+const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+
+const startsWith = (argv: string[], prefix: string[]): boolean => prefix.every((word, index) => argv[index] === word);
+
+/** A deny entry also matches with options in between: `git push` stops `git -C app push`. */
+function holdsInOrder(argv: string[], [program, ...rest]: string[]): boolean {
+  let from = 0;
+  const follows = (word: string): boolean => {
+    from = argv.indexOf(word, from + 1);
+    return from > 0;
+  };
+  return argv[0] === program && rest.every(follows);
+}
+
+function followProgram(argv: string[], site: CallSite): Printed {
+  const [path, ...args] = argv;
+  if (path === undefined) return "";
+  const { analysis } = site;
+  const name = programName(path);
+  const call = new Call(name, args, { ...site, program: path.includes("/") ? path : site.program }, interpreters);
+  const spellings = [argv, [name, ...args]];
+  const denied = analysis.around.denied.find((entry) => spellings.some((words) => holdsInOrder(words, entry)));
+  if (denied) return call.with(denied.slice(1).join(" ")).does("forbidden");
+  if (analysis.around.allowed.some((entry) => spellings.some((words) => startsWith(words, entry)))) return UNKNOWN;
+
+  return analysis.nested(() => {
+    const isLocal = /[\\/]/.test(path) && !SYSTEM_PROGRAM.test(path) && name !== "away-team";
+    if (isLocal) call.does("run");
+    const written = isLocal ? analysis.contents.get(call.path(path)) : undefined;
+    if (written === undefined) return (ruleFor(name) ?? unlistedProgram)(call);
+    const interpreter = /^#!\s*(?:\S*env\s+)?(\S+)/.exec(written)?.[1] ?? "sh";
+    return call.exec([interpreter, path, ...args]);
+  });
+}
+
+/** Ties the parsers to the program tables. Each reaches the others through this, so none imports another. */
+export const interpreters: Interpreters = {
+  program: followProgram,
+  shell: (script, site, args) => followShell(script, site, interpreters, args),
+  powershell: (script, site) =>
+    (require("./powershell/follow") as typeof import("./powershell/follow")).followPowerShell(
+      script,
+      site,
+      interpreters,
+    ),
+};

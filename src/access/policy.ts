@@ -1,0 +1,190 @@
+import { globMatcher } from "../core/glob";
+import { type Access, atLeast } from "../core/roles";
+import { clip, oneLine } from "../core/values";
+import { type Action, type Effect, UNKNOWN } from "./effects";
+import { holds, statOf, type Zones } from "./zones";
+
+export interface Actor {
+  name: string;
+  access: Access;
+  writes?: string[] | undefined;
+}
+
+/** What was uncommitted when the agent started, as paths from the repository's root. */
+export interface UserWork {
+  changed: string[];
+  staged: string[];
+}
+
+export interface Standing {
+  actor: Actor;
+  zones: Zones;
+  /** Undefined when the agent's start was not seen. */
+  userWork: () => UserWork | undefined;
+}
+
+export interface Denial {
+  what: string;
+  why: string;
+  instead: string;
+}
+
+const REPORT = "Say in your report what should be done.";
+
+/** The least access that each action needs. An action with none is for the user alone. */
+const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }> = {
+  run: {
+    needs: "probe",
+    what: "runs code",
+    instead: "Read and search only, or hand this to an agent that may run it.",
+  },
+  install: {
+    needs: "edit",
+    what: "installs or removes software",
+    instead: "Use what is installed, or install under the temp folder.",
+  },
+  system: { needs: "edit", what: "changes a database, a service or this machine's settings", instead: REPORT },
+  push: {
+    needs: "publish",
+    what: "pushes",
+    instead: "Leave the commit local: the pr-writer pushes, once the user agrees.",
+  },
+  "pull-request": {
+    needs: "publish",
+    what: "writes to a pull request or a discussion",
+    instead: "Put the text in your report.",
+  },
+  "force-push": { what: "overwrites or deletes remote history", instead: "Add a commit and push that." },
+  merge: {
+    what: "merges, approves or pushes to the main branch",
+    instead: "Push a branch of its own, and leave the merge to the user.",
+  },
+  remote: {
+    what: "may change something on a server",
+    instead: `Only reading and filing a new issue are allowed there. ${REPORT}`,
+  },
+  setup: { what: "changes the crew's own setup", instead: "Ask the user to run it." },
+  unreadable: { what: "runs commands that cannot be checked first", instead: "Write the commands out." },
+  forbidden: { what: "is denied by the away-team config", instead: "Do without it, or return Blocked." },
+};
+
+type Objection = Partial<Denial> & Pick<Denial, "what" | "instead">;
+
+const matchesGlob = (path: string, globs: string | string[]): boolean => globMatcher(globs)(path);
+
+function outsideOwnPaths({ actor, zones }: Standing, path: string, isFolder: boolean): Objection | undefined {
+  if (!actor.writes) return undefined;
+  const relative = zones.relative(path);
+  if (
+    !relative.startsWith("/") &&
+    (matchesGlob(relative, actor.writes) || (isFolder && actor.writes.some((glob) => glob.startsWith(`${relative}/`))))
+  )
+    return undefined;
+  return {
+    what: `changes ${relative}`,
+    why: `${actor.name} may write only ${actor.writes.join(", ")}`,
+    instead: "Name the change and its owner in your report.",
+  };
+}
+
+const covers = (relative: string, file: string): boolean =>
+  relative === "." || holds(relative, file) || holds(file, relative) || matchesGlob(file, relative);
+
+/** The files that make the guard run, in a repository or a home. Memory is left open, since agents keep it. */
+const SETUP =
+  /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|(away-team[\w-]*\.)?config\.toml$))|\/(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
+const HOLDS_SETUP = /(^|\/)\.(claude|copilot|codex|github)(\/(agents|hooks))?(\/\*)?\/?$/i;
+
+function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): Objection | undefined {
+  const { actor, zones } = standing;
+  const removes = effect.how === "remove";
+  const { zone, path } = zones.of(effect.path, removes || effect.how === "tree", !removes);
+  if (zone === "device" || (zone === "temp" && atLeast(actor.access, "probe"))) return undefined;
+  const relative = zones.relative(path);
+  const shown =
+    zone === "unknown"
+      ? "a path that is not known until it runs"
+      : relative === "."
+        ? "files in the repository"
+        : relative;
+  const what = `${removes ? "removes" : "writes"} ${shown}`;
+  if (actor.access === "look")
+    return { what, instead: "Print the result, or hand the change to an agent that may edit." };
+  if (actor.access === "probe")
+    return { what, instead: "Work on a copy under the temp folder (mktemp -d), and put the change in your report." };
+
+  if (SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
+    return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };
+  if (
+    zone === "repository" &&
+    removes &&
+    (/^(\.|\*|\.git(\/.*)?|\/.*)$/.test(relative) ||
+      standing.userWork()?.changed.some((file) => covers(relative, file)))
+  ) {
+    return {
+      what,
+      why: "that would destroy the user's uncommitted work",
+      instead: "Remove only files that you made, by name.",
+    };
+  }
+  return outsideOwnPaths(standing, path, effect.how === "folder");
+}
+
+const KEEP_WORK = "that would take the user's uncommitted work with it";
+
+function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Objection | undefined {
+  const { actor, zones } = standing;
+  if (atLeast(actor.access, "probe") && zones.of(effect.folder, false).zone === "temp") return undefined;
+  if (!atLeast(actor.access, "edit")) {
+    const instead =
+      actor.access === "probe"
+        ? "Read old versions with git show, or work in a clone under the temp folder."
+        : "Hand it to an agent that may edit.";
+    return { what: "changes the repository", instead };
+  }
+  const paths = effect.paths.map((path) => zones.of(path, false, false).path);
+  const work = standing.userWork();
+  const touchesWork = (path: string): boolean =>
+    work?.changed.some((file) => covers(zones.relative(path), file)) ?? true;
+  if (effect.action === "discard" || (effect.action === "restore" && paths.some(touchesWork))) {
+    return {
+      what: "discards changes",
+      why: KEEP_WORK,
+      instead: "Undo your own edits by editing; `away-team verify` tests without the fix.",
+    };
+  }
+  if (effect.action === "stage-all" || paths.some((path) => statOf(path)?.isDirectory() && touchesWork(path))) {
+    return { what: "stages files that you did not name", why: KEEP_WORK, instead: "Name each of your own files." };
+  }
+  if (effect.action === "commit" && paths.length === 0 && work?.staged.length) {
+    return {
+      what: `would also commit ${work.staged[0]}`,
+      why: "the user staged that",
+      instead: "Use `git commit -m MESSAGE -- YOUR_FILES`.",
+    };
+  }
+  return paths.map((path) => outsideOwnPaths(standing, path, false)).find(Boolean);
+}
+
+function objectToAction(action: Action, { actor }: Standing): Objection | undefined {
+  const { needs, ...objection } = ACTIONS[action];
+  if (!needs) return { ...objection, why: "no crew agent may do that" };
+  return atLeast(actor.access, needs) ? undefined : objection;
+}
+
+/** Why this agent may not have this effect, or undefined when it may. */
+export function objectTo(effect: Effect, standing: Standing): Denial | undefined {
+  const objection =
+    effect.kind === "write"
+      ? objectToWrite(effect, standing)
+      : effect.kind === "git"
+        ? objectToGit(effect, standing)
+        : objectToAction(effect.action, standing);
+  if (!objection) return undefined;
+  const { name, access } = standing.actor;
+  const subject = effect.by.startsWith("a ") ? effect.by : `\`${clip(effect.by, 60)}\``;
+  const what = oneLine(`${subject} ${clip(objection.what, 160)}`).replaceAll(UNKNOWN, "…");
+  return { why: `${name} has ${access} access`, ...objection, what };
+}
+
+export const denialText = ({ what, why, instead }: Denial): string => `Denied: ${what}, and ${why}.\n${instead}`;

@@ -1,0 +1,149 @@
+import type { Call, Rule } from "../call";
+import { changesProject } from "./packages";
+import { does, family, runs, type Table, type ToolSpec, tool, writesHere } from "./rules";
+import { runScript, runTask } from "./scripts";
+
+const install = does("install");
+const remote = does("remote");
+
+/** A test runner. What it is given to run is never what it rewrites, so an update counts against the whole folder. */
+const runner =
+  (updates: string, spec: ToolSpec = {}): Rule =>
+  (call) => {
+    tool(spec)(call);
+    const flag = call.options({ ...spec, valued: `${spec.valued ?? ""} ${spec.outputs ?? ""}` }).which(updates);
+    if (flag) call.with(flag).write(".", "tree");
+    else runScript(call);
+  };
+
+const compiler: Rule = (call) => {
+  call.does("run");
+  call.with("-o").write(call.args.filter((_arg, at) => call.args[at - 1] === "-o"));
+};
+
+/** A task runner: each operand is a task. */
+const tasks =
+  (valued: string, folder: string, dryRun: string): Rule =>
+  (outer: Call) => {
+    const options = outer.options({ valued: `${valued} ${folder}`, whole: true });
+    const call = outer.in(options.value(folder));
+    call.does("run");
+    if (options.has(dryRun)) return;
+    for (const task of options.operands.filter((operand) => !/[=/]|\.\w+$/.test(operand))) {
+      if (/^(make|gmake)$/.test(call.name) && /^(un)?install$/.test(task)) call.with(task).does("install");
+      else runTask(call, task, call.args);
+    }
+  };
+
+const generates: Rule = (call) => (call.options().has("--dry-run --pretend -p --help") ? runs(call) : writesHere(call));
+
+const go = family(
+  {
+    "fmt fix generate": (call) => (call.options({ whole: true }).has("-n -diff") ? runs(call) : writesHere(call)),
+    get: changesProject,
+    install,
+    "mod work": family({
+      "tidy init edit vendor use sync": (call) =>
+        call.options({ whole: true }).has("-diff -json -print") ? runs(call) : changesProject(call),
+    }),
+    env: (call) => call.does(call.options().has("-w -u") ? "system" : "run"),
+    clean: (call) => call.does(call.args.includes("-modcache") ? "system" : "run"),
+    "build test tool": runner("-update", { whole: true, outputs: "-o -coverprofile -cpuprofile -memprofile -trace" }),
+  },
+  { folder: "-C", whole: true },
+);
+
+const cargoCommands = family(
+  {
+    fmt: (call) => (call.args.includes("--check") ? runs(call) : writesHere(call)),
+    fix: writesHere,
+    "add remove rm update upgrade vendor generate-lockfile": changesProject,
+    "new init": (call) => call.write(call.options({ valued: "--name --vcs --edition" }).operands[0] ?? "."),
+    "install uninstall binstall": install,
+    "publish yank owner login": remote,
+    insta: family({ "accept review reject": writesHere, test: runner("--accept --review") }),
+  },
+  { folder: "-C", dryRun: "--dry-run", otherwise: runScript },
+);
+
+export const BUILD_TOOLS: Table = {
+  "pytest py.test": runner("--snapshot-update --inline-snapshot --update-data", {
+    valued: "-k -m -p -o -c -W -n",
+    outputs: "--junitxml --junit-xml --html",
+  }),
+  "jest vitest ava react-scripts": runner("-u --update --updateSnapshot --update-snapshots", {
+    valued: "-t -c",
+    outputs: "--outputFile",
+  }),
+  playwright: family({ "install install-deps": install, test: runner("-u --update-snapshots", { valued: "-g -c" }) }),
+  coverage: family({
+    "html xml json lcov annotate": tool({ outputs: "-d --directory -o" }),
+    run: (call) => call.exec(["python", ...call.args.filter((arg) => !/^--(source|branch|append|parallel)/.test(arg))]),
+  }),
+  "make gmake": tasks("-f --file", "-C --directory", "-n --dry-run --just-print -q -p"),
+  "just task rake mage invoke": tasks("-f", "-d --dir", "-n --dry-run --dry --list -l -T --show"),
+  "gradle gradlew": tasks("--tests -x --task", "-p --project-dir", "-m --dry-run --help"),
+  "mvn mvnw": (call) => {
+    tasks("-pl -P -f -s -T", "", "")(call);
+    if (call.args.some((arg) => /^(versions:(set|use-|commit)|rewrite:run$|archetype:generate)/.test(arg)))
+      writesHere(call);
+  },
+  sbt: (call) => (call.args.some((arg) => /^scalaf(mt|ix)(All)?$/.test(arg)) ? writesHere(call) : runs(call)),
+  "turbo nx lerna": (call) =>
+    runTask(call, call.options().operands.find((operand) => operand !== "run") ?? "", call.args),
+  "tox nox": (call) => runTask(call, call.options({ valued: "-e -s" }).value("-e -s") ?? ""),
+  "gcc g++ cc c++ clang clang++ rustc swiftc nvcc": compiler,
+  tsc: runner("--init", { whole: true }),
+  cmake: (call) => (call.args[0] === "--install" ? install(call) : runs(call)),
+  go,
+  cargo: (call) =>
+    cargoCommands(
+      call.with(
+        undefined,
+        call.args.filter((arg) => !arg.startsWith("+")),
+      ),
+    ),
+  dotnet: family({
+    format: (call) => (call.args.includes("--verify-no-changes") ? runs(call) : writesHere(call)),
+    csharpier: (call) => (call.args.some((arg) => /^(--)?check$/.test(arg)) ? runs(call) : writesHere(call)),
+    "add remove": changesProject,
+    "package sln reference": (call) =>
+      call.args.some((arg) => /^(add|remove|update)$/.test(arg)) ? changesProject(call) : runs(call),
+    new: (call) =>
+      /^(list|search|--list)$/.test(call.args[0] ?? "")
+        ? runs(call)
+        : call.write(call.options({ valued: "-o --output" }).value("-o --output") ?? "."),
+    "tool workload": family({ "install uninstall update": install }),
+    nuget: family({ "push delete": remote }),
+    ef: family({ migrations: family({ "add remove": writesHere }), database: does("system") }),
+  }),
+  "rails ng": family(
+    { "generate g destroy d new add update": generates },
+    { otherwise: (call) => runTask(call, call.args[0] ?? "", call.args) },
+  ),
+  mix: (call) => {
+    const [task = ""] = call.args;
+    if (/^deps\.(get|update|unlock|clean)$/.test(task)) changesProject(call);
+    else runTask(call, call.args.includes("--check-formatted") ? "" : task, call.args);
+  },
+  "dart flutter": family({
+    format: tool({ rewrites: true, unless: "-o --output" }),
+    pub: family({ "get add remove upgrade downgrade": changesProject, publish: remote }),
+    create: writesHere,
+    "fix test": runner("--apply --update-goldens"),
+  }),
+  swift: family({
+    package: family({ "update init resolve": changesProject }),
+    format: tool({ rewrites: "-i --in-place" }),
+  }),
+  prisma: family({
+    "format generate init": writesHere,
+    "migrate db": family({ "status diff": runs }, { otherwise: does("system") }),
+  }),
+  alembic: family({ "revision init merge": writesHere, "upgrade downgrade stamp": does("system") }),
+  "pre-commit lefthook": family(
+    { "(none) run install uninstall autoupdate": writesHere },
+    { dryRun: "--version --help" },
+  ),
+  "lint-staged husky changeset": writesHere,
+};

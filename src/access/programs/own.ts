@@ -1,0 +1,59 @@
+import flags from "../../../dist/own-flags.json";
+import type { Call, Rule } from "../call";
+import { UNKNOWN } from "../effects";
+import { does, family, reads, runs, type Table } from "./rules";
+
+/** One command's flags, each list separated by spaces. The build derives them from the flags' definitions. */
+export interface OwnFlags {
+  valued: string;
+  runs: string;
+  writes: string;
+  takesCommand: boolean;
+}
+
+/** Follows the commands and files that one of our commands is given. */
+function followFlags(outer: Call): void {
+  const [name = "", ...args] = outer.args;
+  const own = (flags as Record<string, OwnFlags>)[name];
+  if (!own) return;
+  const options = outer.with(name, args).options({ valued: own.valued });
+  const { scratches, root } = outer.site.analysis.around;
+  const id = options.value("--in");
+  const call = outer
+    .with(name)
+    .in(id && `${scratches}/${/^[\w-]+$/.test(id) ? id : UNKNOWN}/${root.split("/").at(-1)}`);
+  call.write(options.values(own.writes));
+  for (const script of options.values(own.runs)) call.shell(script);
+  const [line = "", ...rest] = own.takesCommand ? options.operands : [];
+  if (rest.length === 0 && /\s/.test(line)) call.shell(line);
+  else if (line) call.exec([line, ...rest]);
+}
+
+const changesSetup: Rule = (call) => (call.options().has("--dry-run --check --help") ? undefined : call.does("setup"));
+
+const verbs = family(
+  {
+    "brief show redact map explain status doctor cost reports help completions": reads,
+    "(none)": (call) => (call.options().has("--yes -y --target") ? call.does("setup") : undefined),
+    "check verify": runs,
+    scratch: (call) => (call.options().has("--clean") ? changesSetup(call) : runs(call)),
+    // Notes are the one thing that a read-only agent may leave behind.
+    memory: family({ "(none) add show": reads }, { otherwise: changesSetup }),
+    crew: family(
+      {
+        "(none) list roles health check": reads,
+        tune: (call) => (call.options().has("--apply") ? changesSetup(call) : undefined),
+      },
+      { otherwise: changesSetup },
+    ),
+    "run triage": does("setup"),
+  },
+  { otherwise: changesSetup },
+);
+
+export const OWN_COMMANDS: Table = {
+  "away-team": (call) => {
+    verbs(call);
+    followFlags(call);
+  },
+};

@@ -1,0 +1,121 @@
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { BUILT_IN } from "../config/roles";
+import { splitNul, tryGit } from "../core/git";
+import { escapeRegExp } from "../core/quote";
+import { MAX_REPORT_LENGTH, type ReportFormat } from "../core/roles";
+import { unique } from "../core/values";
+
+export interface Report {
+  id: string;
+  format: ReportFormat;
+  /** The fields that are there, by their name in the format. */
+  fields: Record<string, string>;
+  /** From the heading on, without code fences around the whole. */
+  text: string;
+}
+
+const MAX_CITED_FILE = 50_000_000;
+const CITATION =
+  /(?<![\w/.:@\\-])((?:[a-z]:[\\/])?[\w@+./\\[\]-]*(?:\.[a-z]\w{0,9}|\/[a-z][\w-]*|[A-Z][a-z]+file))[`*]?:L?(\d+)(?![\w.]\d|\w)/gi;
+
+const headingPattern = ({ heading }: ReportFormat): RegExp =>
+  new RegExp(
+    `^[ \\t>]*(?:#{1,6}[ \\t]*[*_]*${escapeRegExp(heading)}\\b[*_]*(?:[ \\t]*[:(—–-].*)?|(?:\\*\\*)?${escapeRegExp(heading)}:?(?:\\*\\*)?:?)[ \\t]*$`,
+    "im",
+  );
+
+function fieldsIn(body: string, format: ReportFormat): Record<string, string> {
+  const names = Object.keys(format.fields);
+  const label = new RegExp(
+    `^[ \\t>]*(?:[-*+] |\\d+\\. |#+ )?[*_\`]*(${names.map(escapeRegExp).join("|")})[*_\`]*(?: ?\\([^)\\n]*\\))?[*_\`]* ?:[*_]*`,
+    "gim",
+  );
+  const labels = [...body.matchAll(label)];
+  const fields: Record<string, string> = {};
+  for (const [at, match] of labels.entries()) {
+    const name = names.find((known) => known.toLowerCase() === match[1]?.toLowerCase()) ?? "";
+    fields[name] ||= body.slice(match.index + match[0].length, labels[at + 1]?.index).trim();
+  }
+  return fields;
+}
+
+/** The first report of one of these kinds in a text. Bold, case, list marks and code fences are all forgiven. */
+export function findReport(answer: string, ids: string[]): Report | undefined {
+  const text = answer.replaceAll("\r\n", "\n");
+  const found = ids.flatMap((id) => {
+    const format = BUILT_IN.reports[id];
+    const match = format && headingPattern(format).exec(text);
+    return format && match ? { id, format, start: match.index, isMarked: match[0].includes("#") } : [];
+  });
+  const [first] = found.sort((a, b) => Number(b.isMarked) - Number(a.isMarked) || a.start - b.start);
+  if (!first) return undefined;
+  const isFenced = (text.slice(0, first.start).match(/^\s*```/gm)?.length ?? 0) % 2 === 1;
+  const rest = text.slice(first.start).trim();
+  const body = isFenced && rest.includes("```") ? rest.slice(0, rest.lastIndexOf("```")).trim() : rest;
+  return { id: first.id, format: first.format, fields: fieldsIn(body, first.format), text: body };
+}
+
+function lineCount(path: string): number | undefined {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return undefined;
+  return stat.size > MAX_CITED_FILE ? Infinity : readFileSync(path, "latin1").replace(/\n$/, "").split("\n").length;
+}
+
+function citationProblems(report: Report, folders: string[]): string[] {
+  const text = report.format.cites.map((name) => report.fields[name] ?? "").join("\n");
+  const citations = [...text.replace(/\w+:\/\/\S+/g, "").matchAll(CITATION)];
+  if (citations.length === 0)
+    return report.format.mustCite && text.trim() ? [`${report.format.cites[0]} cites no path:line`] : [];
+  const [root = "."] = folders;
+  return citations.flatMap(([, path = "", line]) => {
+    const exact = folders.map((folder) => lineCount(resolve(folder, path))).find((count) => count !== undefined);
+    // A path that is only cut short at the front is forgiven too.
+    const counts =
+      exact === undefined
+        ? splitNul(tryGit(root, "ls-files", "-z", "--", `:(glob)**/${path}`)).map(
+            (file) => lineCount(resolve(root, file)) ?? 0,
+          )
+        : [exact];
+    if (counts.length === 0) return `${path} does not exist`;
+    return counts.some((count) => Number(line) >= 1 && Number(line) <= count)
+      ? []
+      : `${path} has ${counts[0]} lines, so no line ${line}`;
+  });
+}
+
+/** Exactly what is wrong with an agent's answer; nothing when it is one of these reports, whole. */
+export function problemsOf(answer: string, ids: string[], folders: string[]): string[] {
+  if (answer.length > MAX_REPORT_LENGTH * 25)
+    return [`it has ${answer.length} characters, and the limit is ${MAX_REPORT_LENGTH}`];
+  const report = findReport(answer, ids);
+  if (!report)
+    return [
+      `it has no heading ${ids.map((id) => `"## ${BUILT_IN.reports[id]?.heading}"`).join(" or ")}, and only this last message is passed on`,
+    ];
+  const { format, fields } = report;
+  const missing = Object.keys(format.fields).filter((name) => !fields[name]);
+  const badChoices = Object.entries(format.choices).filter(
+    ([name, words]) => fields[name] && !new RegExp(`^\\W*(${words.join("|")})`, "i").test(fields[name]),
+  );
+  return unique([
+    ...(missing.length > 0 ? [`these fields are missing or empty: ${missing.join(", ")}`] : []),
+    ...badChoices.map(([name, words]) => `${name} must start with one of ${words.join(", ")}`),
+    ...(answer.trim().length > MAX_REPORT_LENGTH
+      ? [`it has ${answer.trim().length} characters, and the limit is ${MAX_REPORT_LENGTH}`]
+      : []),
+    ...citationProblems(report, folders),
+  ]);
+}
+
+const SENSITIVE =
+  /(?:^|[/_.-])(o?auth[nz]?|authentication|authori[sz]ation|login|passwords?|jwt|sso|crypto|cryptography|encrypt\w*|ciphers?|billing|payments?|invoices?|migrations?|migrate)(?=$|[/_.-])/;
+
+/** The paths in a report's evidence and fix that call for the user's say. */
+export function sensitivePaths({ fields }: Report): string[] {
+  const text = [fields.Evidence, fields.Fix, fields["Root cause"]].join(" ");
+  const paths = (text.match(/[\w@+./-]+/g) ?? [])
+    .map((path) => path.replace(/\.$/, ""))
+    .filter((path) => /\/|\w\.[a-z]\w*$/.test(path));
+  return unique(paths.filter((path) => SENSITIVE.test(path.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase())));
+}

@@ -1,0 +1,66 @@
+import type { Fields } from "./values";
+
+/** A tool call, with nothing left in it that is particular to a host. `name` is the host's own. */
+export type Tool = { name: string } & (
+  | { kind: "shell" | "powershell"; command: string }
+  | { kind: "edit"; path: string }
+  | { kind: "patch"; patch: string }
+  | { kind: "mcp"; tool: string; input: Fields }
+  | Delegation
+  | { kind: "handback"; report: string }
+  | { kind: "skill"; skill: string }
+  /** Starts work that no hook would see. */
+  | { kind: "escape" }
+  | { kind: "broken"; problem: string }
+  | { kind: "other" }
+);
+
+export interface Delegation {
+  kind: "delegate";
+  agent: string;
+  /** Undefined when the host hands the hook encrypted text. */
+  handOff: string | undefined;
+  overridesModel: boolean;
+  /** What to change so that the child starts without the caller's history, if it would not. */
+  inheritsHistory?: string | undefined;
+}
+
+export type Happening =
+  | { kind: "tool"; tool: Tool }
+  | { kind: "start" }
+  | { kind: "stop"; report: string }
+  /** A delegating call returned. `finished` is the agent that it ran to the end. */
+  | { kind: "returned"; finished?: string | undefined }
+  | { kind: "prompt"; text: string }
+  | { kind: "turn-end" }
+  | { kind: "session-end" }
+  | { kind: "other" };
+
+export type HookEvent = Happening & {
+  /** The id of the whole conversation. */
+  session: string | undefined;
+  cwd: string | undefined;
+  agent: string | undefined;
+  /** Set only in a subagent. */
+  agentId: string | undefined;
+};
+
+/** There is no verdict that allows: that would skip the user's own approval. */
+export type Verdict =
+  | { kind: "deny"; reason: string }
+  /** Sends an agent that wants to stop back to work. */
+  | { kind: "block"; reason: string }
+  | { kind: "context"; text: string }
+  | { kind: "rewrite"; handOff: string };
+
+/** How one host talks to its hooks. */
+export interface Wire {
+  read(payload: Fields): HookEvent;
+  write(verdict: Verdict, payload: Fields): Fields;
+  /** Whether a hook can change a call's input without also approving the call. */
+  rewrites: boolean;
+  /** The variable that holds the folder where the conversation started. */
+  projectVariable?: string;
+  /** Whether it sent this payload, to a hook that was written for another host. */
+  hasSent?(payload: Fields): boolean;
+}
