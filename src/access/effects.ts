@@ -25,6 +25,7 @@ export type Effect = { by: string } & (
   | { kind: "write"; path: string; how: WriteKind }
   | { kind: "git"; action: GitAction; folder: string; paths: string[] }
   | { kind: "action"; action: Action }
+  | { kind: "land"; proof: string | undefined }
 );
 
 /** Thrown when input cannot be followed. A guarded agent's call is then denied. */

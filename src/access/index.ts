@@ -1,6 +1,6 @@
 import type { NamedRules } from "../config/rules";
-import type { Tool } from "../core/event";
-import { type Machine, scratchFolder, tempFolder } from "../core/machine";
+import type { Denial, Tool } from "../core/event";
+import { type Machine, ownTempFolder, scratchFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { words } from "../core/values";
 import { Analysis, portablePath } from "./analysis";
@@ -8,11 +8,10 @@ import { Call } from "./call";
 import { type Effect, Unreadable } from "./effects";
 import { interpreters } from "./interpret";
 import { followMcp } from "./mcp";
-import { type Actor, type Denial, objectTo, type UserWork } from "./policy";
+import type { Standing } from "./policy";
+import { type Actor, objectTo } from "./policy";
 import { followPatch } from "./programs/editors";
 import { physicalPath, Zones } from "./zones";
-
-export { type Actor, type Denial, denialText } from "./policy";
 
 export interface Situation {
   machine: Machine;
@@ -22,7 +21,7 @@ export interface Situation {
   roots: string[];
   allow: NamedRules;
   deny: NamedRules;
-  userWork: () => UserWork | undefined;
+  userWork: Standing["userWork"];
 }
 
 export interface Finding {
@@ -80,7 +79,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   });
   follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
 
-  const standing = { actor, zones: new Zones(roots, temp, home), userWork };
+  const standing = { actor, zones: new Zones(roots, temp, home, portablePath(ownTempFolder(machine))), userWork };
   // What a call would change says more than that it runs code, so that comes last.
   const isRun = (effect: Effect): boolean => effect.kind === "action" && effect.action === "run";
   const effects = [...analysis.effects.filter((effect) => !isRun(effect)), ...analysis.effects.filter(isRun)];
@@ -90,13 +89,21 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   }
 }
 
-export function checkAccess(tool: Tool, situation: Situation): Denial | undefined {
+/** The first denial of a call, or all that it would do. */
+export function judge(tool: Tool, situation: Situation): { denial?: Denial; effects: Effect[] } {
+  const effects: Effect[] = [];
   try {
-    for (const { denial } of examine(tool, situation)) if (denial) return denial;
-    return undefined;
+    for (const { effect, denial } of examine(tool, situation)) {
+      if (denial) return { denial, effects };
+      effects.push(effect);
+    }
+    return { effects };
   } catch (error) {
     if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
     const why = error instanceof Unreadable ? error.message : "it is nested too deeply";
-    return { what: "this call cannot be checked", why, instead: "Send it as simpler, separate calls." };
+    return {
+      denial: { what: "this call cannot be checked", why, instead: "Send it as simpler, separate calls." },
+      effects,
+    };
   }
 }

@@ -1,13 +1,18 @@
+import { posix } from "node:path";
+import type { Denial } from "../core/event";
 import { globMatcher } from "../core/glob";
 import { type Access, atLeast } from "../core/roles";
 import { clip, oneLine } from "../core/values";
 import { type Action, type Effect, UNKNOWN } from "./effects";
-import { holds, statOf, type Zones } from "./zones";
+import { holds, nativePath, statOf, type Zones } from "./zones";
 
 export interface Actor {
   name: string;
   access: Access;
   writes?: string[] | undefined;
+  /** Whether it may land a proven patch, as a lead may. */
+  lands?: boolean | undefined;
+  run?: string | undefined;
 }
 
 /** What was uncommitted when the agent started, as paths from the repository's root. */
@@ -20,13 +25,7 @@ export interface Standing {
   actor: Actor;
   zones: Zones;
   /** Undefined when the agent's start was not seen. */
-  userWork: () => UserWork | undefined;
-}
-
-export interface Denial {
-  what: string;
-  why: string;
-  instead: string;
+  userWork(checkout: string): UserWork | undefined;
 }
 
 const REPORT = "Say in your report what should be done.";
@@ -95,11 +94,28 @@ const SETUP =
   /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|(away-team[\w-]*\.)?config\.toml$))|\/(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
 const HOLDS_SETUP = /(^|\/)\.(claude|copilot|codex|github)(\/(agents|hooks))?(\/\*)?\/?$/i;
 
+const workAt = ({ zones, userWork }: Standing, path: string): UserWork | undefined =>
+  userWork(nativePath(zones.rootOf(path) ?? zones.roots[0] ?? path));
+
+/** In our temp folder an agent may change a scratch that no other run has. The rest holds the proofs. */
+function objectInScratches(path: string, { actor, zones }: Standing): Objection | undefined {
+  const [, id] = /^scratch\/([\w-]+)\/./.exec(posix.relative(zones.scratches, path)) ?? [];
+  const { leaseOf } = require("../patch/scratch/store") as typeof import("../patch/scratch/store");
+  const holder = id && leaseOf({ records: nativePath(`${zones.scratches}/records/${id}`) });
+  if (id && (!holder || holder === actor.run || holder === id)) return undefined;
+  return {
+    what: `changes ${path}`,
+    why: id ? "that is another run's scratch" : "only the executable keeps scratches and proofs",
+    instead: "Work in your own scratch, or in a folder from mktemp -d.",
+  };
+}
+
 function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): Objection | undefined {
   const { actor, zones } = standing;
   const removes = effect.how === "remove";
   const { zone, path } = zones.of(effect.path, removes || effect.how === "tree", !removes);
   if (zone === "device" || (zone === "temp" && atLeast(actor.access, "probe"))) return undefined;
+  if (zone === "scratches" && atLeast(actor.access, "probe")) return objectInScratches(path, standing);
   const relative = zones.relative(path);
   const shown =
     zone === "unknown"
@@ -115,11 +131,13 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
 
   if (SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
     return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };
+  // In another worktree this takes its baseline, before the agent's first write there.
+  const work =
+    zone === "repository" && (removes || zones.rootOf(path) !== zones.roots[0]) ? workAt(standing, path) : undefined;
   if (
     zone === "repository" &&
     removes &&
-    (/^(\.|\*|\.git(\/.*)?|\/.*)$/.test(relative) ||
-      standing.userWork()?.changed.some((file) => covers(relative, file)))
+    (/^(\.|\*|\.git(\/.*)?|\/.*)$/.test(relative) || work?.changed.some((file) => covers(relative, file)))
   ) {
     return {
       what,
@@ -134,7 +152,9 @@ const KEEP_WORK = "that would take the user's uncommitted work with it";
 
 function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Objection | undefined {
   const { actor, zones } = standing;
-  if (atLeast(actor.access, "probe") && zones.of(effect.folder, false).zone === "temp") return undefined;
+  const folder = zones.of(effect.folder, false);
+  if (atLeast(actor.access, "probe") && folder.zone === "temp") return undefined;
+  if (atLeast(actor.access, "probe") && folder.zone === "scratches") return objectInScratches(folder.path, standing);
   if (!atLeast(actor.access, "edit")) {
     const instead =
       actor.access === "probe"
@@ -143,7 +163,7 @@ function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Obje
     return { what: "changes the repository", instead };
   }
   const paths = effect.paths.map((path) => zones.of(path, false, false).path);
-  const work = standing.userWork();
+  const work = workAt(standing, folder.path);
   const touchesWork = (path: string): boolean =>
     work?.changed.some((file) => covers(zones.relative(path), file)) ?? true;
   if (effect.action === "discard" || (effect.action === "restore" && paths.some(touchesWork))) {
@@ -172,19 +192,31 @@ function objectToAction(action: Action, { actor }: Standing): Objection | undefi
   return atLeast(actor.access, needs) ? undefined : objection;
 }
 
+function objectionTo(effect: Effect, standing: Standing): Objection | undefined {
+  switch (effect.kind) {
+    case "write":
+      return objectToWrite(effect, standing);
+    case "git":
+      return objectToGit(effect, standing);
+    case "action":
+      return objectToAction(effect.action, standing);
+    case "land":
+      return standing.actor.lands
+        ? undefined
+        : {
+            what: "commits a patch",
+            why: "only a lead may do that, in a run that may edit",
+            instead: "Leave the patch waiting, and report.",
+          };
+  }
+}
+
 /** Why this agent may not have this effect, or undefined when it may. */
 export function objectTo(effect: Effect, standing: Standing): Denial | undefined {
-  const objection =
-    effect.kind === "write"
-      ? objectToWrite(effect, standing)
-      : effect.kind === "git"
-        ? objectToGit(effect, standing)
-        : objectToAction(effect.action, standing);
+  const objection = objectionTo(effect, standing);
   if (!objection) return undefined;
   const { name, access } = standing.actor;
   const subject = effect.by.startsWith("a ") ? effect.by : `\`${clip(effect.by, 60)}\``;
   const what = oneLine(`${subject} ${clip(objection.what, 160)}`).replaceAll(UNKNOWN, "…");
   return { why: `${name} has ${access} access`, ...objection, what };
 }
-
-export const denialText = ({ what, why, instead }: Denial): string => `Denied: ${what}, and ${why}.\n${instead}`;

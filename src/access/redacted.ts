@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { type CommandNode, parse, type Statement } from "unbash";
-import type { Tool } from "../core/event";
-import type { Denial } from "./index";
+import type { Denial, Tool } from "../core/event";
 import { programName } from "./programs";
 import { isOneOf } from "./programs/rules";
 import { statOf } from "./zones";

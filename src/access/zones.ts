@@ -2,6 +2,8 @@ import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { escapeRegExp } from "../core/quote";
 import { realPath } from "../core/read";
+import { checkoutsOf } from "../core/repository";
+import { unique } from "../core/values";
 import { portablePath } from "./analysis";
 import { UNKNOWN } from "./effects";
 
@@ -63,21 +65,48 @@ function mayReach(pattern: string, folder: string, coversChildren: boolean): boo
   });
 }
 
-export type Zone = "device" | "temp" | "repository" | "elsewhere" | "unknown";
+/** `scratches` is our own folder under the temp folder. */
+export type Zone = "device" | "temp" | "scratches" | "repository" | "elsewhere" | "unknown";
 
 /** Tells temp from the repository, wherever either really lives. */
 export class Zones {
   private readonly temps: string[];
-  private readonly home: string;
+  private all: string[] | undefined;
 
-  /** `roots` are physical paths, the main repository first. */
+  /** `given` are physical paths, the main repository first. */
   constructor(
-    readonly roots: string[],
+    private readonly given: string[],
     temp: string,
-    home: string,
+    private readonly home: string,
+    private readonly ownTemp: string,
   ) {
     this.temps = [temp, "/tmp", "/var/tmp", "/dev/shm", "/private/tmp"];
-    this.home = home;
+  }
+
+  /** Those and their other worktrees. One that an agent may have made for itself under the temp folder is no user's. */
+  get roots(): string[] {
+    this.all ??= unique([
+      ...this.given,
+      ...this.given.flatMap((root) =>
+        checkoutsOf(nativePath(root))
+          .map(portablePath)
+          .filter((other) => this.tempOf(root) || !this.tempOf(other)),
+      ),
+    ]);
+    return this.all;
+  }
+
+  private tempOf(path: string): string | undefined {
+    return this.temps.map((folder) => portablePath(realPath(nativePath(folder)))).find((folder) => holds(folder, path));
+  }
+
+  get scratches(): string {
+    return physicalPath(this.ownTemp);
+  }
+
+  /** The innermost checkout that holds a path. */
+  rootOf(path: string): string | undefined {
+    return this.roots.filter((folder) => holds(folder, path)).sort((a, b) => b.length - a.length)[0];
   }
 
   /** `coversChildren` is for a change that reaches into folders, as `rm -r` does. */
@@ -88,9 +117,12 @@ export class Zones {
     const zone = (found: Zone): { zone: Zone; path: string } => ({ zone: found, path: physical });
     if (physical === UNKNOWN) return zone("unknown");
     if (this.roots.some((root) => mayReach(physical, root, coversChildren))) return zone("repository");
-    const temp = this.temps
-      .map((folder) => portablePath(realPath(nativePath(folder))))
-      .find((folder) => holds(folder, physical));
+    if (
+      holds(this.scratches, physical) ||
+      (coversChildren && mayReach(physical, this.scratches, true) && !physical.includes(UNKNOWN))
+    )
+      return zone("scratches");
+    const temp = this.tempOf(physical);
     // A home that lives under the temp folder is no scratch space either.
     const isHome = temp !== undefined && temp !== this.home && holds(temp, this.home) && holds(this.home, physical);
     return zone(temp !== undefined && !isHome ? "temp" : "elsewhere");
@@ -98,7 +130,7 @@ export class Zones {
 
   /** The path from the root of the repository that holds it. */
   relative(path: string): string {
-    const root = this.roots.find((folder) => holds(folder, path));
+    const root = this.rootOf(path);
     return root === undefined ? path : posix.relative(root, path) || ".";
   }
 }

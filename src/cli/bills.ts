@@ -1,5 +1,5 @@
 import { shortName } from "../core/roles";
-import type { AgentBill } from "../cost/bill";
+import type { AgentBill, Bill } from "../cost/bill";
 import { colors, figure, table, terminalWidth, wrapped } from "./terminal";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -48,3 +48,8 @@ export function agentTable(lines: AgentBill[]): string {
     ...notes,
   ].join("\n");
 }
+
+export const costLines = ({ agents, total, money }: Bill): string[] => [
+  agentTable(agents),
+  `${total.toLocaleString("en")} tokens${money === null ? "" : `, ${moneyText(money)}`}`,
+];

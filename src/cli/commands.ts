@@ -11,6 +11,7 @@ export const ROOT: Group = {
     run: async () => (await import("./run")).run,
     triage: async () => (await import("./triage")).triage,
     cost: async () => (await import("./cost")).cost,
+    log: async () => (await import("./log")).log,
     reports: async () => (await import("./reports")).reports,
     crew: async () => (await import("./crew")).crew,
     memory: async () => (await import("./memory")).memory,

@@ -1,9 +1,10 @@
-import { checkAccess, denialText, examine, type Situation } from "../access";
+import { examine, judge, type Situation } from "../access";
 import { type Effect, UNKNOWN } from "../access/effects";
 import { roleNamed, strangerRole } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { UsageError } from "../core/errors";
 import type { Tool } from "../core/event";
+import { denialText } from "../core/event";
 import { ACCESS_LEVELS } from "../core/roles";
 import { unique } from "../core/values";
 import { protectedRoots } from "../hook/context";
@@ -14,9 +15,11 @@ function describe(effect: Effect): string {
   const what =
     effect.kind === "write"
       ? `${effect.how === "remove" ? "removes" : "writes"} ${effect.path}`
-      : effect.action === "run"
-        ? "runs code"
-        : effect.action;
+      : effect.kind === "land"
+        ? "lands a patch"
+        : effect.action === "run"
+          ? "runs code"
+          : effect.action;
   return `${effect.by}: ${what}`.replaceAll(UNKNOWN, "…");
 }
 
@@ -40,7 +43,7 @@ export const explain = command({
     const root = roots[0] ?? machine.cwd;
     const known = flags.agent ? roleNamed(flags.agent, root) : strangerRole("the agent");
     if (!known) throw new UsageError(`${flags.agent} is not a crew agent.`);
-    const actor = { ...known, access: flags.access ?? known.access };
+    const actor = { ...known, access: flags.access ?? known.access, lands: Boolean(known.members) };
     const tool: Tool = {
       name: "shell",
       kind: flags.powershell ? "powershell" : "shell",
@@ -54,7 +57,7 @@ export const explain = command({
       ...rulesFor(actor, machine, root),
       userWork: () => undefined,
     };
-    const denial = checkAccess(tool, situation);
+    const { denial } = judge(tool, situation);
     const findings = denial?.what === "this call cannot be checked" ? [] : [...examine(tool, situation)];
     const effects = findings.map((finding) => ({ effect: describe(finding.effect), allowed: !finding.denial }));
     if (flags.json)

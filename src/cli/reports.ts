@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors";
 import { projectRoot } from "../core/read";
 import { clip } from "../core/values";
-import { listReports } from "../journal/reports";
+import { listReports, withProof } from "../journal/reports";
 import { command, JSON_FLAG } from "./command";
 import { localTime, print, printJson, table } from "./terminal";
 
@@ -19,7 +19,7 @@ export const reports = command({
       const report = all.find(({ id, kind }) => id === wanted || kind === wanted);
       if (!report)
         throw new UserError(`No saved report has the id or kind ${given}. \`away-team reports\` lists them.`);
-      return flags.json ? printJson(report) : print(report.text);
+      return flags.json ? printJson(report) : print(withProof(report));
     }
     if (flags.json) return printJson({ reports: all });
     if (all.length === 0) return print("No report has been saved in this repository.");

@@ -1,7 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { BUILT_IN } from "../config/roles";
-import { splitNul, tryGit } from "../core/git";
 import { escapeRegExp } from "../core/quote";
 import { MAX_REPORT_LENGTH, type ReportFormat } from "../core/roles";
 import { unique } from "../core/values";
@@ -14,10 +11,6 @@ export interface Report {
   /** From the heading on, without code fences around the whole. */
   text: string;
 }
-
-const MAX_CITED_FILE = 50_000_000;
-const CITATION =
-  /(?<![\w/.:@\\-])((?:[a-z]:[\\/])?[\w@+./\\[\]-]*(?:\.[a-z]\w{0,9}|\/[a-z][\w-]*|[A-Z][a-z]+file))[`*]?:L?(\d+)(?![\w.]\d|\w)/gi;
 
 const headingPattern = ({ heading }: ReportFormat): RegExp =>
   new RegExp(
@@ -56,36 +49,8 @@ export function findReport(answer: string, ids: string[]): Report | undefined {
   return { id: first.id, format: first.format, fields: fieldsIn(body, first.format), text: body };
 }
 
-function lineCount(path: string): number | undefined {
-  const stat = statSync(path, { throwIfNoEntry: false });
-  if (!stat?.isFile()) return undefined;
-  return stat.size > MAX_CITED_FILE ? Infinity : readFileSync(path, "latin1").replace(/\n$/, "").split("\n").length;
-}
-
-function citationProblems(report: Report, folders: string[]): string[] {
-  const text = report.format.cites.map((name) => report.fields[name] ?? "").join("\n");
-  const citations = [...text.replace(/\w+:\/\/\S+/g, "").matchAll(CITATION)];
-  if (citations.length === 0)
-    return report.format.mustCite && text.trim() ? [`${report.format.cites[0]} cites no path:line`] : [];
-  const [root = "."] = folders;
-  return citations.flatMap(([, path = "", line]) => {
-    const exact = folders.map((folder) => lineCount(resolve(folder, path))).find((count) => count !== undefined);
-    // A path that is only cut short at the front is forgiven too.
-    const counts =
-      exact === undefined
-        ? splitNul(tryGit(root, "ls-files", "-z", "--", `:(glob)**/${path}`)).map(
-            (file) => lineCount(resolve(root, file)) ?? 0,
-          )
-        : [exact];
-    if (counts.length === 0) return `${path} does not exist`;
-    return counts.some((count) => Number(line) >= 1 && Number(line) <= count)
-      ? []
-      : `${path} has ${counts[0]} lines, so no line ${line}`;
-  });
-}
-
-/** Exactly what is wrong with an agent's answer; nothing when it is one of these reports, whole. */
-export function problemsOf(answer: string, ids: string[], folders: string[]): string[] {
+/** Exactly what is wrong with the form of an agent's answer; nothing when it is one of these reports, whole. */
+export function formProblems(answer: string, ids: string[]): string[] {
   if (answer.length > MAX_REPORT_LENGTH * 25)
     return [`it has ${answer.length} characters, and the limit is ${MAX_REPORT_LENGTH}`];
   const report = findReport(answer, ids);
@@ -104,18 +69,5 @@ export function problemsOf(answer: string, ids: string[], folders: string[]): st
     ...(answer.trim().length > MAX_REPORT_LENGTH
       ? [`it has ${answer.trim().length} characters, and the limit is ${MAX_REPORT_LENGTH}`]
       : []),
-    ...citationProblems(report, folders),
   ]);
-}
-
-const SENSITIVE =
-  /(?:^|[/_.-])(o?auth[nz]?|authentication|authori[sz]ation|login|passwords?|jwt|sso|crypto|cryptography|encrypt\w*|ciphers?|billing|payments?|invoices?|migrations?|migrate)(?=$|[/_.-])/;
-
-/** The paths in a report's evidence and fix that call for the user's say. */
-export function sensitivePaths({ fields }: Report): string[] {
-  const text = [fields.Evidence, fields.Fix, fields["Root cause"]].join(" ");
-  const paths = (text.match(/[\w@+./-]+/g) ?? [])
-    .map((path) => path.replace(/\.$/, ""))
-    .filter((path) => /\/|\w\.[a-z]\w*$/.test(path));
-  return unique(paths.filter((path) => SENSITIVE.test(path.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase())));
 }

@@ -20,6 +20,7 @@ export interface Delegation {
   agent: string;
   /** Undefined when the host hands the hook encrypted text. */
   handOff: string | undefined;
+  task?: string | undefined;
   overridesModel: boolean;
   /** What to change so that the child starts without the caller's history, if it would not. */
   inheritsHistory?: string | undefined;
@@ -27,7 +28,8 @@ export interface Delegation {
 
 export type Happening =
   | { kind: "tool"; tool: Tool }
-  | { kind: "start" }
+  /** `task` is the name that the delegating call gave, where the host tells it. */
+  | { kind: "start"; task?: string | undefined }
   | { kind: "stop"; report: string }
   /** A delegating call returned. `finished` is the agent that it ran to the end. */
   | { kind: "returned"; finished?: string | undefined }
@@ -44,6 +46,14 @@ export type HookEvent = Happening & {
   /** Set only in a subagent. */
   agentId: string | undefined;
 };
+
+export interface Denial {
+  what: string;
+  why: string;
+  instead: string;
+}
+
+export const denialText = ({ what, why, instead }: Denial): string => `Denied: ${what}, and ${why}.\n${instead}`;
 
 /** There is no verdict that allows: that would skip the user's own approval. */
 export type Verdict =

@@ -1,6 +1,6 @@
 import { basename, posix, win32 } from "node:path";
-import { repositoryOf } from "./repository";
-import { shortHash } from "./values";
+import { checkoutsOf, repositoryOf } from "./repository";
+import { shortHash, unique } from "./values";
 
 /** All that the program knows of where it runs. Passed in, so that no module reads the environment on its own. */
 export interface Machine {
@@ -48,6 +48,12 @@ export function ownFolder(machine: Machine, kind: FolderKind): string {
 export function repositoryFolder(machine: Machine, kind: "state" | "cache", root: string): string {
   return pathsOf(machine).join(ownFolder(machine, kind), "repositories", folderNameOf(repositoryOf(root)));
 }
+
+/** The same, with the folders in which the first release kept each linked worktree's records apart. */
+export const stateFoldersOf = (machine: Machine, root: string): string[] =>
+  unique([repositoryOf(root), root, ...checkoutsOf(root)]).map((path) =>
+    pathsOf(machine).join(ownFolder(machine, "state"), "repositories", folderNameOf(path)),
+  );
 
 /** A name for the folder in which we keep things about this path. */
 export const folderNameOf = (path: string): string => `${basename(path)}-${shortHash(path)}`;

@@ -10,7 +10,7 @@ export function readText(path: string): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
-function unlessMissing<T>(read: () => T): T | undefined {
+export function unlessMissing<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "./errors";
-import { findRepository, readText, realPath } from "./read";
+import { findRepository, listFolder, readText, realPath } from "./read";
 
 // Where a checkout keeps its git data, found without starting git.
 
@@ -24,6 +24,16 @@ export function repositoryOf(checkout: string): string {
   if (!isLinkedWorktree(checkout)) return checkout;
   const common = commonFolderOf(checkout);
   return basename(common) === ".git" ? dirname(common) : common;
+}
+
+/** Every checkout of this one's repository. */
+export function checkoutsOf(checkout: string): string[] {
+  const folder = join(commonFolderOf(checkout), "worktrees");
+  const linked = listFolder(folder).flatMap((name) => {
+    const marker = readText(join(folder, name, "gitdir"))?.trim();
+    return marker ? dirname(resolve(folder, name, marker)) : [];
+  });
+  return [repositoryOf(checkout), ...linked];
 }
 
 export function requireCheckout(folder: string): string {

@@ -33,6 +33,8 @@ export interface Role {
   members?: string[] | undefined;
   /** Set on a member of a crew that limits how many of them run at once. */
   pool?: { name: string; size: number } | undefined;
+  /** It gets a scratch of its own, and the brief for its hand-off. */
+  scratch?: boolean | undefined;
   /** It may read files only through `away-team redact`. */
   redacted?: boolean | undefined;
 }
@@ -54,3 +56,6 @@ export interface Roster {
 
 /** The variable by which `run` and `triage` lower every agent's access. A host hands it on to its hooks. */
 export const ACCESS_LIMIT = "AWAY_TEAM_ACCESS_LIMIT";
+
+/** The variable by which `fix` tells the hook whose run the main thread is, as `AGENT RUN`. */
+export const MAIN_RUN = "AWAY_TEAM_RUN";

@@ -88,3 +88,12 @@ export function removeTree(path: string): void {
     rmSync(path, { recursive: true, force: true });
   }
 }
+
+/** For a write that is only a convenience, such as a cache: a host's sandbox may have closed the folder, or the disk be full. */
+export function unlessClosed(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (!/^(EROFS|EACCES|EPERM|ENOENT|ENOTDIR|EEXIST|ENOSPC)$/.test(codeOf(error) ?? "")) throw error;
+  }
+}

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { agentsOf } from "../catalog/load";
 import { roleOf } from "../catalog/roster";
 import { messageOf } from "../core/errors";
+import type { Machine } from "../core/machine";
 import { PROJECT_FOLDER, tempFolder } from "../core/machine";
 import { readText } from "../core/read";
 import { HOSTS } from "../hosts";
@@ -15,6 +16,7 @@ import { renderHost, type Team } from "../install/render";
 import type { Site } from "../install/site";
 import { definitionsIn, openerOf } from "./files";
 import { type Trial, tryHook } from "./hooks";
+import { checkState } from "./machine";
 
 export interface AgentState {
   host: HostId;
@@ -44,6 +46,19 @@ function launcherObstacles({ site, steps }: Change): Obstacle[] {
       fix: "Run `away-team update --scope project --force`.",
     },
   ];
+}
+
+function stateObstacles(machine: Machine): Obstacle[] {
+  const { state, detail } = checkState(machine);
+  return state === "ok"
+    ? []
+    : [
+        {
+          state: "off",
+          problem: `the hook cannot keep its records (${detail})`,
+          fix: "Mend that folder, or set XDG_STATE_HOME.",
+        },
+      ];
 }
 
 async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]> {
@@ -95,7 +110,7 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
           fix: "Rename or remove that file.",
         },
       ];
-    common ??= inspection.obstacles?.(place) ?? [];
+    common ??= [...(inspection.obstacles?.(place) ?? []), ...stateObstacles(site.machine)];
     const found = [
       ...common,
       ...(inspection.obstaclesTo?.(trial.agent, place) ?? []),

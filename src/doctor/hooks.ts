@@ -4,7 +4,7 @@ import { redact } from "../core/redact";
 import { atLeast, type Role } from "../core/roles";
 import { clip, oneLine, parseLine } from "../core/values";
 import type { Inspected, Inspection, Installation, Obstacle } from "../hosts/inspection";
-import { sessionShelf } from "../journal/shelf";
+import { Conversation } from "../journal/conversation";
 
 const SECONDS = 10;
 const READ = "git status";
@@ -34,7 +34,7 @@ export async function tryHook(
     env: { ...place.machine.env, ...inspection.environment(place), XDG_STATE_HOME: state },
   };
   // This is what a lead that starts as a skill leaves behind.
-  if (agent.isLead && place.scope === "project") sessionShelf(machine, "doctor").put("lead", agent.name);
+  if (agent.isLead && place.scope === "project") new Conversation(machine, "doctor").setMark("lead", agent.name);
   const [write, read] = await Promise.all(
     [forbiddenCall(role), READ].map(async (command) => {
       const input = JSON.stringify(inspection.payload(agent, command, place.root));

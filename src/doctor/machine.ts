@@ -1,8 +1,14 @@
-import { dirname } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf } from "../core/errors";
 import { installedExecutable, type Machine } from "../core/machine";
 import { findProgram, runLimited } from "../core/process";
+import { isInside } from "../core/read";
 import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
+import { parentsOf, removeEmptyFolders } from "../install/apply";
+import { conversationsFolder } from "../journal/conversation";
+import { privateFolder } from "../patch/scratch/store";
 
 export interface Check {
   name: string;
@@ -32,6 +38,28 @@ export async function checkHost({ id, title, minimumVersion }: Host, machine: Ma
   };
 }
 
+/** The hook keeps its journal in the state folder, and scratches lie in the temp folder. */
+function checkFolder(name: string, folderOf: () => string): Check {
+  try {
+    const folder = folderOf();
+    const made = mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const trial = join(folder, `doctor-${process.pid}`);
+    writeFileSync(trial, "a trial");
+    rmSync(trial);
+    if (made) removeEmptyFolders([folder, ...parentsOf(folder).filter((each) => isInside(made, each))]);
+    return { name, state: "ok", detail: folder, fix: null };
+  } catch (error) {
+    return {
+      name,
+      state: "failed",
+      detail: messageOf(error),
+      fix: "Until it can be written, crew agents may only read.",
+    };
+  }
+}
+
+export const checkState = (machine: Machine): Check => checkFolder("state", () => conversationsFolder(machine));
+
 export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<Check[]> {
   const tool = async (name: string, state: Check["state"], fix: string): Promise<Check> => {
     const version = await versionOf(name, machine);
@@ -50,6 +78,8 @@ export async function checkMachine(machine: Machine, hasGlobalInstall: boolean):
       detail: bun ? `${bun} is set, and changes how the guard starts` : "not set",
       fix: bun ? "Unset it in the shell that starts the host." : null,
     },
+    checkState(machine),
+    checkFolder("scratch", () => privateFolder(machine)),
     ...(await Promise.all([
       tool("git", "failed", "Install git."),
       tool("gh", "warning", "Install it, or a GitHub MCP server, for pull requests."),

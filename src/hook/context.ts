@@ -1,44 +1,57 @@
-import { isAbsolute } from "node:path";
+import { basename, isAbsolute } from "node:path";
 import { roleNamed, strangerRole } from "../config/roles";
+import type { Venue } from "../contracts/runs";
 import type { HookEvent, Wire } from "../core/event";
-import { type Machine, tempFolder } from "../core/machine";
+import { type Machine, ownTempFolder, tempFolder } from "../core/machine";
 import { findRepository, realPath } from "../core/read";
-import { ACCESS_LEVELS, type Role } from "../core/roles";
+import { ACCESS_LEVELS, MAIN_RUN, type Role } from "../core/roles";
 import { shortHash, unique } from "../core/values";
-import type { HostId } from "../hosts/registry";
-import { type Shelf, sessionShelf } from "../journal/shelf";
+import { Conversation } from "../journal/conversation";
 import type { HookArguments } from "./arguments";
 
+/** What needs the whole executable. The script that stands in for a missing one has none of it. */
+export interface Instruments {
+  briefFor(handOff: string, checkout: string, machine: Machine): Promise<string | undefined>;
+  /** What an agent is told at its start, and the scratch that is reserved for it. */
+  welcome(
+    role: Role,
+    run: string,
+    checkout: string,
+    machine: Machine,
+    had: string | undefined,
+  ): { text: string[]; scratch?: string | undefined };
+}
+
 /** All that is known about one hook event. */
-export interface Context {
+export interface Context extends Venue {
   event: HookEvent;
-  machine: Machine;
-  host: HostId;
   wire: Wire;
-  cwd: string;
-  /** The repository that the conversation is about. */
-  root: string;
   /** The folders that a read-only agent may not change. */
   roots: string[];
   /** The caller's role; undefined for an agent that is not ours. */
   role: Role | undefined;
-  session: Shelf;
-  /** The caller's own shelf; only a subagent has one. */
-  run: Shelf | undefined;
-  /** Several hook lines may see one event. Each keeps its own counts, under this name, so nothing is counted twice. */
-  source: string;
+  /** The caller's run. A lead has none. */
+  run: string | undefined;
+  instruments: (() => Promise<Instruments>) | undefined;
 }
 
 export function protectedRoots(cwd: string, started: string | undefined, machine: Machine): string[] {
   const repositories = [started && (findRepository(started) ?? realPath(started)), findRepository(cwd)];
-  const known = unique(repositories.flatMap((folder) => folder || []));
+  const known = unique(repositories.flatMap((folder) => (folder ? (originOf(folder, machine) ?? folder) : [])));
   const isTempItself = realPath(cwd) === realPath(tempFolder(machine));
   return known.length > 0 || isTempItself ? known : [realPath(cwd)];
 }
 
-function callerOf(event: HookEvent, args: HookArguments, session: Shelf, root: string): Role | undefined {
+/** A scratch is there to be changed. What is protected is the checkout that it copies. */
+function originOf(folder: string, machine: Machine): string | undefined {
+  if (!folder.includes(basename(ownTempFolder(machine)))) return undefined;
+  return (require("../patch/scratch/store") as typeof import("../patch/scratch/store")).scratchAround(machine, folder)
+    ?.checkout;
+}
+
+function callerOf(event: HookEvent, args: HookArguments, conversation: Conversation, root: string): Role | undefined {
   if (event.agent) return roleNamed(event.agent, root);
-  const named = args.shared && !event.agentId ? session.lines("lead") : args.agents;
+  const named = args.shared && !event.agentId ? [conversation.mark("lead") ?? []].flat() : args.agents;
   const roles = named.map((name) => roleNamed(name, root) ?? strangerRole(name));
   const [strictest] = roles.sort((a, b) => ACCESS_LEVELS.indexOf(a.access) - ACCESS_LEVELS.indexOf(b.access));
   return strictest ?? (args.shared ? undefined : strangerRole("this agent"));
@@ -47,26 +60,15 @@ function callerOf(event: HookEvent, args: HookArguments, session: Shelf, root: s
 export function contextOf(
   event: HookEvent,
   args: HookArguments,
-  machine: Machine,
-  sender: { host: HostId; wire: Wire },
+  given: Pick<Context, "machine" | "host" | "wire" | "instruments">,
 ): Context {
+  const { machine, wire } = given;
   const cwd = event.cwd && isAbsolute(event.cwd) ? event.cwd : machine.cwd;
-  const session = sessionShelf(machine, event.session ?? "unnamed");
-  const started = machine.env[sender.wire.projectVariable ?? ""] || session.read("root");
+  const conversation = new Conversation(machine, event.session ?? "unnamed");
+  const started = machine.env[wire.projectVariable ?? ""] || conversation.mark("root");
   const roots = protectedRoots(cwd, started, machine);
   const root = roots[0] ?? cwd;
-  const run = event.agentId ? session.within("runs", event.agentId) : undefined;
-  const source = shortHash(JSON.stringify(args));
-  return {
-    event,
-    machine,
-    ...sender,
-    cwd,
-    root,
-    roots,
-    role: callerOf(event, args, session, root),
-    session,
-    run,
-    source,
-  };
+  const [agent = event.agent, run = event.agentId] = (!event.agentId && machine.env[MAIN_RUN]?.split(" ")) || [];
+  const role = callerOf({ ...event, agent }, args, conversation, root);
+  return { ...given, event, cwd, root, roots, role, conversation, run, source: shortHash(JSON.stringify(args)) };
 }

@@ -1,49 +1,92 @@
-import { checkAccess, type Denial, denialText } from "../access";
+import { judge, type Situation } from "../access";
 import { roleNamed } from "../config/roles";
 import { rulesFor } from "../config/rules";
-import type { Tool, Verdict } from "../core/event";
-import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast } from "../core/roles";
+import { messageOf } from "../core/errors";
+import { type Denial, denialText, type Tool, type Verdict } from "../core/event";
+import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, type Role } from "../core/roles";
+import type { JournalEvent } from "../journal/events";
 import type { Context } from "./context";
-import { userWorkOf } from "./contracts/tree";
 
-async function objection(tool: Tool, context: Context): Promise<Denial | Verdict | undefined> {
-  const { role, run, machine, cwd, root, roots, source } = context;
-  if (role?.members && run) {
-    return {
-      what: `${role.name} is running as a subagent`,
-      why: "its gates need the user",
-      instead: "Return Blocked: the lead must be the main agent.",
-    };
+const record = (context: Context, event: JournalEvent): void =>
+  (require("../journal/file") as typeof import("../journal/file")).append(context.conversation, event);
+
+function userWorkIn({ conversation, run }: Context): Situation["userWork"] {
+  return (checkout) => {
+    const { baselineFor } = require("../contracts/facts/baselines") as typeof import("../contracts/facts/baselines");
+    const baseline = run === undefined ? undefined : baselineFor(conversation, run, checkout);
+    return baseline && { changed: Object.keys(baseline.uncommitted), staged: baseline.staged };
+  };
+}
+
+/** How many calls the run has made, or why they cannot be counted. */
+function countCall({ name }: Tool, { conversation, run, source }: Context): number | string {
+  try {
+    return run ? conversation.countCall(run, source, name || "?") : 0;
+  } catch (error) {
+    return messageOf(error);
   }
-  if (tool.kind === "delegate") return (await import("./contracts/delegation")).onDelegation(tool, context);
-  if (!role) return undefined;
+}
 
+async function objection(tool: Tool, role: Role, context: Context): Promise<Denial | Verdict | undefined> {
+  const { run, machine, cwd, root, roots } = context;
   const { allow, deny, budget } = rulesFor(role, machine, root);
-  run?.append(`calls.${source}`, tool.name || "?");
-  if (run && budget && run.lines(`calls.${source}`).length > budget) {
+  const calls = countCall(tool, context);
+  if (budget && typeof calls === "number" && calls > budget)
     return {
       what: `all ${budget} tool calls are spent`,
       why: "the host will soon cut you off",
       instead: "Send your report if it is complete; otherwise return Blocked now.",
     };
-  }
-  const limit = ACCESS_LEVELS.find((level) => level === machine.env[ACCESS_LIMIT] && !atLeast(level, role.access));
-  const actor = limit ? { ...role, access: limit, name: `${role.name}, in this unattended run,` } : role;
-  const denial = checkAccess(tool, { machine, actor, cwd, roots, allow, deny, userWork: () => userWorkOf(run) });
+  const ceiling = ACCESS_LEVELS.find((level) => level === machine.env[ACCESS_LIMIT]);
+  const limit = ceiling && !atLeast(ceiling, role.access) ? ceiling : undefined;
+  const lands = Boolean(role.members) && atLeast(ceiling ?? "edit", "edit");
+  const actor = { ...role, lands, run, ...(limit && { access: limit, name: `${role.name}, in this unattended run,` }) };
+  const { denial, effects } = judge(tool, { machine, actor, cwd, roots, allow, deny, userWork: userWorkIn(context) });
   if (denial && limit)
     return { ...denial, instead: "Return Blocked if you cannot do without it; `away-team run --push` allows pushing." };
-  return denial ?? (role.redacted ? (await import("../access/redacted")).unredactedRead(tool, cwd) : undefined);
+  if (denial) return denial;
+  if (typeof calls === "string" && effects.length > 0)
+    return {
+      what: `the hook cannot keep its records (${calls})`,
+      why: "without them it cannot protect the user's work",
+      instead: "Return Blocked, and ask the user to run away-team doctor.",
+    };
+  for (const effect of effects) {
+    const held = effect.kind === "land" && (await import("./lifecycle")).onLanding(effect.proof, context);
+    if (held) return held;
+  }
+  return role.redacted ? (await import("../access/redacted")).unredactedRead(tool, cwd) : undefined;
 }
 
-export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
-  const { role, run, session, source } = context;
-  // Never denied. It is checked when the agent stops, which is where a host can send it back.
-  if (tool.kind === "handback") return void (role && run?.put("handback", tool.report));
-  if (tool.kind === "skill" && !role && !run && roleNamed(tool.skill, context.root)?.members)
-    session.put("lead", tool.skill);
+const AS_SUBAGENT = { why: "its gates need the user", instead: "Return Blocked: the lead must be the main agent." };
 
-  const found = await objection(tool, context);
+export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
+  const { role, run, conversation, source } = context;
+  // Never denied. It is checked when the agent stops, which is where a host can send it back.
+  if (tool.kind === "handback")
+    return void (role && run && record(context, { type: "hand-back", run, text: tool.report }));
+  if (tool.kind === "skill" && !role && !run && roleNamed(tool.skill, context.root)?.members)
+    conversation.setMark("lead", tool.skill);
+  const isMisplaced = role?.members && run;
+  if (tool.kind === "delegate" && !isMisplaced) return (await import("./lifecycle")).onHandOff(tool, context);
+  if (!role) return undefined;
+
+  const found = isMisplaced
+    ? { what: `${role.name} is running as a subagent`, ...AS_SUBAGENT }
+    : await objection(tool, role, context);
   if (!found || "kind" in found) return found;
-  if (role) run?.append(`denials.${source}`, found.what);
+  try {
+    record(context, {
+      type: "denial",
+      run,
+      agent: role.name,
+      source,
+      what: (await import("../core/redact")).redact(found.what),
+      why: found.why,
+    });
+  } catch (error) {
+    // The denial stands all the same, and its own reason helps the agent more.
+    process.stderr.write(`away-team: ${messageOf(error)}\n`);
+  }
   return { kind: "deny", reason: denialText(found) };
 }

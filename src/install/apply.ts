@@ -10,7 +10,7 @@ import type { Change } from "./change";
 import { type Manifest, manifestText, readManifest } from "./manifest";
 import { changesDisk } from "./plan";
 
-const parentsOf = (path: string): string[] =>
+export const parentsOf = (path: string): string[] =>
   dirname(path) === path ? [] : [dirname(path), ...parentsOf(dirname(path))];
 
 /** A manifest that owns both the old state and the new, so that a second run can finish what a killed one began. */

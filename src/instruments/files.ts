@@ -1,6 +1,8 @@
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { codeOf } from "../core/errors";
 import { splitNul, tryGit } from "../core/git";
+import { statOf } from "../core/read";
 import { unique, words } from "../core/values";
 import { extensionOf } from "./syntax/grammars";
 
@@ -55,11 +57,22 @@ export function listFiles(root: string): string[] {
   return listed === undefined ? walk(root).sort() : unique(splitNul(listed));
 }
 
+/** One file that cannot be read must not cost the rest. */
+function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
 /** A text file's bytes. A link is not followed, as it may lead out of the repository. */
 export function readSource(root: string, path: string): Buffer | undefined {
   const file = `${root}/${path}`;
-  const stat = lstatSync(file, { throwIfNoEntry: false });
-  const bytes = stat?.isFile() && stat.size <= MAX_SOURCE_BYTES ? readFileSync(file) : undefined;
+  const stat = unlessUnreadable(() => statOf(file));
+  const bytes =
+    stat?.isFile() && stat.size <= MAX_SOURCE_BYTES ? unlessUnreadable(() => readFileSync(file)) : undefined;
   return bytes?.subarray(0, 2000).includes(0) ? undefined : bytes;
 }
 

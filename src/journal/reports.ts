@@ -1,46 +1,40 @@
-import { join } from "node:path";
-import { type Machine, repositoryFolder } from "../core/machine";
-import { parseLine, shortHash } from "../core/values";
-import { Shelf } from "./shelf";
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type Machine, repositoryFolder, stateFoldersOf } from "../core/machine";
+import { listFolder, readRecord } from "../core/read";
+import { saveRecord } from "../core/write";
+import type { AcceptedReport } from "./events";
 
-export interface SavedReport {
+export interface SavedReport extends AcceptedReport {
   version: 1;
-  id: string;
-  /** The format's id in reports.yaml. */
-  kind: string;
   agent: string;
   session: string;
   time: string;
-  title: string;
-  text: string;
 }
 
 const KEPT = 500;
 
-const shelfOf = (machine: Machine, root: string): Shelf =>
-  new Shelf(join(repositoryFolder(machine, "state", root), "reports"));
-
-/** Saves an accepted report, and returns its id. File names start with the time, so they sort by age. */
-export function saveReport(
-  machine: Machine,
-  root: string,
-  report: Omit<SavedReport, "version" | "id">,
-): string | undefined {
-  const shelf = shelfOf(machine, root);
-  const id = shortHash(report.time + report.text);
-  const isSaved = shelf.claim(
-    `${report.time.replace(/\D/g, "")}-${id}.json`,
-    JSON.stringify({ version: 1, id, ...report }),
-  );
-  for (const name of shelf.names().slice(0, -KEPT)) shelf.remove(name);
-  return isSaved ? id : undefined;
+/** File names start with the time, so they sort by age. Saving a report again changes nothing. */
+export function saveReport(machine: Machine, root: string, report: Omit<SavedReport, "version">): void {
+  const folder = join(repositoryFolder(machine, "state", root), "reports");
+  saveRecord(join(folder, `${report.time.replace(/\D/g, "")}-${report.id}.json`), { version: 1, ...report });
+  for (const name of listFolder(folder).slice(0, -KEPT)) rmSync(join(folder, name), { force: true });
 }
 
 /** This repository's saved reports, the newest first. */
-export function listReports(machine: Machine, root: string): SavedReport[] {
-  const shelf = shelfOf(machine, root);
-  return shelf
-    .names()
-    .reverse()
-    .flatMap((name) => (parseLine(shelf.read(name) ?? "") as SavedReport | undefined) ?? []);
+export const listReports = (machine: Machine, root: string): SavedReport[] =>
+  stateFoldersOf(machine, root)
+    .flatMap((folder) => listFolder(join(folder, "reports")).map((name) => join(folder, "reports", name)))
+    .filter((file) => file.endsWith(".json"))
+    .sort((a, b) => (basename(a) < basename(b) ? 1 : -1))
+    .flatMap((file) => readRecord<SavedReport>(file) ?? []);
+
+export const referenceTo = ({ kind, id }: AcceptedReport): string => `@${kind}:${id}`;
+
+export const NOT_PROVEN = "Not proven: no proof was recorded for this.";
+
+/** A report with what the hook attached to it. */
+export function withProof({ kind, text, proof }: AcceptedReport): string {
+  if (proof) return `${text}\n\nRecorded proof ${proof.id}:\n${proof.lines.join("\n")}`;
+  return proof === null && kind === "fix" ? `${text}\n\n${NOT_PROVEN}` : text;
 }

@@ -1,14 +1,18 @@
 import { dirname, resolve } from "node:path";
 import type { Ending, RunEvent } from "../api/events";
 import { agentsOf } from "../catalog/load";
+import { messageOf } from "../core/errors";
 import { tryGit } from "../core/git";
 import { lineSplitter } from "../core/lines";
+import type { Machine } from "../core/machine";
 import { installedExecutable, tempFolder } from "../core/machine";
 import { type Exit, runStreaming } from "../core/process";
 import { redact } from "../core/redact";
 import { ACCESS_LIMIT, type Access, atLeast, bareName } from "../core/roles";
 import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
+import type { CostQuery } from "../cost";
 import { readBills } from "../cost";
+import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
 import type { Ready } from "./prepare";
 import { hookWatcher } from "./watch";
@@ -83,6 +87,16 @@ function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds:
   return `${host.title} ${code === 0 ? "gave no answer" : `failed with exit code ${code}`}${words ? `: ${words}` : "."}`;
 }
 
+/** The answer has been paid for, so a log or a config that cannot be read costs only the figure. */
+function costOf(machine: Machine, query: CostQuery): Bill | null {
+  try {
+    return readBills(machine, query)[0] ?? null;
+  } catch (error) {
+    process.stderr.write(`warning: the cost is not known: ${messageOf(error)}\n`);
+    return null;
+  }
+}
+
 /** Sends one message to a crew's lead, and follows the host until it ends. */
 export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Ending> {
   const { host, place, crew } = ready;
@@ -137,7 +151,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   const question = (isAnswered && questionIn(answer)) || null;
   const stopped = exit.ending === "timed-out" || exit.ending === "interrupted" ? exit.ending : "failed";
   const since = message.resume ? undefined : new Date(began - 5000);
-  const [cost = null] = conversation ? readBills(machine, { hosts: [host.id], only: conversation, since }) : [];
+  const cost = conversation ? costOf(machine, { hosts: [host.id], only: conversation, since }) : null;
   const error = isAnswered ? null : errorOf(ready, exit, said.failure ?? said.errors, seconds);
   return {
     type: "end",

@@ -1,4 +1,5 @@
-import { OUTCOMES, type Outcome, type TraceLine } from "../journal/trace";
+import { OUTCOMES, type Outcome } from "../journal/events";
+import type { TraceLine } from "../journal/trace";
 
 export const LEAST_RUNS = 5;
 

@@ -65,6 +65,29 @@ describe.each([
   });
 });
 
+test("a shared hook waits for input that comes late", async () => {
+  const place = world();
+  const child = place.start([EXECUTABLE, "guard", "--host", "codex", "--shared", "global"], { stdin: "pipe" });
+  await Bun.sleep(1500);
+  child.stdin.write(JSON.stringify(toolCall(INVESTIGATOR, "touch a", { cwd: place.repo })));
+  child.stdin.flush();
+  expect(await child.stdout.text()).toContain("writes a");
+});
+
+test.each([
+  ["a misspelt key", "gaurd: { deny: { commands: [ls] } }"],
+  ["a second block", "guard: { deny: { commands: [ls] } }\nguard: {}"],
+  ["a second document", "max-tier: cheap\n---\nguard: { deny: { commands: [ls] } }"],
+  ["a stray colon", "guard:\n  deny:\n    commands:\n      - ls:"],
+  ["a link to nothing", undefined],
+])("a config with %s drops no rule in silence", async (_name, text) => {
+  const place = world();
+  const file = place.put("~/.config/away-team/config.yaml", text ?? "");
+  if (!text) rmSync(file);
+  if (!text) symlinkSync("moved", file);
+  expect(await denial(place, toolCall(INVESTIGATOR, "ls"))).toContain("config.yaml");
+});
+
 test("a payload with no agent passes a shared hook, and fails an agent's own", async () => {
   const place = world();
   const call = toolCall(undefined, "rm -rf src");
@@ -119,8 +142,8 @@ test("the user's config allows and denies; a repository's only denies; a broken 
   expect(await ask("touch a")).toContain("writes a");
   expect(await ask("npm test")).toContain("denied by the away-team config");
   place.put("~/.config/away-team/config.yaml", "guard: [");
-  expect(await ask("ls")).toContain("config.yaml is not valid YAML");
-  expect((await place.cli("explain ls")).err).toMatch(/^error: .*not valid YAML.*\n$/);
+  expect(await ask("ls")).toMatch(/config.yaml:1: /);
+  expect((await place.cli("explain ls")).err).toMatch(/^error: .*config.yaml:1: .*\n$/);
 });
 
 test("explain shows the same reasoning", async () => {
@@ -179,10 +202,15 @@ test("a hand-back is never denied, and it is the report that counts", async () =
   expect(await place.ok("reports diagnosis")).toBe(`${DIAGNOSIS}\n`);
 });
 
-test("a trace that cannot be written blocks no call", async () => {
+test("with no state folder an agent may only read, and doctor fails", async () => {
   const place = world();
   place.put("~/.local/state", "a file, not a folder");
   expect(await denial(place, toolCall(INVESTIGATOR, "ls", { agent_id: "a" }))).toBeUndefined();
+  expect(await denial(place, toolCall("away-team-basher", "rm a", { agent_id: "a" }))).toContain(
+    "cannot keep its records",
+  );
+  await place.ok("install --target claude --yes");
+  expect((await place.json("doctor")).agents.map(({ state }) => state)).not.toContain("enforced");
 });
 
 test("the current branch is not pushed if it is main", async () => {
@@ -198,7 +226,7 @@ test("the current branch is not pushed if it is main", async () => {
 test("a denial of the wrong shape fails closed", async () => {
   const place = world();
   place.put("~/.config/away-team/config.yaml", "guard: { deny: [npm test] }");
-  expect(await denial(place, toolCall(INVESTIGATOR, "npm test"))).toContain("takes commands and tools");
+  expect(await denial(place, toolCall(INVESTIGATOR, "npm test"))).toContain("the keys are commands, tools");
 });
 
 test("a worker or a specialist cannot start another agent", async () => {

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { BLOCKED, DIAGNOSIS, FIX_REPORT } from "../support/shop";
+import { specialistRun } from "../support/hook";
+import { BLOCKED, DIAGNOSIS, FIX_REPORT, REGRESSION_TEST } from "../support/shop";
 import { HOSTS, lab } from "./lab";
-import { delegate, shell } from "./lab/script";
+import { create, delegate, shell } from "./lab/script";
 
 const investigate = delegate("away-team-investigator", "find");
 const healthOf = async (shop, name) =>
@@ -67,6 +68,45 @@ describe.each(HOSTS)("contracts on %s", (host) => {
     });
     expect(shop.seen("main").text).toMatch(/the repository changed while away-team-investigator ran.*stray\.txt/);
     expect(shop.seen("main").text).toContain("Hold the gate");
+  });
+
+  test("a gate holds the basher until the user has had a turn, and its proof is attached", async () => {
+    const shop = await lab(host);
+    const bash = delegate("away-team-basher", "fix", "@diagnosis");
+    const fix = [
+      create("test/cart.test.js", REGRESSION_TEST),
+      shell(`sed -i 's/at = 1/at = 0/' src/cart.js; ${shop.installed} verify --repeat 1 -- node --test`),
+      FIX_REPORT,
+    ];
+    shop.model.scenario = {
+      main: [investigate, bash, "Gate: go on?", bash, "Done."],
+      find: [DIAGNOSIS.replace("high", "low")],
+      fix,
+    };
+    const [conversation] = /(?<=--resume )\S+/.exec(await shop.ok("run @@main"));
+    expect([shop.seen("main").text, shop.seen("fix").all]).toEqual([
+      expect.stringContaining("has not answered yet"),
+      [],
+    ]);
+    await shop.ok(`run --resume ${conversation} Yes`);
+    expect(shop.seen("main").text).toMatch(/saved as @fix[\s\S]*0 == 5[\s\S]*Verified: /);
+    expect(await shop.ok("log")).toMatch(/gate: [\s\S]*denied: [\s\S]*the user answered[\s\S]*proof \w+[\s\S]*tokens/);
+  });
+
+  test("bashers that start together each get their own Diagnosis", async () => {
+    const shop = await lab(host);
+    for (const symptom of ["kumquat", "quince"])
+      await specialistRun(shop, "away-team-investigator", DIAGNOSIS.replace("the total", symptom));
+    const [quince, kumquat] = (await shop.json("reports")).reports.map(({ id }) => `@diagnosis:${id}`);
+    await shop.play({
+      main: [[delegate("away-team-basher", "one", kumquat), delegate("away-team-basher", "two", quince)], "Done."],
+      one: [BLOCKED],
+      two: [BLOCKED],
+    });
+    expect(["one", "two"].map((name) => shop.seen(name).first.text.match(/kumquat|quince/g))).toEqual([
+      ["kumquat"],
+      ["quince"],
+    ]);
   });
 
   test("a lead calls only its crew, cannot choose a model, and is no subagent", async () => {

@@ -6,37 +6,38 @@ const SOURCE = join(import.meta.dir, "../../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 const nameOf = (file) => relative(SOURCE, file).replaceAll("\\", "/");
 
-/** A `require` counts, because the hook loads its rule tables that way. An `import()` marks code that few calls need. */
-const importsOf = (file) =>
+/** A `require` counts, because the hook loads its rule tables that way. */
+const importsOf = (file, kinds) =>
   transpiler
     .scanImports(readFileSync(file, "utf8"))
-    .filter(({ kind }) => kind !== "dynamic-import")
+    .filter(({ kind }) => kinds.includes(kind))
     .map(({ path }) => (path.startsWith(".") ? nameOf(Bun.resolveSync(path, dirname(file))) : path));
 
 const FILES = [...new Bun.Glob("**/*.ts").scanSync({ cwd: SOURCE, absolute: true })];
-const GRAPH = new Map(FILES.map((file) => [nameOf(file), importsOf(file)]));
+const graphOf = (...kinds) => new Map(FILES.map((file) => [nameOf(file), importsOf(file, kinds)]));
 
-test("an ordinary tool call loads no library but the shell parser and the glob matcher", () => {
-  const loaded = new Set(["main.ts"]);
-  for (const name of loaded) for (const next of GRAPH.get(name) ?? []) loaded.add(next);
-  expect([...loaded].filter((name) => !GRAPH.has(name)).sort()).toEqual([
-    "#yaml",
-    "../dist/roster.json",
-    "node:child_process",
+test("an ordinary tool call loads no library but the shell parser", () => {
+  const graph = graphOf("import-statement");
+  const loaded = new Set(["main.ts", ...[...graph.keys()].filter((name) => /^access\/programs|wire\.ts$/.test(name))]);
+  for (const name of loaded) for (const next of graph.get(name) ?? []) loaded.add(next);
+  expect([...loaded].filter((name) => !graph.has(name) && !name.endsWith(".json")).sort()).toEqual([
     "node:fs",
-    "node:os",
     "node:path",
-    "picomatch/posix",
     "unbash",
   ]);
 });
 
-test("core imports nothing above it, and nothing imports the command line", () => {
-  const edges = [...GRAPH].flatMap(([from, imports]) => imports.filter((to) => GRAPH.has(to)).map((to) => [from, to]));
-  const leaves =
-    (folder) =>
-    ([from, to]) =>
-      from.startsWith(folder) && !to.startsWith(folder);
-  expect(edges.filter(leaves("core/"))).toEqual([]);
-  expect(edges.map((edge) => edge.toReversed()).filter(leaves("cli/"))).toEqual([]);
+/** Each folder may import only those before it. The registry of hosts holds their names, and loads a host only on use. */
+const LAYERS =
+  "core api config catalog hosts memory instruments patch journal access contracts hook install cost team doctor release run fix triage cli main.ts".split(
+    " ",
+  );
+
+test("imports go one way", () => {
+  const graph = graphOf("import-statement", "require-call", "dynamic-import");
+  const layerOf = (name) => LAYERS.indexOf(name.split("/")[0]);
+  const edges = [...graph].flatMap(([from, imports]) => imports.filter((to) => graph.has(to)).map((to) => [from, to]));
+  expect([...graph.keys()].filter((name) => layerOf(name) < 0)).toEqual([]);
+  expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from) && to !== "hosts/registry.ts")).toEqual([]);
+  expect(edges.filter(([from, to]) => to.startsWith("hook/") && !/^(hook|cli|main)/.test(from))).toEqual([]);
 });

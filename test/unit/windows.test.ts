@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { checkAccess } from "../../src/access";
+import { judge } from "../../src/access";
 import { builtInCatalog } from "../../src/catalog/load";
 import { defaultConfig } from "../../src/config/schema";
 import { installedExecutable, ownFolder } from "../../src/core/machine";
@@ -46,7 +46,7 @@ test("the guard tells a Windows temp path from the repository", () => {
     deny: none,
     userWork: () => undefined,
   };
-  const write = (path) => checkAccess({ name: "Write", kind: "edit", path }, situation);
+  const write = (path) => judge({ name: "Write", kind: "edit", path }, situation).denial;
   expect(write("C:\\Temp\\probe.js")).toBeUndefined();
   expect(write(`${machine.cwd}\\src\\a.js`).what).toContain("writes src/a.js");
 });

@@ -33,7 +33,7 @@ const changesSetup: Rule = (call) => (call.options().has("--dry-run --check --he
 
 const verbs = family(
   {
-    "brief show redact map explain status doctor cost reports help completions": reads,
+    "brief show redact map explain status doctor cost reports log help completions": reads,
     "(none)": (call) => (call.options().has("--yes -y --target") ? call.does("setup") : undefined),
     "check verify": runs,
     scratch: (call) => (call.options().has("--clean") ? changesSetup(call) : runs(call)),

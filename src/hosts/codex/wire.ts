@@ -1,4 +1,6 @@
-import type { Tool, Wire } from "../../core/event";
+import type { HookEvent, Tool, Wire } from "../../core/event";
+import { readText } from "../../core/read";
+import type { Fields } from "../../core/values";
 import { fieldsOf, textOf } from "../../core/values";
 import { mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
@@ -21,13 +23,22 @@ function readTool(name: string, given: unknown): Tool {
     kind: "delegate",
     agent: textOf(input.agent_type) ?? "default",
     handOff: ENCRYPTED.test(message) ? undefined : message,
+    task: textOf(input.task_name),
     overridesModel: Boolean(input.model ?? input.reasoning_effort),
     inheritsHistory: forks ? (isCurrent ? 'fork_turns: "none"' : "fork_context: false") : undefined,
   };
 }
 
+function read(payload: Fields): HookEvent {
+  const event = readSnake(payload, readTool);
+  if (event.kind !== "start") return event;
+  // The payload does not say which call started this agent. The first line of its transcript does.
+  const [meta = ""] = (readText(textOf(payload.transcript_path) ?? "") ?? "").split("\n", 1);
+  return { ...event, task: /"agent_path":"[^"]*\/([^"/]+)"/.exec(meta)?.[1] };
+}
+
 export const codexWire: Wire = {
-  read: (payload) => readSnake(payload, readTool),
+  read,
   write: writeSnake,
   // Codex takes new input only together with "allow".
   rewrites: false,

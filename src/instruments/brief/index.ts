@@ -2,7 +2,6 @@ import { splitNul, tryGit } from "../../core/git";
 import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
 import { clip } from "../../core/values";
-import { Shelf } from "../../journal/shelf";
 import { folderOf, isTest, kindOf, listFiles, sourceText, stemOf } from "../files";
 import { codemapIn } from "../map/staleness";
 import { type Definition, enclosing } from "../syntax/definitions";
@@ -34,7 +33,7 @@ export interface Brief {
 
 /** The definitions that a frame lies in, then those whose name and body share the most with the report. */
 async function likelySymbols(
-  { path, text, cache }: { path: string; text: string; cache: Shelf },
+  { path, text, cache }: { path: string; text: string; cache: string },
   query: Query,
   worth: number[],
   frames: Frame[],
@@ -84,7 +83,7 @@ function nearestTests(files: string[], ranked: Ranked[], sources: string[]): str
 }
 
 export async function briefOf(root: string, given: string, machine: Machine): Promise<Brief> {
-  const cache = new Shelf(repositoryFolder(machine, "cache", root));
+  const cache = repositoryFolder(machine, "cache", root);
   const report = redact(Bun.stripANSI(given).replaceAll("\r\n", "\n"));
   const files = listFiles(root);
   const paths = new PathMap(files);

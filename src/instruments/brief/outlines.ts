@@ -1,6 +1,8 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, readRecord } from "../../core/read";
 import { buildId } from "../../core/release";
-import { parseLine } from "../../core/values";
-import type { Shelf } from "../../journal/shelf";
+import { saveRecord, unlessClosed } from "../../core/write";
 import { type Definition, definitionsOf } from "../syntax/definitions";
 
 /** A shorter file is parsed again at little cost. */
@@ -8,14 +10,15 @@ const LEAST_LENGTH = 5000;
 const KEPT = 1000;
 
 /** Parsing is half of a brief's time, so outlines are kept by the hash of their text, which cannot go stale. */
-export async function cachedDefinitions(path: string, text: string, cache: Shelf): Promise<Definition[]> {
+export async function cachedDefinitions(path: string, text: string, cache: string): Promise<Definition[]> {
   const name = `${Bun.hash(buildId + path + text).toString(16)}.json`;
-  const kept = parseLine(cache.read(name) ?? "")?.definitions as Definition[] | undefined;
+  const kept = readRecord<{ definitions: Definition[] }>(join(cache, name))?.definitions;
   if (kept) return kept;
   const definitions = await definitionsOf(path, text);
-  if (definitions && text.length >= LEAST_LENGTH) {
-    for (const old of cache.names().slice(KEPT)) cache.remove(old);
-    cache.put(name, JSON.stringify({ definitions: definitions.map((each) => ({ ...each, signature: "" })) }));
-  }
+  if (definitions && text.length >= LEAST_LENGTH)
+    unlessClosed(() => {
+      for (const old of listFolder(cache).slice(KEPT)) rmSync(join(cache, old), { recursive: true, force: true });
+      saveRecord(join(cache, name), { definitions: definitions.map((each) => ({ ...each, signature: "" })) });
+    });
   return definitions ?? [];
 }

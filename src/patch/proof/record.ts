@@ -1,6 +1,5 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../core/errors";
 import { shortCommit } from "../../core/git";
 import { folderNameOf, type Machine, ownTempFolder, repositoryFolder } from "../../core/machine";
 import { quoteShell } from "../../core/quote";
@@ -8,7 +7,7 @@ import { listFolder, readRecord, statOf } from "../../core/read";
 import { redact } from "../../core/redact";
 import { repositoryOf } from "../../core/repository";
 import { firstFew, oneLine } from "../../core/values";
-import { saveRecord } from "../../core/write";
+import { saveRecord, unlessClosed } from "../../core/write";
 import type { Tally } from "../../instruments/check/runners";
 import { counted } from "../../instruments/check/verdict";
 import { kindOf } from "../../instruments/files";
@@ -82,12 +81,8 @@ export function recordProof(machine: Machine, facts: Omit<Proof, "version" | "id
   const unsealed = { version: 1, time: new Date().toISOString(), ...facts } as const;
   const proof = { ...unsealed, id: idOf(unsealed) };
   saveIn(tempFolderOf(machine, proof.checkout), proof);
-  try {
-    keepProof(machine, proof);
-  } catch (error) {
-    // A host's sandbox closes the state folder. The hook runs outside it, and keeps the proof when the agent stops.
-    if (!/^(EROFS|EACCES|EPERM|ENOENT|ENOTDIR)$/.test(codeOf(error) ?? "")) throw error;
-  }
+  // The hook runs outside any sandbox, and keeps the proof when the agent stops.
+  unlessClosed(() => keepProof(machine, proof));
   return proof;
 }
 

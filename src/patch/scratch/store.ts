@@ -94,11 +94,11 @@ export function createScratch(machine: Machine, checkout: string, id = newId(), 
   return scratch;
 }
 
-export const lastUsed = (scratch: Scratch): number =>
+export const lastUsed = (scratch: Pick<Scratch, "records">): number =>
   statSync(scratch.records, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The run that has this scratch to itself. */
-export function leaseOf(scratch: Scratch): string | undefined {
+export function leaseOf(scratch: Pick<Scratch, "records">): string | undefined {
   const run = readRecord<{ run: string }>(recordOf(scratch, "lease"))?.run;
   return Date.now() - lastUsed(scratch) < LEASE_MS ? run : undefined;
 }

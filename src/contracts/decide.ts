@@ -1,0 +1,88 @@
+import { denialText } from "../core/event";
+import { PRODUCT } from "../core/roles";
+import { unique } from "../core/values";
+import type { JournalEvent } from "../journal/events";
+import { handOffsTo, openRuns, type State } from "../journal/state";
+import { objectionToLanding } from "./gates";
+import { decideHandOff } from "./hand-off";
+import { noteOf, say, takeNotes } from "./notes";
+import type { Aftermath, Circumstances, Decision, Occasion } from "./occasion";
+import { findReport } from "./report";
+import { decideStop, endEvents } from "./stop";
+
+/** Hosts send these through the same event as the user's words. */
+const NOT_THE_USER = new RegExp(
+  `^\\s*(<(task-notification|system[-_]\\w+|subagent_notification|agent-message|teammate-message|hook_prompt)\\b|${PRODUCT}: )`,
+);
+
+function decideStart(
+  state: State,
+  { start, greeting }: Occasion & { kind: "start" },
+  { now }: Circumstances,
+): Decision {
+  const known = state.runs.get(start.run);
+  if (known) return { events: known.end ? [{ type: "start", ...start }] : [] };
+  const handOffs = handOffsTo(state, start.agent, now);
+  const own = handOffs.findLast(({ task }) => task && task === start.task);
+  const supplies = unique((own ? [own] : handOffs).flatMap(({ supply }) => supply ?? []));
+  const warning =
+    supplies.length > 1
+      ? `${PRODUCT}: several agents start together. Use only what fits your own hand-off.`
+      : undefined;
+  return { verdict: say(warning, ...supplies, ...greeting), events: [{ type: "start", ...start }] };
+}
+
+function decidePrompt(state: State, { text, lead, greeting }: Occasion & { kind: "prompt" }): Decision {
+  const notes = takeNotes(state, ["warning", "news"]);
+  const events = [...notes.events];
+  const greets = lead !== undefined && !state.isGreeted;
+  if (greets) events.push({ type: "greeting", lead });
+  if ((lead || state.opening) && !NOT_THE_USER.test(text))
+    events.push({ type: "user-turn", pastes: Boolean(findReport(text, ["diagnosis"])) || undefined });
+  return { verdict: say(notes.text, greets ? greeting : undefined), events };
+}
+
+const cutOffEvents = (state: State, cutOff: Map<string, Aftermath>): JournalEvent[] =>
+  openRuns(state).flatMap(({ run, agent, earlierCalls }) => {
+    const left = cutOff.get(run);
+    if (!left) return [];
+    return [
+      ...endEvents(agent, { run, outcome: "cut-off", calls: left.calls - earlierCalls }, left),
+      noteOf("warning", `${agent} was cut off before it reported. Treat it as Blocked.`),
+    ];
+  });
+
+/** Every contract between the agents of a crew. It reads nothing and writes nothing. */
+export function decide(state: State, occasion: Occasion, circumstances: Circumstances): Decision {
+  switch (occasion.kind) {
+    case "hand-off":
+      return decideHandOff(state, occasion, circumstances);
+    case "start":
+      return decideStart(state, occasion, circumstances);
+    case "stop":
+      return decideStop(state, occasion, circumstances);
+    case "prompt":
+      return decidePrompt(state, occasion);
+    case "land": {
+      const denial = objectionToLanding(state, occasion.proof);
+      if (!denial) return { events: [] };
+      const { what, why } = denial;
+      return {
+        verdict: { kind: "deny", reason: denialText(denial) },
+        events: [{ type: "denial", agent: "lead", source: circumstances.source, what, why }],
+      };
+    }
+    case "returned": {
+      const ends = cutOffEvents(state, occasion.cutOff);
+      const notes = takeNotes(state, ["warning", "news"], ends);
+      return { verdict: say(notes.text), events: [...ends, ...notes.events] };
+    }
+    case "session-end":
+      return { events: cutOffEvents(state, occasion.cutOff) };
+    case "turn-end": {
+      const { text, events } = takeNotes(state, ["warning"]);
+      if (text) return { verdict: { kind: "block", reason: `${text}\nTell the user this before you stop.` }, events };
+      return { events: state.gates.some(({ isAsked }) => !isAsked) ? [{ type: "turn-end" }] : [] };
+    }
+  }
+}

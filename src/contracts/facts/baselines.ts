@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, UserError } from "../../core/errors";
+import { commitOf, git, splitNul } from "../../core/git";
+import { readRecord } from "../../core/read";
+import { unique } from "../../core/values";
+import { saveRecord } from "../../core/write";
+import type { Conversation } from "../../journal/conversation";
+import { type Baseline, changedSince, takeBaseline } from "../../patch/baseline";
+
+/** A checkout as a run first saw it. `problem` says why git could not tell. */
+export interface FirstSight {
+  checkout: string;
+  baseline?: Baseline;
+  problem?: string;
+}
+
+export function saveFirstSight(file: string, checkout: string): FirstSight {
+  const sight: FirstSight = { checkout };
+  try {
+    if (existsSync(join(checkout, ".git"))) sight.baseline = takeBaseline(checkout);
+  } catch (error) {
+    sight.problem = messageOf(error);
+  }
+  saveRecord(file, sight);
+  return sight;
+}
+
+/** Undefined when the run's start was not seen. Another worktree is looked at when the run first reaches for it. */
+export function baselineFor(conversation: Conversation, run: string, checkout: string): Baseline | undefined {
+  const first = readRecord<FirstSight>(conversation.baselineOf(run));
+  const file = conversation.baselineOf(run, checkout);
+  const sight =
+    first && first.checkout !== checkout ? (readRecord<FirstSight>(file) ?? saveFirstSight(file, checkout)) : first;
+  if (sight?.problem) throw new UserError(`the user's uncommitted work could not be listed: ${sight.problem}`);
+  return sight?.baseline;
+}
+
+/** What has changed in a checkout since then, or why that is not known. */
+export function changesAfter({ checkout, baseline, problem }: FirstSight): string[] | string {
+  if (!baseline) return problem ?? [];
+  try {
+    const staged = baseline.commit
+      ? splitNul(git(checkout, "diff", "--cached", "--name-only", "--no-renames", "-z"))
+      : [];
+    const moved = (commitOf(checkout, "HEAD") ?? "") !== baseline.commit;
+    return unique([
+      ...changedSince(checkout, baseline),
+      ...staged.filter((path) => !baseline.staged.includes(path)),
+      ...(moved ? ["HEAD"] : []),
+    ]);
+  } catch (error) {
+    return messageOf(error);
+  }
+}

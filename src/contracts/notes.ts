@@ -1,0 +1,30 @@
+import type { Verdict } from "../core/event";
+import { PRODUCT } from "../core/roles";
+import type { JournalEvent, Urgency } from "../journal/events";
+import type { State } from "../journal/state";
+
+// Hosts differ in when a hook can speak to the lead, so a note waits in the journal for the first chance.
+
+export const noteOf = (urgency: Urgency, text: string): JournalEvent => ({
+  type: "note",
+  urgency,
+  text: `${PRODUCT}: ${text}`,
+});
+
+/** The waiting notes, with any that `fresh` adds, and the event that says that they were told. */
+export function takeNotes(
+  { notes }: State,
+  urgencies: Urgency[],
+  fresh: JournalEvent[] = [],
+): { text: string; events: JournalEvent[] } {
+  const all = [...notes, ...fresh.filter((event) => event.type === "note")];
+  const text = urgencies
+    .flatMap((urgency) => all.filter((note) => note.urgency === urgency).map((note) => note.text))
+    .join("\n");
+  return { text, events: text ? [{ type: "told", urgencies }] : [] };
+}
+
+export function say(...parts: (string | undefined)[]): Verdict | undefined {
+  const text = parts.filter(Boolean).join("\n\n");
+  return text ? { kind: "context", text } : undefined;
+}

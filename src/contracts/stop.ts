@@ -1,0 +1,122 @@
+import { redact } from "../core/redact";
+import { clip, firstFew, oneLine, shortHash } from "../core/values";
+import type { AcceptedReport, End, JournalEvent } from "../journal/events";
+import { NOT_PROVEN, referenceTo } from "../journal/reports";
+import type { State } from "../journal/state";
+import { gateOn } from "./gates";
+import { noteOf } from "./notes";
+import type { Aftermath, Circumstances, Decision, Stopping } from "./occasion";
+import type { Report } from "./report";
+
+const MAX_RETRIES = 2;
+const MAX_LISTED = 10;
+
+/** The reports to which a proof is attached. */
+export const PROVABLE = ["diagnosis", "fix"];
+
+/** A run's end, and a warning if the checkout changed though it should not have. */
+export function endEvents(
+  agent: string,
+  end: Omit<End, "type" | "changed">,
+  { readsOnly, changed }: Aftermath,
+  claimsNothing = false,
+): JournalEvent[] {
+  const found = readsOnly || claimsNothing ? changed : [];
+  const files = Array.isArray(found) ? found : [];
+  const though = readsOnly ? "it may only read" : "it reports no side effects";
+  return [
+    { type: "end", ...end, changed: files.slice(0, MAX_LISTED).map(redact) },
+    ...(files.length > 0
+      ? [
+          noteOf(
+            "warning",
+            `the repository changed while ${agent} ran, though ${though}: ${firstFew(files, MAX_LISTED)}.`,
+          ),
+        ]
+      : []),
+    ...(typeof found === "string"
+      ? [noteOf("warning", `it is not known whether ${agent} changed the repository: ${found}`)]
+      : []),
+  ];
+}
+
+function accepted(report: Report, { proof }: Stopping, now: number): AcceptedReport {
+  const text = redact(report.text);
+  return {
+    id: shortHash(now + text),
+    kind: report.id,
+    title: clip(oneLine(redact(Object.values(report.fields)[0] ?? "")), 80),
+    text,
+    proof: PROVABLE.includes(report.id)
+      ? proof
+        ? { id: proof.id, lines: proof.lines, waits: proof.waits }
+        : null
+      : undefined,
+  };
+}
+
+function newsOf(report: AcceptedReport, gate: string | undefined): string {
+  const { proof, kind } = report;
+  const unproven = kind === "fix" ? NOT_PROVEN : "It left no proven patch.";
+  return [
+    `saved as ${referenceTo(report)}.`,
+    ...(proof ? proof.lines : proof === null ? [unproven] : []),
+    ...(proof?.waits ? [`Its patch waits. To commit it: away-team land ${proof.id}`] : []),
+    ...(gate ? [`Hold the gate, since ${gate}: ask the user before the fix.`] : []),
+  ].join("\n");
+}
+
+export function decideStop(state: State, stop: Stopping, { now, source }: Circumstances): Decision {
+  const { start, report, problems } = stop;
+  const { agent } = start;
+  const known = state.runs.get(start.run);
+  const answer = shortHash(stop.answer);
+  if (known?.end?.answer === answer) return { events: [] };
+  const run = known?.end ? undefined : known;
+  const opening: JournalEvent[] = run ? [] : [{ type: "start", ...start }];
+  const reason = redact(problems.join("; "));
+  if (problems.length > 0 && (run?.retries[source] ?? 0) < MAX_RETRIES)
+    return {
+      verdict: {
+        kind: "block",
+        reason: `away-team: your report was not accepted: ${reason}.\nSend the whole report again, corrected, and nothing else.`,
+      },
+      events: [...opening, { type: "sent-back", run: start.run, source, problems: problems.map(redact) }],
+    };
+
+  const calls = stop.calls - (known?.earlierCalls ?? 0) - (known?.end?.calls ?? 0);
+  const ended = (end: Pick<End, "outcome" | "report" | "reason">, claimsNothing?: boolean): JournalEvent[] => [
+    ...opening,
+    ...endEvents(
+      agent,
+      { run: start.run, answer, calls, ...end, reason: end.reason && clip(oneLine(redact(end.reason)), 300) },
+      stop,
+      claimsNothing,
+    ),
+  ];
+  if (problems.length > 0)
+    return {
+      events: [
+        ...ended({ outcome: "invalid", reason }),
+        noteOf(
+          "warning",
+          `${agent} gave no valid report after ${MAX_RETRIES} retries (${reason}). Treat it as Blocked.`,
+        ),
+      ],
+    };
+  if (!report) return { events: ended({ outcome: "report" }) };
+  if (report.id === "blocked" || report.id === "refused") {
+    const claimsNothing =
+      report.id === "refused" || /^\W*(none|nothing|no)\b/i.test(report.fields["Side effects"] ?? "");
+    return { events: ended({ outcome: report.id, reason: report.fields.Reason }, claimsNothing) };
+  }
+  const saved = accepted(report, stop, now);
+  const gate = report.id === "diagnosis" ? gateOn(report, stop.proof?.files) : undefined;
+  return {
+    events: [
+      ...ended({ outcome: "report", report: saved }),
+      ...(gate ? [{ type: "gate", why: gate, report: saved.id } as const] : []),
+      noteOf("news", newsOf(saved, gate)),
+    ],
+  };
+}

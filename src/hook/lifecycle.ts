@@ -1,0 +1,71 @@
+import { roleNamed } from "../config/roles";
+import { hasReference } from "../contracts/references";
+import { checkoutOf, cutOffIn, settle, startRun, stateIn, stopRun } from "../contracts/runs";
+import type { Delegation, Verdict } from "../core/event";
+import type { Role } from "../core/roles";
+import { pruneConversations } from "../journal/file";
+import { listReports } from "../journal/reports";
+import { memoryFor } from "../memory/notes";
+import type { Context } from "./context";
+
+/** `/away-team` or `$away-team`, with or without a plugin's prefix, at the start of a prompt. */
+const SKILL_CALL = /^\s*[/$]((?:away-team:)?away-team[\w-]*)(?=\s|$)/;
+
+export async function onHandOff(call: Delegation, context: Context): Promise<Verdict | undefined> {
+  const { machine, root, role: caller, wire, instruments } = context;
+  const callee = roleNamed(call.agent, root);
+  if (!caller && !callee) return undefined;
+  const { handOff = "" } = call;
+  const saved = callee && hasReference(handOff) ? listReports(machine, root) : [];
+  const brief =
+    callee?.scratch && handOff
+      ? await (await instruments?.())?.briefFor(handOff, checkoutOf(context), machine)
+      : undefined;
+  return settle(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites, brief });
+}
+
+export const onLanding = (proof: string | undefined, context: Context): Verdict | undefined =>
+  settle(context, { kind: "land", proof });
+
+async function onStart(
+  role: Role,
+  run: string,
+  task: string | undefined,
+  context: Context,
+): Promise<Verdict | undefined> {
+  const { machine, root, instruments } = context;
+  const known = stateIn(context).runs.get(run);
+  const welcome =
+    known && !known.end
+      ? undefined
+      : (await instruments?.())?.welcome(role, run, checkoutOf(context), machine, known?.scratch);
+  const greeting = [...(welcome?.text ?? []), memoryFor(root, role.name) ?? ""];
+  return startRun(context, role, run, { task, scratch: welcome?.scratch, greeting });
+}
+
+function onPrompt(text: string, context: Context): Verdict | undefined {
+  const { role, conversation, root } = context;
+  const invoked = roleNamed(SKILL_CALL.exec(text)?.[1] ?? "", root);
+  // No host says in a tool call that a skill is active, so the conversation is marked here.
+  if (invoked?.members) conversation.setMark("lead", invoked.name);
+  const lead = [invoked, role].find((each) => each?.members)?.name;
+  return settle(context, { kind: "prompt", text, lead, greeting: lead && memoryFor(root, lead) });
+}
+
+export async function onLifecycle(context: Context): Promise<Verdict | undefined> {
+  const { event, role, run, conversation, machine } = context;
+  // `fix` starts and ends its own runs.
+  if (run && !event.agentId) return undefined;
+  if (event.kind === "start") return role && run ? onStart(role, run, event.task, context) : undefined;
+  if (event.kind === "stop") return role && run ? stopRun(context, role, run, event.report) : undefined;
+  if (run) return undefined;
+  if (event.kind === "prompt") return onPrompt(event.text, context);
+  if (!conversation.mark("root")) return undefined;
+  if (event.kind === "returned")
+    return settle(context, { kind: "returned", cutOff: cutOffIn(context, event.finished ?? "") });
+  if (event.kind === "turn-end") return settle(context, { kind: "turn-end" });
+  if (event.kind !== "session-end") return undefined;
+  settle(context, { kind: "session-end", cutOff: cutOffIn(context) });
+  pruneConversations(machine);
+  return undefined;
+}

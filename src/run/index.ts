@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import type { Ending, RunEvent } from "../api/events";
+import { UsageError, UserError } from "../core/errors";
+import type { Machine } from "../core/machine";
+import { catchSignals } from "../core/process";
+import { projectRoot, readRecord } from "../core/read";
+import { unlessClosed } from "../core/write";
+import type { HostId } from "../hosts/registry";
+import { Conversation } from "../journal/conversation";
+import type { Launch } from "../journal/events";
+import { append, readJournal } from "../journal/file";
+import { fold } from "../journal/state";
+import { converse } from "./converse";
+import { chooseCrew, prepareRun } from "./prepare";
+
+export interface Request {
+  text: string;
+  crew: string | undefined;
+  target: HostId | undefined;
+  model: string | undefined;
+  resume: string | undefined;
+  pushes: boolean;
+  seconds: number;
+}
+
+/** What was chosen when a conversation began here. The first release kept that in a file of its own. */
+export function launchOf(machine: Machine, id: string): Partial<Launch> {
+  if (!/^\w[\w-]*$/.test(id)) throw new UsageError(`${id} is not a conversation's id.`);
+  const conversation = new Conversation(machine, id);
+  const launch = fold(readJournal(conversation)).launch ?? readRecord<Launch>(join(conversation.folder, "run"));
+  if (launch && launch.root !== projectRoot(machine.cwd))
+    throw new UserError(`That conversation is about ${launch.root}. Resume it there.`);
+  return launch ?? {};
+}
+
+/** Runs `work` until it ends, or a signal to this process stops it. */
+export function untilSignal<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const stop = new AbortController();
+  return work(stop.signal).finally(catchSignals(() => stop.abort()));
+}
+
+/** Gives one request to a crew's lead. */
+export async function runCrew(machine: Machine, request: Request, emit: (event: RunEvent) => void): Promise<Ending> {
+  const { text, resume, seconds } = request;
+  const earlier = resume ? launchOf(machine, resume) : {};
+  if (earlier.command === "fix")
+    throw new UserError(`\`fix\` began that conversation. Go on with \`away-team fix --resume ${resume}\`.`);
+  const host = request.target ?? earlier.host;
+  const model = request.model ?? earlier.model;
+  if (resume && !host)
+    throw new UserError(`\`run\` began no conversation ${resume} here. If a host did, name that with --target.`);
+  const ready = await prepareRun(machine, chooseCrew(machine, request.crew ?? earlier.crew), host);
+  // To resume is to answer, also where the host was stopped before it ended its turn.
+  if (resume) append(new Conversation(machine, resume), { type: "turn-end" }, { type: "user-turn" });
+  const launch: Launch = {
+    type: "launch",
+    command: "run",
+    host: ready.host.id,
+    crew: ready.crew.name,
+    model,
+    root: projectRoot(machine.cwd),
+  };
+  const limit = request.pushes ? "publish" : "edit";
+  return untilSignal((signal) =>
+    converse(ready, { text, model, resume, limit, seconds, signal, usesMcp: true }, (event) => {
+      if (event.type === "start") unlessClosed(() => append(new Conversation(machine, event.conversation), launch));
+      emit(event);
+    }),
+  );
+}
