@@ -136,8 +136,9 @@ function latestProof(venue: Venue, role: Role, run: Run | undefined, checkout: s
 
 export function stopRun(venue: Venue, role: Role, id: string, lastMessage: string): Verdict | undefined {
   const { machine, conversation, root, cwd } = venue;
-  const run = stateIn(venue).runs.get(id);
-  const answer = run?.handBack ?? lastMessage;
+  const { runs, handBacks } = stateIn(venue);
+  const run = runs.get(id);
+  const answer = handBacks.get(id) ?? lastMessage;
   const kinds = [...role.reports, "blocked"];
   const report = findReport(answer.slice(0, MAX_REPORT_LENGTH * 4), kinds);
   const sight = readRecord<FirstSight>(conversation.baselineOf(id));

@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
-import { constants } from "node:os";
+import { closeSync, constants, openSync, rmSync } from "node:fs";
+import { constants as system } from "node:os";
+import { Readable } from "node:stream";
 import { codeOf } from "./errors";
 import type { Machine } from "./machine";
 
@@ -10,6 +12,11 @@ export interface Launch {
   env?: Record<string, string | undefined>;
   input?: string;
   signal?: AbortSignal | undefined;
+  /**
+   * Where to make a named pipe that carries both streams. They are otherwise sockets, on which `> /dev/stderr` fails, and
+   * to which Node writes nothing in Codex's sandbox.
+   */
+  pipe?: string;
   /** Whether a signal to this process is passed on. A caller that handles signals itself turns that off. */
   forwardsSignals?: boolean;
 }
@@ -59,6 +66,14 @@ function signalAll(pids: number[], signal: NodeJS.Signals): void {
   }
 }
 
+function openPipe(path: string): { writer: number; reader: Readable } | undefined {
+  if (!Bun.which("mkfifo") || !Bun.spawnSync(["mkfifo", path]).success) return undefined;
+  const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, "w");
+  rmSync(path);
+  return { writer, reader: Readable.fromWeb(Bun.file(reader).stream()).on("close", () => closeSync(reader)) };
+}
+
 /** Runs a program with no shell, streaming its output. When it ends, times out or is interrupted, so does all that it started. */
 export function runStreaming(
   [program = "", ...args]: string[],
@@ -69,12 +84,19 @@ export function runStreaming(
   const env = { ...machine.env, ...launch.env };
   const cwd = launch.cwd ?? machine.cwd;
   const isWindows = machine.platform === "win32";
+  const pipe = launch.pipe && !isWindows ? openPipe(launch.pipe) : undefined;
   const child = spawn(findProgram(program, { env, cwd }) ?? program, args, {
     cwd,
     env,
     detached: !isWindows,
     windowsHide: true,
+    stdio: ["pipe", pipe?.writer ?? "pipe", pipe?.writer ?? "pipe"],
   });
+  if (pipe) closeSync(pipe.writer);
+  const stdout = pipe?.reader ?? child.stdout;
+  const drained = Promise.all(
+    [stdout, child.stderr].map((stream) => stream && new Promise((resolve) => stream.on("close", resolve))),
+  );
   let ending: Exit["ending"] = "exited";
   let tree: number[] = [];
   const stop = (why: Exit["ending"]): void => {
@@ -90,7 +112,7 @@ export function runStreaming(
   const releaseSignals = forwardsSignals ? catchSignals(interrupt) : undefined;
   signal?.addEventListener("abort", interrupt);
   if (signal?.aborted) interrupt();
-  child.stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
+  stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
   child.stderr?.on("data", (chunk: Buffer) => onData(chunk, "stderr"));
   child.stdin?.on("error", () => {}).end(launch.input ?? "");
 
@@ -99,7 +121,7 @@ export function runStreaming(
       for (const timer of timers) clearTimeout(timer);
       releaseSignals?.();
       signal?.removeEventListener("abort", interrupt);
-      child.stdout?.destroy();
+      stdout?.destroy();
       child.stderr?.destroy();
       resolve({ code: { exited: code, "timed-out": 124, interrupted: 130, missing: 127 }[ending], ending });
     };
@@ -112,9 +134,9 @@ export function runStreaming(
       finish(126);
     });
     child.on("exit", (code, killer) => {
-      const status = code ?? 128 + (killer ? constants.signals[killer] : 0);
+      const status = code ?? 128 + (killer ? system.signals[killer] : 0);
       if (child.pid && !isWindows) signalAll([-child.pid, ...tree], "SIGKILL");
-      child.on("close", () => finish(status));
+      drained.then(() => finish(status));
       // A daemon that left the group may hold the pipes open for ever.
       timers.push(setTimeout(() => finish(status), GRACE_MS));
     });

@@ -10,7 +10,6 @@ export interface Run extends Timed<Start> {
   from: number;
   to: number;
   end?: Timed<End> | undefined;
-  handBack?: string | undefined;
   /** By the hook line that counted them. */
   retries: Record<string, number>;
   denials: Record<string, string[]>;
@@ -33,6 +32,8 @@ export interface State {
   isGreeted: boolean;
   runs: Map<string, Run>;
   handOffs: (Timed<HandOff> & { isStarted: boolean })[];
+  /** What each run has sent through a hand-back tool. */
+  handBacks: Map<string, string>;
   gates: Gate[];
   /** Whether the user has answered the latest Diagnosis, or wrote it. */
   isAnswered: boolean;
@@ -69,7 +70,6 @@ function start(state: State, event: Timed<Start>, place: number): void {
 }
 
 function applyToRun(state: State, run: Run, event: Timed, place: number): void {
-  if (event.type === "hand-back") run.handBack = event.text;
   if (event.type === "sent-back") run.retries[event.source] = (run.retries[event.source] ?? 0) + 1;
   if (event.type === "denial") run.denials[event.source] = [...(run.denials[event.source] ?? []), event.what];
   if (event.type === "filed")
@@ -103,6 +103,9 @@ function apply(state: State, event: Timed, place: number): void {
     case "hand-off":
       state.handOffs.push({ ...event, isStarted: false });
       return;
+    case "hand-back":
+      state.handBacks.set(event.run, event.text);
+      return;
     case "note":
       state.notes.push(event);
       return;
@@ -110,6 +113,7 @@ function apply(state: State, event: Timed, place: number): void {
       state.notes = state.notes.filter(({ urgency }) => !event.urgencies.includes(urgency));
       return;
     case "start":
+      if (state.runs.has(event.run)) state.handBacks.delete(event.run);
       start(state, event, place);
       return;
     default: {
@@ -124,6 +128,7 @@ export function fold(events: Timed[]): State {
     isGreeted: false,
     runs: new Map(),
     handOffs: [],
+    handBacks: new Map(),
     gates: [],
     isAnswered: false,
     notes: [],

@@ -34,6 +34,11 @@ test("a long log shrinks to under a tenth, and is saved whole", async () => {
   expect([saved.split("\n").length, out.length * 10 < saved.length]).toEqual([40_002, true]);
 });
 
+test("a command may open its own standard error, and leave a daemon behind", async () => {
+  const { out } = await world().cli(["check", "--", "echo one; echo two > /dev/stderr; setsid sleep 4 & exit 1"]);
+  expect(out).toStartWith("one\ntwo\nFAILED");
+});
+
 test("a pass is one line, and the time limit ends the whole tree", async () => {
   const place = world({ files: SHOP });
   place.lend("node");

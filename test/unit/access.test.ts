@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
-import { judge } from "../../src/access";
+import { judge as judgeCall } from "../../src/access";
 import { quoteShell } from "../../src/core/quote";
 
-const checkAccess = (...args) => judge(...args).denial;
+const checkAccess = (...args) => judgeCall(...args).denial;
 
 const NONE = { commands: [], tools: [] };
 const machine = { home: "/home/dev", cwd: "/home/dev/shop", env: {}, platform: "linux" };

@@ -49,7 +49,7 @@ const land = (proof) => ({ kind: "land", proof });
 /** Plays occasions through `decide`. One that is a function gets the ids of the reports so far. */
 function play(occasions) {
   const journal = [];
-  let verdict;
+  let verdict = null;
   for (const [now, given] of occasions.flat().entries()) {
     const occasion = typeof given === "function" ? given(journal.flatMap(({ report }) => report?.id ?? [])) : given;
     const decision = decide(fold(journal), occasion, { now, source: occasion.source ?? "one" });

@@ -47,7 +47,7 @@ export async function runCheck(command: string[], launch: Launch): Promise<Check
   const digest = new Digest();
   const started = performance.now();
   let isSaving = true;
-  const exit = await runStreaming(argvOf(command, launch), launch, (chunk, stream) => {
+  const exit = await runStreaming(argvOf(command, launch), { ...launch, pipe: `${log}.pipe` }, (chunk, stream) => {
     digest.write(chunk, stream);
     try {
       if (isSaving) writeSync(file, chunk);
