@@ -1,17 +1,21 @@
 # Each format is both the template in an agent's prompt and the check that the hook runs on its answer.
 # `cites` lists the fields whose `path:line` references must exist; `choices` limits a field's first word.
+# `unless-proven` lists the fields that a recorded proof makes needless.
 diagnosis:
   heading: Diagnosis
   fields:
-    Symptom: what goes wrong, in one line
+    Symptom: one line
     Root cause: the faulty logic, and how it leads to the symptom
-    Evidence: one to six path:line, each with what it shows
-    Reproduction: a command or snippet that works without your temp files, and what it printed
+    Evidence: one to six path:line
+    Reproduction: a command, and what it printed
     Confidence: high, medium or low
-    Fix: the smallest change at the cause, and the files that it touches
-    Regression test: the test file, the case, and the command that runs it
-    Ruled out: each falsified hypothesis with its test, or none
-    Risk: what else depends on this code
+    Fix: the change, and its files
+    Regression test: the case, and its command
+    Ruled out: falsified hypotheses, or none
+    Subject: the commit's subject, in this repository's style
+    Risk: what else depends on this, any second defect, or none
+  optional: [Subject]
+  unless-proven: [Reproduction, Fix, Regression test, Ruled out]
   cites: [Evidence]
   must-cite: true
   choices: { Confidence: [high, medium, low] }
@@ -29,7 +33,7 @@ fix:
   fields:
     Change: path:line and what changed
     Test: the test that you added, and its command
-    Proof: the line that `away-team verify` printed, or the failing and then passing result that you saw
+    Proof: proven, or "not proven" and why; the hook attaches the record
     Commit: hash and branch
     Risk: what could still break, or none
   cites: [Change, Test]

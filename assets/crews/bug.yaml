@@ -19,13 +19,13 @@ routes:
     agents: [away-team-investigator]
     note: one call per item, then stop
     labels: [question, proposal, discussion]
-  - when: for a fix
+  - when: for a fix, also of a flaky test, a regression, or an issue or failed job by URL or number
     agents: [away-team-investigator, away-team-basher]
-    note: with the gate between them
+    note: but `land` takes the basher's place when the patch is proven
     labels: [fix]
   - when: for a change, naming the file and the wanted behaviour
     agents: [away-team-basher]
-    note: with a Change as its brief
+    note: with a Change
   - when: for a pull request
     agents: [away-team-pr-writer]
     note: after the user confirms

@@ -126,8 +126,7 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
   const what = `${removes ? "removes" : "writes"} ${shown}`;
   if (actor.access === "look")
     return { what, instead: "Print the result, or hand the change to an agent that may edit." };
-  if (actor.access === "probe")
-    return { what, instead: "Work on a copy under the temp folder (mktemp -d), and put the change in your report." };
+  if (actor.access === "probe") return { what, instead: "Work in your scratch, or in a folder from mktemp -d." };
 
   if (SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
     return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };

@@ -78,7 +78,9 @@ function parseAgent(source: SourceFile, catalog: Catalog, base: Catalog): Agent 
   if (builtIn && !atLeast(builtIn.access, agent.access))
     throw parsed.problem(["access"], `a repository may not raise ${agent.name} above ${builtIn.access}`);
   const canEdit = atLeast(agent.access, "edit");
-  if (!canEdit && agent.tools.includes("edit")) throw parsed.problem(["tools"], "edit needs edit or publish access");
+  if (agent.scratch && agent.access !== "probe") throw parsed.problem(["scratch"], "needs probe access");
+  if (!canEdit && !agent.scratch && agent.tools.includes("edit"))
+    throw parsed.problem(["tools"], "edit needs edit or publish access, or a scratch");
   if (!canEdit && agent.writes.length > 0) throw parsed.problem(["writes"], "needs edit or publish access");
   if (!agent.body) throw parsed.problem([], "the agent has no instructions below its settings");
   for (const key of ["reports", "input"] as const)
@@ -144,7 +146,10 @@ export function builtInCatalog(): Catalog {
       ]),
     ),
     reports: Object.fromEntries(
-      formats.map(([id, { "must-cite": mustCite, ...format }]) => [id, { ...format, mustCite }]),
+      formats.map(([id, { "must-cite": mustCite, "unless-proven": unlessProven, ...format }]) => [
+        id,
+        { ...format, mustCite, unlessProven },
+      ]),
     ),
     models: parseYaml(models.text, models.file, modelsSchema).value,
   };

@@ -11,8 +11,11 @@ export interface PromptSetting {
   qualify(name: string): string;
 }
 
-const template = ({ heading, fields }: ReportFormat): string =>
-  ["```", `## ${heading}`, ...Object.entries(fields).map(([name, hint]) => `${name}: ${hint}`), "```"].join("\n");
+function template({ heading, fields, unlessProven }: ReportFormat): string {
+  const lines = Object.entries(fields).map(([name, hint]) => `${name}: ${hint}`);
+  const spared = unlessProven.length > 0 ? [`With a proven patch, leave out ${unlessProven.join(", ")}.`] : [];
+  return ["```", `## ${heading}`, ...lines, "```", ...spared].join("\n");
+}
 
 function routeTable(agent: Agent, { catalog, qualify }: PromptSetting): string {
   const crew = [...catalog.crews.values()].find(({ lead }) => lead === agent.name);
@@ -38,14 +41,14 @@ const PLACEHOLDERS: Record<string, (agent: Agent, setting: PromptSetting) => str
   routes: routeTable,
   colleagues: colleagueList,
   name: (agent) => agent.name,
-  paths: (agent) => pathsOf(agent) || "what your brief covers",
+  paths: (agent) => pathsOf(agent) || "what your hand-off covers",
   executable: (_agent, { executable }) =>
     executable ? `Run \`away-team\` as \`${executable}\`.` : "`away-team` is a program on PATH.",
 };
 
 function reportSection(agent: Agent, { catalog }: PromptSetting): string {
   const formats = [...agent.reports, "blocked"].flatMap((id) => catalog.reports[id] ?? []);
-  const rule = `Answer with exactly one of these and nothing else, in about 400 tokens and never over ${MAX_REPORT_LENGTH} characters. Give paths from the repository's root, and no file bodies or logs. If you have a hand-back tool, send the report through it.`;
+  const rule = `Answer with exactly one of these and nothing else, tersely, in under ${MAX_REPORT_LENGTH} characters, with paths from the repository's root and no code or logs. If you have a hand-back tool, send it through that.`;
   return ["## Report", rule, ...formats.map(template)].join("\n\n");
 }
 

@@ -18,6 +18,7 @@ export function roleOf(agent: Agent, catalog: Catalog): Role {
     members: isLead ? (crews.find((crew) => crew.lead === agent.name)?.members ?? []) : undefined,
     pool: pool?.parallel ? { name: pool.name, size: pool.parallel } : undefined,
     redacted: agent.redacted,
+    scratch: agent.scratch,
   };
 }
 

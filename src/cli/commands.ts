@@ -3,6 +3,9 @@ import type { Group } from "./command";
 export const ROOT: Group = {
   summary: "Crews of specialist agents for Claude Code, Copilot CLI and Codex CLI.",
   commands: {
+    fix: async () => (await import("./fix")).fix,
+    land: async () => (await import("./land")).land,
+    undo: async () => (await import("./land")).undo,
     install: async () => (await import("./install")).install,
     update: async () => (await import("./update")).update,
     uninstall: async () => (await import("./uninstall")).uninstall,

@@ -1,4 +1,6 @@
 import { createTwoFilesPatch } from "diff";
+import type { Patch } from "../patch/content";
+import { contentText } from "../patch/content";
 import { colors } from "./terminal";
 
 type Side = [title: string, text: string];
@@ -12,4 +14,18 @@ export function diffText([oldTitle, before]: Side, [newTitle, after]: Side): str
   return lines
     .map((line) => `    ${line.startsWith("+") ? colors.green(line) : line.startsWith("-") ? colors.red(line) : line}`)
     .join("\n");
+}
+
+const MAX_PATCH_LINES = 400;
+
+export function patchText(patch: Patch): string {
+  const lines = patch.flatMap(({ path, before, after }) => {
+    const [old = "", fresh = ""] = [before, after].map((content) => contentText(content).replaceAll("\r\n", "\n"));
+    if (`${old}${fresh}`.includes("\0") || old.length + fresh.length > 4e6)
+      return `    ${path} changes, and is binary or too long to show`;
+    const safe = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "?");
+    return diffText([before ? path : "/dev/null", safe(old)], [after ? path : "/dev/null", safe(fresh)]).split("\n");
+  });
+  const rest = lines.length > MAX_PATCH_LINES ? [`    … ${lines.length - MAX_PATCH_LINES} more lines`] : [];
+  return [...lines.slice(0, MAX_PATCH_LINES), ...rest].join("\n");
 }

@@ -34,6 +34,10 @@ const FLAGS = {
   mcp: { type: "list", hint: "NAMES", description: "More MCP servers, or single tools" },
   "no-mcp": { type: "boolean", description: "Name no MCP server" },
   "default-agent": { type: "boolean", description: "Make the lead the project's default agent on Claude Code" },
+  "pre-approve": {
+    type: "boolean",
+    description: "On Claude Code, approve our reading commands and edits in a scratch ahead",
+  },
   plugins: { type: "boolean", description: "Also install the third-party plugins ponytail and caveman" },
   "skip-plugins": { type: "boolean", description: "Do not offer them" },
   level: { type: "string", choices: LEVELS, hint: "LEVEL", description: "Their level (default ultra)" },
@@ -50,6 +54,8 @@ function refuseContradictions(flags: Given): void {
     throw new UsageError("The companion plugins are for the global scope only.");
   if (flags["default-agent"] && flags.scope !== "project")
     throw new UsageError("--default-agent needs --scope project.");
+  if (flags["pre-approve"] && flags.scope === "project")
+    throw new UsageError("--pre-approve is for the global scope only.");
   for (const grant of flags.mcp) parseGrant(grant);
 }
 
@@ -127,6 +133,16 @@ export const install = command({
       flags["default-agent"] ||
       before.defaultAgent ||
       (offersDefault && (await askYesNo("Make the lead this project's default agent on Claude Code?", false)));
+    const offersApproval =
+      asks && !isProject && before.preApprove === undefined && hosts.some((id) => HOSTS[id].hasPreApproval);
+    const preApprove =
+      flags["pre-approve"] ||
+      (offersApproval
+        ? await askYesNo(
+            "Let Claude Code run away-team's reading commands, and edit its scratch copies, without asking?",
+            false,
+          )
+        : before.preApprove);
     const offersPlugins = asks && !isProject && !old && !flags["skip-plugins"];
     const wantsPlugins =
       flags.plugins ||
@@ -137,6 +153,7 @@ export const install = command({
       mcp: flags["no-mcp"] ? [] : unique([...before.mcp, ...flags.mcp]),
       discoverMcp: flags.mcp.length > 0 || (before.discoverMcp && !flags["no-mcp"]),
       defaultAgent,
+      preApprove,
       level: wantsPlugins ? (flags.level ?? before.level ?? "ultra") : before.level,
     };
     const change = changeTo(choices, site, old, flags.force);

@@ -9,9 +9,9 @@ import { costLines } from "./bills";
 import { command } from "./command";
 import { colors, fail, print, terminalWidth, textFrom } from "./terminal";
 
-const MAX_REQUEST_BYTES = 1_000_000;
+export const MAX_REQUEST_BYTES = 1_000_000;
 export const DEFAULT_SECONDS = 1800;
-const EXIT_CODES = { done: 0, gate: 0, failed: 1, "timed-out": 124, interrupted: 130 };
+export const EXIT_CODES = { done: 0, gate: 0, failed: 1, "timed-out": 124, interrupted: 130 };
 
 export const RUN_FLAGS = {
   crew: { type: "string", hint: "NAME", description: "Which crew (default: the first installed)" },
@@ -27,7 +27,7 @@ const FLAGS = {
   json: { type: "boolean", description: "Stream events, one JSON object to a line" },
 } as const;
 
-function showProgress(event: RunEvent): void {
+export function showProgress(event: RunEvent): void {
   const say = (line: string): void => void process.stderr.write(`${line}\n`);
   if (event.type === "start") say(colors.dim(`${event.lead} on ${event.host}`));
   if (event.type === "agent") say(colors.bold(`> ${shortName(event.agent)}`));

@@ -38,5 +38,6 @@ export function roleNamed(agent: string, root: string): Role | undefined {
     members,
     writes: builtIn.writes ?? project.writes,
     redacted: builtIn.redacted ?? project.redacted,
+    scratch: project.scratch,
   };
 }

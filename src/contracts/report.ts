@@ -50,7 +50,7 @@ export function findReport(answer: string, ids: string[]): Report | undefined {
 }
 
 /** Exactly what is wrong with the form of an agent's answer; nothing when it is one of these reports, whole. */
-export function formProblems(answer: string, ids: string[]): string[] {
+export function formProblems(answer: string, ids: string[], isProven = false): string[] {
   if (answer.length > MAX_REPORT_LENGTH * 25)
     return [`it has ${answer.length} characters, and the limit is ${MAX_REPORT_LENGTH}`];
   const report = findReport(answer, ids);
@@ -59,7 +59,8 @@ export function formProblems(answer: string, ids: string[]): string[] {
       `it has no heading ${ids.map((id) => `"## ${BUILT_IN.reports[id]?.heading}"`).join(" or ")}, and only this last message is passed on`,
     ];
   const { format, fields } = report;
-  const missing = Object.keys(format.fields).filter((name) => !fields[name]);
+  const spared = [...format.optional, ...(isProven ? format.unlessProven : [])];
+  const missing = Object.keys(format.fields).filter((name) => !fields[name] && !spared.includes(name));
   const badChoices = Object.entries(format.choices).filter(
     ([name, words]) => fields[name] && !new RegExp(`^\\W*(${words.join("|")})`, "i").test(fields[name]),
   );

@@ -164,7 +164,7 @@ export function stopRun(venue: Venue, role: Role, id: string, lastMessage: strin
     start: { ...startOf(role, id), scratch: run?.scratch },
     answer,
     report,
-    problems: role.reports.length > 0 ? unique([...formProblems(answer, kinds), ...untrue]) : [],
+    problems: role.reports.length > 0 ? unique([...formProblems(answer, kinds, Boolean(proof)), ...untrue]) : [],
     proof: proof && { id: proof.id, lines: proofLines(proof), waits: Boolean(proof.scratch), files: proof.fixFiles },
     ...aftermathOf(venue, id, role),
   });

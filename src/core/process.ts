@@ -17,6 +17,8 @@ export interface Launch {
    * to which Node writes nothing in Codex's sandbox.
    */
   pipe?: string;
+  /** Leaves it in our session, where it can ask for a passphrase. */
+  keepsTerminal?: boolean;
   /** Whether a signal to this process is passed on. A caller that handles signals itself turns that off. */
   forwardsSignals?: boolean;
 }
@@ -53,7 +55,7 @@ function treeOf(pid: number): number[] {
   );
   const below = (parent: number): number[] =>
     (children.get(parent) ?? []).flatMap(([child = 0]) => [child, ...below(child)]);
-  return [-pid, ...below(pid)];
+  return [-pid, pid, ...below(pid)];
 }
 
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
@@ -88,7 +90,7 @@ export function runStreaming(
   const child = spawn(findProgram(program, { env, cwd }) ?? program, args, {
     cwd,
     env,
-    detached: !isWindows,
+    detached: !isWindows && !launch.keepsTerminal,
     windowsHide: true,
     stdio: ["pipe", pipe?.writer ?? "pipe", pipe?.writer ?? "pipe"],
   });

@@ -36,6 +36,16 @@ export function checkoutsOf(checkout: string): string[] {
   return [repositoryOf(checkout), ...linked];
 }
 
+/** The usual names, and the branch that any remote calls its own default. */
+export function isDefaultBranch(checkout: string, branch: string): boolean {
+  if (/^(main|master|trunk)$/.test(branch)) return true;
+  const remotes = join(commonFolderOf(checkout), "refs", "remotes");
+  const defaults = listFolder(remotes).flatMap(
+    (name) => /^ref: refs\/remotes\/[^/]+\/(.+)/.exec(readText(join(remotes, name, "HEAD")) ?? "")?.[1] ?? [],
+  );
+  return defaults.length > 0 ? defaults.includes(branch) : /^develop(ment)?$/.test(branch);
+}
+
 export function requireCheckout(folder: string): string {
   const checkout = findRepository(folder);
   if (!checkout) throw new UserError("Run this in a git repository.");

@@ -43,6 +43,9 @@ export interface ReportFormat {
   heading: string;
   fields: Record<string, string>;
   cites: string[];
+  optional: string[];
+  /** The fields that a recorded proof makes needless. */
+  unlessProven: string[];
   mustCite: boolean;
   choices: Record<string, string[]>;
 }

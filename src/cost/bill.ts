@@ -121,3 +121,10 @@ export function byAgent(bills: Bill[]): AgentBill[] {
   });
   return merged.sort((a, b) => b.total - a.total);
 }
+
+/** Several conversations of one job, as one bill. */
+export function sumOfBills(bills: Bill[]): Bill | null {
+  const last = bills.at(-1);
+  const tokens = bills.reduce(addTokens, noTokens());
+  return last ? { ...last, ...tokens, total: totalOf(tokens), money: sumOfMoney(bills), agents: byAgent(bills) } : null;
+}

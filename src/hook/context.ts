@@ -10,17 +10,7 @@ import { Conversation } from "../journal/conversation";
 import type { HookArguments } from "./arguments";
 
 /** What needs the whole executable. The script that stands in for a missing one has none of it. */
-export interface Instruments {
-  briefFor(handOff: string, checkout: string, machine: Machine): Promise<string | undefined>;
-  /** What an agent is told at its start, and the scratch that is reserved for it. */
-  welcome(
-    role: Role,
-    run: string,
-    checkout: string,
-    machine: Machine,
-    had: string | undefined,
-  ): { text: string[]; scratch?: string | undefined };
-}
+export type Instruments = typeof import("../contracts/welcome");
 
 /** All that is known about one hook event. */
 export interface Context extends Venue {

@@ -33,12 +33,12 @@ async function onStart(
   task: string | undefined,
   context: Context,
 ): Promise<Verdict | undefined> {
-  const { machine, root, instruments } = context;
+  const { root, instruments } = context;
   const known = stateIn(context).runs.get(run);
   const welcome =
     known && !known.end
       ? undefined
-      : (await instruments?.())?.welcome(role, run, checkoutOf(context), machine, known?.scratch);
+      : (await instruments?.())?.welcome(role, run, known?.scratch, checkoutOf(context), context);
   const greeting = [...(welcome?.text ?? []), memoryFor(root, role.name) ?? ""];
   return startRun(context, role, run, { task, scratch: welcome?.scratch, greeting });
 }

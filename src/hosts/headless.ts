@@ -1,11 +1,13 @@
 import type { Fields } from "../core/values";
-import type { McpGrant } from "./host";
+import type { McpGrant, PreparedAgent } from "./host";
 import type { Installation } from "./inspection";
 
 /** One message to a lead, with no terminal. The message itself goes on standard input. */
 export interface Turn {
   place: Installation;
   lead: string;
+  /** The specialist that takes the main thread in place of the lead. */
+  specialist: PreparedAgent | undefined;
   model: string | undefined;
   /** The conversation to go on with. */
   resume: string | undefined;
@@ -17,6 +19,8 @@ export interface Turn {
   mcp: McpGrant[];
   /** Folders outside the repository that the crew's commands use. */
   folders: string[];
+  /** The folder that holds the scratches. */
+  scratches: string;
   /** Where a commit writes. For a linked worktree, these lie outside it. */
   gitFolders: string[];
 }

@@ -34,6 +34,10 @@ export interface Rendering {
   agents: PreparedAgent[];
   skills: Skill[];
   mcp: McpGrant[];
+  /** The folder of scratches, if the user has agreed to approve edits there, and our reading commands, ahead. */
+  preApproved: string | undefined;
+  /** What stands in for the base prompt, on a host that lets one be set. */
+  basePrompt: string;
   /** The lead to make the project's default agent, where the host has such a setting. */
   defaultAgent: string | undefined;
 }
@@ -58,10 +62,14 @@ export interface Host {
   sharedFiles: string[];
   /** Where a companion's line of instructions goes, in the user's folder. */
   instructionsFile: string;
+  /** The files of a repository that it loads as instructions. */
+  projectInstructions: string[];
   /** TOML tables that the host writes into our files, such as its record of approved hooks. */
   addedTables: string[];
   /** Whether a project can name the agent that a conversation starts with. */
   hasDefaultAgent?: boolean;
+  /** Whether it takes approvals ahead that are narrow enough. */
+  hasPreApproval?: boolean;
   /** Whether a plugin can carry agents. */
   pluginAgents: boolean;
   /** The word after `plugin` that installs one. */

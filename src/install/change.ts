@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { loadConfig } from "../config/schema";
 import { UserError } from "../core/errors";
-import { installedExecutable, ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { installedExecutable, ownFolder, PROJECT_FOLDER, scratchFolder } from "../core/machine";
 import type { Output } from "../core/output";
-import { readExactly } from "../core/read";
+import { readExactly, realPath } from "../core/read";
 import { buildId, VERSION } from "../core/release";
 import { ROSTER_FILE } from "../core/roles";
 import { unique } from "../core/values";
@@ -70,6 +70,7 @@ function teamOf(site: Site, choices: Choices, servers: string[]): Team {
     crews: choices.crews.map((name) => crewNamed(catalog, name)),
     mcp,
     defaultAgent: choices.defaultAgent,
+    preApproved: choices.preApprove && !isProject ? realPath(scratchFolder(site.machine)) : undefined,
   };
 }
 

@@ -23,6 +23,8 @@ const choicesSchema = v.object({
   /** The repositories that a global install was run in, whose MCP configs are read again on update. */
   repositories: v.optional(strings, []),
   defaultAgent: v.optional(v.boolean(), false),
+  /** Set when the user has agreed that our reading commands, and edits in a scratch, need no approval. */
+  preApprove: v.optional(v.boolean()),
   /** Set when the companion plugins were asked for. */
   level: v.optional(v.picklist(LEVELS)),
 });

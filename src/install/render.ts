@@ -21,6 +21,8 @@ export interface Team {
   crews: Crew[];
   mcp: McpGrant[];
   defaultAgent?: boolean;
+  /** The folder of scratches, where edits in it and our reading commands need no approval. */
+  preApproved?: string | undefined;
 }
 
 function configuredRole(agent: Agent, { catalog, config }: Team): Role {
@@ -60,7 +62,15 @@ export function renderHost(host: Host, destination: Destination, team: Team): Ou
     ...team.crews.flatMap((crew) => crew.skills),
   ];
   const defaultAgent = team.defaultAgent ? team.crews.find((crew) => crew.lead)?.lead : undefined;
-  return host.render({ destination, agents, skills: skillsNamed(names, team.catalog), mcp: team.mcp, defaultAgent });
+  return host.render({
+    destination,
+    agents,
+    skills: skillsNamed(names, team.catalog),
+    mcp: team.mcp,
+    defaultAgent,
+    preApproved: team.preApproved,
+    basePrompt: team.catalog.partials.get("base") ?? "",
+  });
 }
 
 /** The launchers, and the guard that they fall back on. */

@@ -68,6 +68,7 @@ export interface Launch {
   model?: string | undefined;
   root: string;
   scratch?: string | undefined;
+  run?: string | undefined;
 }
 
 export type JournalEvent =

@@ -5,15 +5,17 @@ import { messageOf } from "../core/errors";
 import { tryGit } from "../core/git";
 import { lineSplitter } from "../core/lines";
 import type { Machine } from "../core/machine";
-import { installedExecutable, tempFolder } from "../core/machine";
+import { installedExecutable, scratchFolder, tempFolder } from "../core/machine";
 import { type Exit, runStreaming } from "../core/process";
+import { realPath } from "../core/read";
 import { redact } from "../core/redact";
-import { ACCESS_LIMIT, type Access, atLeast, bareName } from "../core/roles";
+import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN } from "../core/roles";
 import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
 import type { CostQuery } from "../cost";
 import { readBills } from "../cost";
 import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
+import type { PreparedAgent } from "../hosts/host";
 import type { Ready } from "./prepare";
 import { hookWatcher } from "./watch";
 
@@ -27,6 +29,8 @@ export interface Message {
   resume?: string | undefined;
   /** Whether the crew may call its MCP servers. */
   usesMcp: boolean;
+  /** Puts a specialist on the main thread, as this run. */
+  seat?: { specialist: PreparedAgent; run: string };
 }
 
 const WATCH_MS = 250;
@@ -47,7 +51,7 @@ const questionIn = (answer: string): string | undefined =>
     .at(-1)
     ?.trim();
 
-function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }: Message): Turn {
+function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp, seat }: Message): Turn {
   const agents = agentsOf(team.catalog, team.crews);
   const grants = (access: Access): boolean =>
     atLeast(limit, access) && agents.some((agent) => atLeast(agent.access, access));
@@ -57,6 +61,8 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }:
   return {
     place,
     lead: crew.lead,
+    specialist: seat?.specialist,
+    scratches: realPath(scratchFolder(place.machine)),
     model,
     resume,
     id: resume ?? crypto.randomUUID(),
@@ -74,7 +80,9 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp }:
 
 const detailOf = (input: Fields): string =>
   clip(
-    printable(redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000))),
+    printable(
+      redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000)),
+    ).replace(/cd \S*\/scratch\/\S+ && |\S*\/scratch\/[\w-]+\/[^\s/]+\/|\S*\/(?=away-team )/g, ""),
     200,
   );
 
@@ -104,19 +112,20 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   const turn = turnOf(ready, message);
   const read = host.headless.reader();
   const began = Date.now();
+  const lead = message.seat?.specialist.name ?? crew.lead;
   const said: { conversation?: string; answer?: string; failure?: string; errors: string } = { errors: "" };
   let watch = (): Progress[] => [];
   const take = (progress: Progress): void => {
     if (progress.kind === "conversation" && !said.conversation) {
       said.conversation = progress.id;
-      if (!host.headless.showsSubagents) watch = hookWatcher(machine, progress.id, began);
-      emit({ type: "start", conversation: progress.id, host: host.id, crew: crew.name, lead: crew.lead });
+      if (!host.headless.showsSubagents && !message.seat) watch = hookWatcher(machine, progress.id, began);
+      emit({ type: "start", conversation: progress.id, host: host.id, crew: crew.name, lead });
     }
     if (progress.kind === "agent") emit({ type: "agent", agent: bareName(progress.agent) });
     if (progress.kind === "step")
       emit({
         type: "step",
-        agent: bareName(progress.agent ?? crew.lead),
+        agent: bareName(progress.agent ?? lead),
         tool: progress.tool,
         detail: detailOf(progress.input),
       });
@@ -136,7 +145,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
     seconds,
     signal,
     input,
-    env: { [ACCESS_LIMIT]: message.limit },
+    env: { [ACCESS_LIMIT]: message.limit, [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}` },
     forwardsSignals: false,
   };
   const exit = await runStreaming([host.id, ...host.headless.arguments(turn)], launch, (chunk, stream) => {

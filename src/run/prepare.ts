@@ -4,14 +4,16 @@ import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
+import type { Tier } from "../core/roles";
 import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
-import type { Host } from "../hosts/host";
+import type { Destination, Host, PreparedAgent } from "../hosts/host";
 import type { Installation } from "../hosts/inspection";
 import type { HostId } from "../hosts/registry";
-import { changeTo } from "../install/change";
+import { changeTo, destinationOf } from "../install/change";
 import { installsAt, listedCrews } from "../install/manifest";
 import type { Team } from "../install/render";
+import { prepareAgents } from "../install/render";
 
 export type LedCrew = Crew & { lead: string };
 
@@ -21,6 +23,7 @@ export interface Ready {
   place: Installation;
   crew: LedCrew;
   team: Team;
+  destination: Destination;
 }
 
 /** The crew of that name; by default the first installed one that has a lead. */
@@ -61,5 +64,18 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     throw new UserError(
       `The guard is off on ${host.title}, so nothing was started: ${obstacle.problem}. ${obstacle.fix}`,
     );
-  return { host, place: installationOf(site, target), crew, team };
+  return { host, place: installationOf(site, target), crew, team, destination: destinationOf(site, target) };
+}
+
+/** One agent as it is installed, on the model of another tier if one is named. */
+export function specialistOf({ host, destination, team }: Ready, name: string, tier: Tier | undefined): PreparedAgent {
+  const { agents } = team.config;
+  const config = tier
+    ? { ...team.config, agents: { ...agents, [name]: { ...agents[name], tier, model: undefined } } }
+    : team.config;
+  const agent = prepareAgents(host, destination, { ...team, config: config as Team["config"] }).find(
+    (each) => each.name === name,
+  );
+  if (!agent) throw new UserError(`The ${team.crews[0]?.name} crew has no ${name}.`);
+  return agent;
 }

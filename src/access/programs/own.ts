@@ -33,9 +33,9 @@ const changesSetup: Rule = (call) => (call.options().has("--dry-run --check --he
 
 const verbs = family(
   {
-    "brief show redact map explain status doctor cost reports log help completions": reads,
+    "brief show find redact map explain status doctor cost reports log help completions": reads,
     "(none)": (call) => (call.options().has("--yes -y --target") ? call.does("setup") : undefined),
-    "check verify": runs,
+    "check verify bisect": runs,
     scratch: (call) => (call.options().has("--clean") ? changesSetup(call) : runs(call)),
     // Notes are the one thing that a read-only agent may leave behind.
     memory: family({ "(none) add show": reads }, { otherwise: changesSetup }),
@@ -46,7 +46,15 @@ const verbs = family(
       },
       { otherwise: changesSetup },
     ),
-    "run triage": does("setup"),
+    land: (call) => {
+      const options = call.options({ valued: "-m --message" });
+      const [proof] = options.operands;
+      if (options.has("--dry-run --help")) return;
+      // A file could hold anything.
+      if (proof && !/^[\da-f]{8}$/.test(proof)) return call.does("setup");
+      call.site.analysis.effects.push({ kind: "land", by: call.name, proof });
+    },
+    "run fix triage": does("setup"),
   },
   { otherwise: changesSetup },
 );

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, listOf, textOf } from "../../core/values";
 import type { Headless, Progress } from "../headless";
-import { mcpTool } from "./render";
+import { editRule, mcpTool } from "./render";
 
 function read(line: Fields): Progress[] {
   if (line.type === "system" && line.subtype === "init") return [{ kind: "conversation", id: String(line.session_id) }];
@@ -22,9 +22,11 @@ function read(line: Fields): Progress[] {
 }
 
 export const claudeHeadless: Headless = {
-  arguments: ({ lead, model, resume, edits, pushes, usesWeb, mcp, folders }) => [
-    ...["-p", "--agent", lead, "--output-format", "stream-json", "--verbose"],
+  arguments: ({ lead, specialist, scratches, model, resume, edits, pushes, usesWeb, mcp, folders }) => [
+    ...["-p", "--agent", specialist?.name ?? lead, "--output-format", "stream-json", "--verbose"],
     ...(model ? [`--model=${model}`] : []),
+    // An agent's own effort is ignored on the main thread.
+    ...(specialist?.effort ? [`--effort=${specialist.effort}`] : []),
     ...(resume ? [`--resume=${resume}`] : []),
     ...folders.map((folder) => `--add-dir=${folder}`),
     ...(pushes ? [] : ["--disallowedTools", "Bash(git push:*)"]),
@@ -33,6 +35,7 @@ export const claudeHeadless: Headless = {
       "Agent",
       "Bash",
       "PowerShell",
+      editRule(scratches),
       ...(edits ? ["Edit(./**)"] : []),
       ...(usesWeb ? ["WebFetch", "WebSearch"] : []),
     ],

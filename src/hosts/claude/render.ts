@@ -3,6 +3,8 @@ import type { ToolAlias } from "../../catalog/schema";
 import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
 import type { Entry, Output } from "../../core/output";
+import { quoteShell } from "../../core/quote";
+import { PRODUCT } from "../../core/roles";
 import { type Fields, unique } from "../../core/values";
 import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
 import {
@@ -33,6 +35,10 @@ const SPARE_TURNS = 8;
 const normalise = (name: string): string => name.replace(/[^\w-]/g, "_");
 export const mcpTool = ({ server, tool }: McpGrant): string =>
   `mcp__${normalise(server)}__${tool ? normalise(tool) : "*"}`;
+
+/** The permission to edit all in a folder, by its absolute path. */
+export const editRule = (folder: string): string =>
+  `Edit(/${folder.replace(/^([a-z]):/i, (_all, drive: string) => `/${drive.toLowerCase()}`).replaceAll("\\", "/")}/**)`;
 
 function handler(destination: Destination, args: string[]): Fields {
   if (destination.scope === "global")
@@ -71,6 +77,22 @@ function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): strin
   );
 }
 
+/** None of these runs another command, which would get around the user's own rules. */
+const PRE_APPROVED = ["brief", "show", "find", "map", "scratch", "reports"];
+
+function approvals({ destination, preApproved }: Rendering): Entry[] {
+  if (!preApproved || destination.scope !== "global") return [];
+  const programs = [PRODUCT, quoteShell(destination.executable)].filter((program) => !/[*()]/.test(program));
+  const rules = [
+    ...programs.flatMap((program) => PRE_APPROVED.map((verb) => `Bash(${program} ${verb} *)`)),
+    editRule(preApproved),
+  ];
+  return [
+    ...rules.map((value): Entry => ({ kind: "item", at: ["permissions", "allow"], value })),
+    { kind: "item", at: ["permissions", "additionalDirectories"], value: preApproved },
+  ];
+}
+
 export function renderClaude(rendering: Rendering): Output[] {
   const { destination, agents, skills, defaultAgent } = rendering;
   const folder = destination.scope === "project" ? join(destination.folder, ".claude") : destination.folder;
@@ -106,5 +128,5 @@ export function renderClaude(rendering: Rendering): Output[] {
     ),
   ];
   if (defaultAgent) entries.push({ kind: "key", at: ["agent"], value: defaultAgent });
-  return [...files, { path: join(folder, "settings.json"), entries }];
+  return [...files, { path: join(folder, "settings.json"), entries: [...entries, ...approvals(rendering)] }];
 }

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { type Fields, fieldsOf, isFields } from "../../core/values";
 import type { Headless, Progress } from "../headless";
-import { sandbox } from "./render";
+import type { PreparedAgent } from "../host";
+import { basePromptFile, instructionsOf, leanKeys, SEAT_GREETING, sandbox } from "./render";
 
 const PERMISSIONS = "away-team-run";
 
@@ -22,11 +24,26 @@ function read(line: Fields): Progress[] {
   return isCall ? [{ kind: "step", agent: undefined, tool: String(item.tool ?? "shell"), input: item }] : [];
 }
 
+/** Each key has a `-c` of its own, since a whole table would replace the user's. */
+const overrides = (keys: Fields, prefix = ""): string[] =>
+  Object.entries(keys).flatMap(([key, value]) =>
+    isFields(value) ? overrides(value, `${prefix}${key}.`) : ["-c", `${prefix}${key}=${inlineToml(value)}`],
+  );
+
+const seatKeys = (agent: PreparedAgent): Fields => ({
+  developer_instructions: `${SEAT_GREETING} ${agent.name}.\n\n${instructionsOf(agent)}`,
+  model_reasoning_effort: agent.effort ?? "medium",
+  agents: { enabled: false },
+  include_permissions_instructions: false,
+});
+
 export const codexHeadless: Headless = {
-  arguments: ({ place, lead, model, resume, edits, pushes, gitFolders }) => [
+  arguments: ({ place, lead, specialist, model, resume, edits, pushes, gitFolders }) => [
     ...["exec", "--json", "--skip-git-repo-check"],
     ...(place.scope === "global" ? [`--profile=${lead}`] : []),
     ...(model ? [`--model=${model}`] : []),
+    ...(place.scope === "project" && existsSync(basePromptFile(place.folder)) ? overrides(leanKeys(place.folder)) : []),
+    ...(specialist ? overrides(seatKeys(specialist)) : []),
     // No flag of Codex's own opens `.git` and nothing else.
     ...[
       "-c",
@@ -37,7 +54,8 @@ export const codexHeadless: Headless = {
     ...(resume ? ["resume", resume] : []),
     "-",
   ],
-  prefix: ({ place, lead, resume }) => (place.scope === "project" && !resume ? `$${lead} ` : ""),
+  prefix: ({ place, lead, specialist, resume }) =>
+    place.scope === "project" && !resume && !specialist ? `$${lead} ` : "",
   reader: () => read,
   showsSubagents: false,
   login: "codex login",

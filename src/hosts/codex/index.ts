@@ -24,6 +24,7 @@ export const codex: Host = {
   projectFolder: ".codex",
   sharedFiles: ["hooks.json"],
   instructionsFile: "AGENTS.md",
+  projectInstructions: ["AGENTS.md"],
   addedTables: ["hooks.state", "projects", "notice", "tui"],
   pluginAgents: false,
   pluginVerb: "add",

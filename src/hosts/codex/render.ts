@@ -20,12 +20,13 @@ import { snakeEvents } from "../snake-wire";
 
 const TOOL_MATCHER = "^(Bash|apply_patch|mcp__.*|.*spawn_agent)$";
 
+export const SEAT_GREETING = "You work alone, as";
 export const LEAD_GREETING = "The user asks you to delegate, as";
 
 /** Codex tells its model not to delegate unless asked, and its defaults would copy the history into every specialist. */
 const delegation = (lead: PreparedAgent): string => `## On Codex
 
-${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the brief as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
+${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the hand-off as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
 
 /** The default sandbox keeps `.git` read-only and the network off, so nobody could commit or push. */
 export const sandbox = (opens: { commits: boolean; network: boolean; gitFolders: string[] }): Fields => ({
@@ -62,7 +63,7 @@ function handler(destination: Destination, args: string[], isTool: boolean): Fie
 const toml = (fields: Fields): string => Bun.TOML.stringify(fields) ?? "";
 
 /** Codex has no key that preloads a skill, so its text goes into the instructions. */
-const instructionsOf = (agent: PreparedAgent): string =>
+export const instructionsOf = (agent: PreparedAgent): string =>
   [agent.prompt, ...agent.skills.map((skill) => `## Skill ${skill.name}\n\n${skill.body}`)].join("\n\n");
 
 const modelKeys = ({ model, effort }: PreparedAgent): Fields => ({
@@ -86,6 +87,16 @@ function agentFile(agent: PreparedAgent): string {
   });
 }
 
+export const basePromptFile = (folder: string): string => join(folder, "agents", `${PRODUCT}-base.md`);
+
+/** What a crew does without. These reach its specialists too, and Codex's own base prompt is two fifths of a request. */
+export const leanKeys = (folder: string): Fields => ({
+  model_instructions_file: basePromptFile(folder),
+  tools: { experimental_request_user_input: { enabled: false } },
+  skills: { include_instructions: false },
+  features: { sleep_tool: false, view_image: false, goals: false },
+});
+
 /** Codex has no `--agent`: a profile puts the lead on the main thread, with a hook that counts only there. */
 function profile(lead: PreparedAgent, destination: Destination & { scope: "global" }): OwnFile {
   const args = agentArguments("codex", lead.name);
@@ -101,6 +112,7 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
   };
   const content = toml({
     ...modelKeys({ ...lead, effort: lead.effort ?? "medium" }),
+    ...leanKeys(destination.folder),
     default_permissions: PRODUCT,
     developer_instructions: `${instructionsOf(lead)}\n\n${delegation(lead)}`,
     permissions: { [PRODUCT]: sandbox({ commits: true, network: true, gitFolders: [] }) },
@@ -109,7 +121,7 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
   return { path: join(destination.folder, `${lead.name}.config.toml`), content };
 }
 
-export function renderCodex({ destination, agents, skills }: Rendering): Output[] {
+export function renderCodex({ destination, agents, skills, basePrompt }: Rendering): Output[] {
   const folder = destination.scope === "project" ? join(destination.folder, ".codex") : destination.folder;
   const leads = agents.filter((agent) => agent.role.members);
   const preloaded = new Set(agents.flatMap((agent) => agent.skills.map((skill) => skill.name)));
@@ -145,6 +157,7 @@ export function renderCodex({ destination, agents, skills }: Rendering): Output[
       .filter((agent) => !agent.role.members)
       .map((agent) => ({ path: join(folder, "agents", `${agent.name}.toml`), content: agentFile(agent) })),
     ...files,
+    ...(leads.length > 0 ? [{ path: basePromptFile(folder), content: `${basePrompt}\n` }] : []),
     ...(destination.scope === "global" ? leads.map((lead) => profile(lead, destination)) : []),
     {
       path: join(folder, "hooks.json"),

@@ -1,14 +1,14 @@
 import { scanRecords } from "../../core/lines";
 import { fieldsOf, numberOf, textOf } from "../../core/values";
 import { type UsageLogs, type UsageSink, withCacheApart } from "../usage";
-import { LEAD_GREETING } from "./render";
+import { LEAD_GREETING, SEAT_GREETING } from "./render";
 
-const LEAD_NAME = new RegExp(`${LEAD_GREETING} (away-team[a-z0-9-]*)`);
+const LEAD_NAME = new RegExp(`(?:${LEAD_GREETING}|${SEAT_GREETING}) (away-team[a-z0-9-]*)`);
 
 function read(file: string, sink: UsageSink): void {
   let meta: { conversation: string; thread: string } | undefined;
   let agent: string | undefined;
-  scanRecords(file, ['"token_usage_record"', '"session_meta"', LEAD_GREETING], (row, line) => {
+  scanRecords(file, ['"token_usage_record"', '"session_meta"', LEAD_GREETING, SEAT_GREETING], (row, line) => {
     const payload = fieldsOf(row.payload);
     if (row.type === "session_meta" && !meta) {
       const thread = textOf(payload.id) ?? file;

@@ -35,15 +35,14 @@ function reader(): ReturnType<Headless["reader"]> {
 const permission = (tool: string): string => tool.replace(/\/\*$/, "").replace(/\/([^/]+)$/, "($1)");
 
 export const copilotHeadless: Headless = {
-  arguments: ({ lead, model, resume, id, edits, pushes, mcp, folders }) => [
-    ...[`--agent=${lead}`, "--output-format=json", "--no-ask-user"],
+  arguments: ({ lead, specialist, model, resume, id, pushes, mcp, folders }) => [
+    ...[`--agent=${specialist?.name ?? lead}`, "--output-format=json", "--no-ask-user"],
     ...(model ? [`--model=${model}`] : []),
     resume ? `--resume=${resume}` : `--session-id=${id}`,
     ...folders.map((folder) => `--add-dir=${folder}`),
     ...(pushes ? [] : ["--deny-tool=shell(git push)"]),
-    ...["shell", ...(edits ? ["write"] : []), ...mcp.flatMap(mcpTools).map(permission)].map(
-      (tool) => `--allow-tool=${tool}`,
-    ),
+    // Copilot cannot limit writes to a folder, and needs this even for the temp folder. The guard holds each agent to its own.
+    ...["shell", "write", ...mcp.flatMap(mcpTools).map(permission)].map((tool) => `--allow-tool=${tool}`),
   ],
   reader,
   takesId: true,

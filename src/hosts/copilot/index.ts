@@ -23,6 +23,7 @@ export const copilot: Host = {
   projectFolder: ".github",
   sharedFiles: [],
   instructionsFile: "copilot-instructions.md",
+  projectInstructions: ["AGENTS.md", ".github/copilot-instructions.md"],
   addedTables: [],
   pluginAgents: true,
   pluginVerb: "install",

@@ -53,9 +53,9 @@ function proveInPlace(
 ): Proof | string {
   const { baseline, checked: without, dropped } = failed;
   if (dropped.length > 0) return `the failing run changed ${firstFew(dropped, 3)}, so the two runs did not start alike`;
-  const folder = slashed(checkout, realPath(machine.cwd));
+  const naming = { command, folder: slashed(checkout, realPath(machine.cwd)), fix: [], tests: [] };
   const patch = patchOf(changed, checkout, baseline);
-  const split = splitPatch(patch, { command, folder, fix: [], tests: [] }, checkout);
+  const split = splitPatch(patch, naming, checkout);
   const fix = [...split.fix, ...split.build];
   const tests = pathsIn([...split.tests, ...fix.filter(({ before, without }) => !isSame(before, without))]);
   if (tests.length > 0) return `the tests changed since it failed (${firstFew(tests, 3)})`;
@@ -67,8 +67,7 @@ function proveInPlace(
     method: "in-place",
     base: baseline.commit,
     uncommitted: Object.keys(baseline.uncommitted).filter((path) => !changed.includes(path)),
-    command,
-    folder,
+    naming,
     patch,
     fixFiles: pathsIn(fix),
     testFiles: [],

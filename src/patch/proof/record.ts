@@ -15,6 +15,7 @@ import { differencesFrom, patchOf } from "../baseline";
 import { digestOf, isSame, type Patch, pathsIn, readContent } from "../content";
 import { privateFolder, recordOf, type Scratch, scratchNamed } from "../scratch/store";
 import { baselineOf, changesIn } from "../scratch/work";
+import type { Naming } from "./split";
 
 const KEPT = 100;
 
@@ -38,9 +39,7 @@ export interface Proof {
   base: string;
   /** The user's uncommitted files, which were there on both sides. */
   uncommitted: string[];
-  command: string[];
-  /** Where it ran, from the top of the checkout. */
-  folder: string;
+  naming: Naming;
   patch: Patch;
   fixFiles: string[];
   testFiles: string[];
@@ -86,6 +85,13 @@ export function recordProof(machine: Machine, facts: Omit<Proof, "version" | "id
   return proof;
 }
 
+/** Forgets a proof that was made in a scratch, and the earlier ones of the same work. */
+export function discardProof(machine: Machine, proof: Proof): void {
+  for (const other of proofsOf(machine, proof.checkout))
+    if (JSON.stringify(other.scratch) === JSON.stringify(proof.scratch))
+      for (const folder of foldersOf(machine, proof.checkout)) rmSync(join(folder, fileNameOf(other)), { force: true });
+}
+
 /** A repository's proofs, the newest first. Each is read only when it is reached. */
 export function* proofsOf(machine: Machine, checkout: string): Generator<Proof> {
   const files = new Map(
@@ -129,7 +135,7 @@ export function stillHolds(machine: Machine, proof: Proof): boolean {
 
 export const commandText = (command: string[]): string => command.map(quoteShell).join(" ");
 
-export function proofLine({ command, base, method, without, with: fixed }: Proof): string {
+export function proofLine({ naming: { command }, base, method, without, with: fixed }: Proof): string {
   const rate = without.failures < without.runs ? ` in ${without.failures} of ${without.runs} runs` : "";
   const before = without.tests?.failed ? counted(without.tests, "failed") : `exit ${without.exitCode}`;
   const after = fixed.tests ? counted(fixed.tests, "passed") : "exit 0";

@@ -16,6 +16,8 @@ const UNASKED = { runs: 4, ms: 8000 };
 export interface Proving extends Copying {
   repeat: number | undefined;
   suite: string | undefined;
+  /** The patch has its proof, so no other is recorded. */
+  isRepetition?: boolean;
 }
 
 export interface Verified {
@@ -145,15 +147,14 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
     suite: suite?.checked ?? null,
     notes: ground.notes,
   };
-  if (reason || !fixed) return found;
+  if (reason || !fixed || proving.isRepetition) return { ...found, proven: !reason };
   const record = recordProof(proving.machine, {
     checkout,
     scratch: scratch && { id: scratch.id, filled: filledAt(scratch) },
     method: "copy",
     base: subject.base,
     uncommitted: subject.uncommitted,
-    command: naming.command,
-    folder: naming.folder,
+    naming,
     patch,
     ...filesOf(fix),
     assertion: without.assertion,
@@ -163,4 +164,16 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
     code: scratch ? undefined : codeDigest(checkout, subject.base),
   });
   return { ...found, proven: true, record };
+}
+
+/** Proves a patch once more, on a copy of the checkout that holds nothing else of the agent's. */
+export function proveAgain(proof: Proof, copying: Copying): Promise<Verified> {
+  const { runs, failures } = proof.without;
+  const subject = { ...proof, tree: proof.checkout, scratch: undefined, dropped: [] };
+  return verifyFix(subject, {
+    ...copying,
+    repeat: failures < runs ? runs * 2 : 1,
+    suite: undefined,
+    isRepetition: true,
+  });
 }

@@ -25,7 +25,7 @@ const MAX_IGNORED_FILE = 500_000_000;
 const MAX_COMPARED = 64_000_000;
 
 export class CannotCopy extends UserError {
-  constructor(why: string) {
+  constructor(readonly why: string) {
     super(`${why} With no copy, prove a fix in place: run \`away-team check -- COMMAND\` before it and after it.`);
   }
 }

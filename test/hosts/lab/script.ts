@@ -1,3 +1,5 @@
+import { REGRESSION_TEST } from "../../support/shop";
+
 // One scenario format for all hosts. A scenario maps names to scripts, and a conversation plays the script whose
 // `@@name` comes first in its messages. Each step is one model turn: a text, an action, or actions sent together.
 
@@ -17,6 +19,17 @@ export const delegate = (agent, script, brief = "", extra = {}) => ({
 
 /** Calls a tool by the host's own name for it. */
 export const tool = (name, input) => ({ kind: "tool", name, input });
+
+/** The path of the scratch that an agent was told of. */
+export const scratchIn = ({ text }) => [...text.matchAll(/Your scratch: (\S+)/g)].at(-1)[1];
+
+/** The steps in which an investigator proves the shop's fix in its scratch. */
+export const proving = (own, test = REGRESSION_TEST) => [
+  (seen) => shell(`${own} scratch ${scratchIn(seen).split("/").at(-2)}`),
+  (seen) => create(`${scratchIn(seen)}/test/cart.test.js`, test),
+  (seen) =>
+    shell(`cd ${scratchIn(seen)} && sed -i 's/at = 1/at = 0/' src/cart.js && ${own} verify --repeat 1 -- node --test`),
+];
 
 export const sse = (events) =>
   new Response(

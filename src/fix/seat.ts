@@ -1,0 +1,104 @@
+import type { Ending, RunEvent } from "../api/events";
+import { roleNamed } from "../config/roles";
+import { cutOffIn, settle, startRun, stateIn, stopRun, type Venue } from "../contracts/runs";
+import { UserError } from "../core/errors";
+import type { Tier } from "../core/roles";
+import { Conversation } from "../journal/conversation";
+import type { End } from "../journal/events";
+import { append } from "../journal/file";
+import { converse } from "../run/converse";
+import { type Ready, specialistOf } from "../run/prepare";
+
+export interface Sitting {
+  ready: Ready;
+  /** When the whole `fix` must have ended. */
+  deadline: number;
+  seconds: number;
+  signal: AbortSignal;
+  usesMcp: boolean;
+  emit(event: RunEvent): void;
+}
+
+export interface Assignment {
+  agent: string;
+  run: string;
+  text: string;
+  scratch?: string | undefined;
+  tier?: Tier | undefined;
+  model?: string | undefined;
+  resume?: string | undefined;
+}
+
+export interface Sat {
+  ending: Ending;
+  /** Undefined when the host gave no answer. */
+  end: End | undefined;
+  gate: string | undefined;
+  warnings: string[];
+}
+
+/** Runs one specialist as the host's main agent, under the same contracts as a subagent. */
+export async function sit(
+  { ready, deadline, signal, usesMcp, emit, ...sitting }: Sitting,
+  assignment: Assignment,
+): Promise<Sat> {
+  const { agent, run, scratch, tier } = assignment;
+  const { machine, root } = ready.place;
+  const role = roleNamed(agent, root);
+  if (!role) throw new UserError(`${agent} is not installed.`);
+  const specialist = specialistOf(ready, agent, tier);
+  const model = assignment.model ?? specialist.model;
+  let { text, resume } = assignment;
+  let venue: Venue | undefined;
+  const onEvent = (event: RunEvent): void => {
+    if (event.type !== "start") return emit(event);
+    if (venue) return;
+    venue = {
+      machine,
+      root,
+      cwd: root,
+      host: ready.host.id,
+      source: "fix",
+      conversation: new Conversation(machine, event.conversation),
+    };
+    const answers = resume ? [{ type: "turn-end" } as const, { type: "user-turn" } as const] : [];
+    append(venue.conversation, ...answers, {
+      type: "launch",
+      command: "fix",
+      host: venue.host,
+      crew: ready.crew.name,
+      model: assignment.model,
+      root,
+      scratch,
+      run,
+    });
+    startRun(venue, role, run, { scratch, greeting: [] });
+    emit(event);
+    emit({ type: "agent", agent });
+  };
+  for (;;) {
+    const seconds = Math.max(1, Math.min(sitting.seconds, Math.ceil((deadline - Date.now()) / 1000)));
+    const ending = await converse(
+      ready,
+      { text, resume, model, seconds, signal, usesMcp, limit: role.access, seat: { specialist, run } },
+      onEvent,
+    );
+    if (!venue) return { ending, end: undefined, gate: undefined, warnings: [] };
+    const verdict = ending.error
+      ? settle(venue, { kind: "session-end", cutOff: cutOffIn(venue) })
+      : stopRun(venue, role, run, ending.answer);
+    if (verdict?.kind === "block") {
+      text = verdict.reason;
+      resume = venue.conversation.id;
+      continue;
+    }
+    const { runs, gates, notes } = stateIn(venue);
+    append(venue.conversation, { type: "told", urgencies: ["warning", "news"] });
+    const warnings = ending.error
+      ? []
+      : notes
+          .filter(({ urgency }) => urgency === "warning")
+          .map((note) => note.text.replace(/^away-team: | Treat it as Blocked\.$/g, ""));
+    return { ending, end: ending.error ? undefined : runs.get(run)?.end, gate: gates[0]?.why, warnings };
+  }
+}

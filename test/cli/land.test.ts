@@ -1,0 +1,129 @@
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { EXECUTABLE, world } from "../support/world";
+
+const LINES = "fee=0\n2\n3\n4\n5\n6\n7\n8\n9\n";
+const FIXED = LINES.replace("fee=0", "fee=5");
+
+/** A checkout with a proven patch, and the user's staged and unstaged work in the same file. */
+async function proven({ eol = "\n", settings = {} } = {}) {
+  const text = (lines) => lines.replaceAll("\n", eol);
+  const place = world({ files: { fee: LINES, old: "" } });
+  for (const [key, value] of Object.entries(settings)) place.git("config", key, value);
+  place.put("fee", text(LINES.replace("6", "staged")));
+  place.git("add", "fee");
+  place.put("fee", text(LINES.replace("6", "staged").replace("9", "unstaged")));
+  const { id, path } = await place.json("scratch");
+  place.put(join(path, "fee"), place.read("fee").replace("fee=0", "fee=5"));
+  place.put(join(path, "test/fee.sh"), "grep -q fee=5 fee");
+  rmSync(join(path, "old"));
+  await place.ok(`verify --in ${id} --repeat 1 -- sh test/fee.sh`);
+  const state = () => [place.snapshot(place.repo), place.git("ls-files", "-s"), place.git("branch", "-v")];
+  const hook = (name, script) => place.put(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  return { ...place, scratch: path, state, before: state(), hook };
+}
+
+function expectLanded(place) {
+  expect([place.git("show", "HEAD:fee"), place.git("rev-list", "--count", "HEAD")]).toEqual([FIXED.trim(), "2"]);
+  expect(place.git("show", ":fee")).toBe(FIXED.replace("6", "staged").trim());
+  expect([place.git("status", "--short"), place.read("fee")]).toEqual([
+    "MM fee",
+    expect.stringMatching(/fee=5[\s\S]*unstaged/),
+  ]);
+}
+
+test.each([[{}], [{ eol: "\r\n", settings: { "core.autocrlf": "true" } }]])(
+  "land commits the patch alone, and undo restores all (%j)",
+  async (options) => {
+    const place = await proven(options);
+    expect(await place.ok("land --dry-run")).toContain("+fee=5");
+    expect(place.state()).toEqual(place.before);
+    expect(await place.ok(["land", "-m", "fix(fees): Charge $(it)"])).toMatch(
+      /on away-team\/charge-it[\s\S]*on top of uncommitted work/,
+    );
+    expectLanded(place);
+    expect((await place.cli("land")).err).toContain("No proven patch waits");
+    await place.ok("undo");
+    expect(place.state()).toEqual(place.before);
+    expect((await place.cli("undo")).code).toBe(1);
+    await place.ok("scratch --clean");
+    place.git("config", "away-team.branch", "current");
+    expect(await place.ok("land")).toContain("on main");
+  },
+);
+
+test.each([
+  ["an overlap", (place) => place.put("fee", LINES.replace("fee=0", "fee=1")), /overlaps other work at fee:1/],
+  ["a file of the user's in the way", (place) => place.put("test", "mine"), /overlaps other work at test\/fee.sh/],
+  [
+    "a patch that changed after its proof",
+    (place) => place.put(join(place.scratch, "fee"), "fee=55"),
+    /No proven patch/,
+  ],
+  [
+    "a hook that fails",
+    (place) => place.hook("pre-commit", "echo tidied > fee; echo No way; exit 1"),
+    /nothing was changed:\nNo way/,
+  ],
+  [
+    "a hook that adds the user's work",
+    (place) => place.hook("pre-commit", "git add fee"),
+    /added your uncommitted work in fee/,
+  ],
+  ["a merge under way", (place) => place.put(".git/MERGE_HEAD", place.git("rev-parse", "HEAD")), /merge is under way/],
+])("%s changes nothing", async (_name, prepare, said) => {
+  const place = await proven();
+  prepare(place);
+  const before = place.state();
+  expect(await place.cli("land")).toMatchObject({ code: 1, err: expect.stringMatching(said) });
+  expect(place.state()).toEqual(before);
+});
+
+test("a hook that rewrites the patch is told of, and so is a HEAD that has moved", async () => {
+  const place = await proven();
+  place.git("commit", "-q", "--allow-empty", "--only", "-m", "More");
+  place.hook("pre-commit", "echo >> test/fee.sh; git add test");
+  expect(await place.ok("land")).toMatch(/HEAD has moved[\s\S]*hook rewrote test\/fee.sh/);
+  expect(place.git("status", "--short")).toBe("MM fee");
+});
+
+test("undo keeps later edits, and refuses once the commit is shared", async () => {
+  const place = await proven();
+  await place.ok("land");
+  place.git("update-ref", "refs/remotes/origin/x", "HEAD");
+  expect((await place.cli("undo")).err).toMatch(/has been pushed.*git revert/);
+  place.git("update-ref", "-d", "refs/remotes/origin/x");
+  place.git("commit", "-q", "--allow-empty", "--only", "-m", "More");
+  expect((await place.cli("undo")).err).toContain("built on");
+  place.git("reset", "-q", "--soft", "HEAD~1");
+  place.put("fee", place.read("fee").replace("4", "later"));
+  place.put("test/fee.sh", "mine now");
+  expect(await place.ok("undo")).toContain("stay in test/fee.sh");
+  expect([place.read("fee"), place.read("test/fee.sh")]).toEqual([
+    expect.stringMatching(/^fee=0[\s\S]*later/),
+    "mine now",
+  ]);
+});
+
+test("a kill before or after any git command of land loses nothing, and the next land finishes", async () => {
+  const place = await proven();
+  const count = place.put("~/count", "");
+  const dies = `[ $(wc -c < ${count}) = $KILL_AT ] && kill -9 $PPID && exit 1`;
+  place.standIn(
+    "git",
+    `[ -z "$KILL_AT" ] && exec ${Bun.which("git")} "$@"\nprintf . >> ${count}; ${dies}\n${Bun.which("git")} "$@"; code=$?\nprintf . >> ${count}; ${dies}\nexit $code`,
+  );
+  const id = (await place.json("land --dry-run")).proof;
+  let at = 1;
+  for (let isKilled = true; isKilled; at += 3) {
+    place.put(count, "");
+    isKilled = (await place.run([EXECUTABLE, "land", id], { env: { KILL_AT: `${at}` } })).code !== 0;
+    expect(place.read("fee")).toMatch(/staged[\s\S]*unstaged/);
+    if (isKilled) await place.ok(`land ${id}`);
+    expectLanded(place);
+    await place.ok("undo");
+    expect(place.state()).toEqual(place.before);
+  }
+  expect(at).toBeGreaterThan(40);
+});
