@@ -1,18 +1,56 @@
+import { plural } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
+import type { Repeated } from "../instruments/check/repeat";
+import { repeatCheck } from "../instruments/check/repeat";
 import { verdictLine } from "../instruments/check/verdict";
 import { checkInPlace } from "../patch/proof/in-place";
+import { runsToProve } from "../patch/proof/judge";
 import { proofLines } from "../patch/proof/record";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
 import { print, printJson } from "./terminal";
 
+function showRepeated({ runs, failures, distinct, last }: Repeated, asJson: boolean): number {
+  const shown = distinct[0]?.run ?? last;
+  if (asJson) printJson({ ...shown, runs, failures, rate: failures / runs, distinct });
+  else {
+    for (const { count, run } of distinct.slice(0, 5))
+      print(`## ${count} of ${runs}, as in ${run.log}`, ...run.assertion);
+    const advice =
+      failures > 0 && failures < runs ? ` Prove a fix with verify --repeat ${runsToProve(failures / runs)}.` : "";
+    print(
+      `Failed ${failures} of ${plural(runs, "run")} (${Math.round((100 * failures) / runs)}%), in ${plural(distinct.length, "distinct way")}.${advice}`,
+    );
+  }
+  return shown.exitCode || Number(failures > 0);
+}
+
 export const check = command({
   summary: "Run a test or build, and print only what failed",
   operands: "-- COMMAND...",
-  flags: { ...IN_FLAG, ...TIMEOUT_FLAG, ...JSON_FLAG },
+  flags: {
+    repeat: {
+      type: "count",
+      hint: "N",
+      description: "Run it this often, and print the failure rate and each distinct failure",
+    },
+    ...IN_FLAG,
+    ...TIMEOUT_FLAG,
+    ...JSON_FLAG,
+  },
   examples: ["away-team check -- npm test", "away-team check --timeout 60 -- pytest tests/test_cart.py"],
   async run({ flags, operands, machine }) {
     const launch = { machine: await workplace(flags, machine), seconds: flags.timeout ?? DEFAULT_SECONDS };
+    if (flags.repeat)
+      return showRepeated(
+        await repeatCheck(
+          operands,
+          flags.repeat,
+          launch,
+          async (...args) => (await checkInPlace(...args, false)).checked,
+        ),
+        flags.json,
+      );
     const { checked, proof } = await checkInPlace(operands, launch);
     const lines = typeof proof === "string" ? [`Not proof: ${proof}.`] : proof ? proofLines(proof) : [];
     if (flags.json) printJson({ ...checked, proven: typeof proof === "object", proof: lines.at(-1) ?? null });

@@ -2,6 +2,7 @@ import { createConsola } from "consola";
 import { createColors } from "picocolors";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { decodeText } from "../core/text";
 
 // Both libraries are set up by hand: consola drops lines under NODE_ENV=test, and picocolors colours pipes under CI.
 export const colors = createColors(
@@ -122,8 +123,7 @@ export async function textFrom(operands: string[], what: string, limit: number):
       if (size > limit) break;
     }
   }
-  const text =
-    size > 0 || operands.join() === "-" ? new TextDecoder().decode(Buffer.concat(chunks)) : operands.join(" ");
+  const text = size > 0 || operands.join() === "-" ? decodeText(Buffer.concat(chunks)) : operands.join(" ");
   if (size > limit || text.length > limit)
     throw new UserError(`The ${what} is over the limit of ${limit.toLocaleString("en")} bytes.`);
   if (!text.trim()) throw new UsageError(`Give the ${what} as an argument, or on standard input.`);

@@ -2,7 +2,7 @@ import { denialText } from "../core/event";
 import { PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import type { JournalEvent } from "../journal/events";
-import { handOffsTo, openRuns, type State } from "../journal/state";
+import { handOffsOf, openRuns, type State } from "../journal/state";
 import { objectionToLanding } from "./gates";
 import { decideHandOff } from "./hand-off";
 import { noteOf, say, takeNotes } from "./notes";
@@ -22,9 +22,7 @@ function decideStart(
 ): Decision {
   const known = state.runs.get(start.run);
   if (known) return { events: known.end ? [{ type: "start", ...start }] : [] };
-  const handOffs = handOffsTo(state, start.agent, now);
-  const own = handOffs.findLast(({ task }) => task && task === start.task);
-  const supplies = unique((own ? [own] : handOffs).flatMap(({ supply }) => supply ?? []));
+  const supplies = unique(handOffsOf(state, start, now).flatMap(({ supply }) => supply ?? []));
   const warning =
     supplies.length > 1
       ? `${PRODUCT}: several agents start together. Use only what fits your own hand-off.`

@@ -1,5 +1,6 @@
 import { BUILT_IN } from "../config/roles";
 import { type Denial, denialText } from "../core/event";
+import { redact } from "../core/redact";
 import { atLeast, bareName, PRODUCT, type Role } from "../core/roles";
 import type { AcceptedReport, JournalEvent } from "../journal/events";
 import { referenceTo, withProof } from "../journal/reports";
@@ -87,7 +88,7 @@ function unreadSupply(callee: Role, state: State): { reports: AcceptedReport[]; 
 }
 
 export function decideHandOff(state: State, occasion: HandingOff, circumstances: Circumstances): Decision {
-  const { call, caller, callee, saved, rewrites, brief } = occasion;
+  const { call, caller, callee, saved, rewrites } = occasion;
   const { source } = circumstances;
   const deny = (denial: Denial, ...events: JournalEvent[]): Decision => ({
     verdict: { kind: "deny", reason: denialText(denial) },
@@ -113,7 +114,7 @@ export function decideHandOff(state: State, occasion: HandingOff, circumstances:
   const attached = reports
     .filter(({ text }) => !handOff?.includes(text))
     .map((report) => `${referenceTo(report)}\n${withProof(report)}`);
-  const supply = [...attached, unread?.text, brief].filter(Boolean).join("\n\n");
+  const supply = [...attached, unread?.text].filter(Boolean).join("\n\n");
   const missing = handOff === undefined ? undefined : missingInput([handOff, ...attached].join("\n\n"), callee);
   if (missing) return deny(missing);
 
@@ -131,6 +132,16 @@ export function decideHandOff(state: State, occasion: HandingOff, circumstances:
   const later = supply && !rewrites ? `${PRODUCT}: this goes with your hand-off.\n\n${supply}` : undefined;
   return {
     verdict: supply && rewrites ? { kind: "rewrite", handOff: `${handOff}\n\n${supply}` } : undefined,
-    events: [{ type: "hand-off", agent: callee.name, source, pool: callee.pool?.name, task: call.task, supply: later }],
+    events: [
+      {
+        type: "hand-off",
+        agent: callee.name,
+        source,
+        pool: callee.pool?.name,
+        task: call.task,
+        supply: later,
+        text: callee.scratch && handOff ? redact(handOff.slice(0, 50_000)) : undefined,
+      },
+    ],
   };
 }

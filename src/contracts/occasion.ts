@@ -15,7 +15,6 @@ export interface HandingOff {
   saved: SavedReport[];
   /** Whether the host lets a hook add to a hand-off. */
   rewrites: boolean;
-  brief: string | undefined;
 }
 
 /** What a run left behind, whatever it says. */

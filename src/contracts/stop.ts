@@ -25,7 +25,7 @@ export function endEvents(
   const files = Array.isArray(found) ? found : [];
   const though = readsOnly ? "it may only read" : "it reports no side effects";
   return [
-    { type: "end", ...end, changed: files.slice(0, MAX_LISTED).map(redact) },
+    { type: "end", ...end, changed: files.slice(0, MAX_LISTED).map((each) => redact(each)) },
     ...(files.length > 0
       ? [
           noteOf(
@@ -81,7 +81,10 @@ export function decideStop(state: State, stop: Stopping, { now, source }: Circum
         kind: "block",
         reason: `away-team: your report was not accepted: ${reason}.\nSend the whole report again, corrected, and nothing else.`,
       },
-      events: [...opening, { type: "sent-back", run: start.run, source, problems: problems.map(redact) }],
+      events: [
+        ...opening,
+        { type: "sent-back", run: start.run, source, problems: problems.map((each) => redact(each)) },
+      ],
     };
 
   const calls = stop.calls - (known?.earlierCalls ?? 0) - (known?.end?.calls ?? 0);

@@ -43,7 +43,7 @@ export function scratchFor(run: string, had: string | undefined, checkout: strin
 }
 
 export const scratchText = (scratch: Scratch): string =>
-  `Your scratch: ${scratch.path}${baselineOf(scratch) ? "" : `\nIt is empty until you run \`away-team scratch ${scratch.id}\`: put that first in your first command.`}`;
+  `Your scratch: ${scratch.path}\nIts ID is ${scratch.id}.${baselineOf(scratch) ? "" : " The first command with --in fills it."}`;
 
 export const noScratchText = (why: string): string => `You have no scratch, so leave no patch. ${why}`;
 

@@ -3,25 +3,23 @@ import { hasReference } from "../contracts/references";
 import { checkoutOf, cutOffIn, settle, startRun, stateIn, stopRun } from "../contracts/runs";
 import type { Delegation, Verdict } from "../core/event";
 import type { Role } from "../core/roles";
+import { unique } from "../core/values";
 import { pruneConversations } from "../journal/file";
 import { listReports } from "../journal/reports";
+import { handOffsOf } from "../journal/state";
 import { memoryFor } from "../memory/notes";
 import type { Context } from "./context";
 
 /** `/away-team` or `$away-team`, with or without a plugin's prefix, at the start of a prompt. */
 const SKILL_CALL = /^\s*[/$]((?:away-team:)?away-team[\w-]*)(?=\s|$)/;
 
-export async function onHandOff(call: Delegation, context: Context): Promise<Verdict | undefined> {
-  const { machine, root, role: caller, wire, instruments } = context;
+export function onHandOff(call: Delegation, context: Context): Verdict | undefined {
+  const { machine, root, role: caller, wire } = context;
   const callee = roleNamed(call.agent, root);
   if (!caller && !callee) return undefined;
   const { handOff = "" } = call;
   const saved = callee && hasReference(handOff) ? listReports(machine, root) : [];
-  const brief =
-    callee?.scratch && handOff
-      ? await (await instruments?.())?.briefFor(handOff, checkoutOf(context), machine)
-      : undefined;
-  return settle(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites, brief });
+  return settle(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites });
 }
 
 export const onLanding = (proof: string | undefined, context: Context): Verdict | undefined =>
@@ -33,13 +31,18 @@ async function onStart(
   task: string | undefined,
   context: Context,
 ): Promise<Verdict | undefined> {
-  const { root, instruments } = context;
-  const known = stateIn(context).runs.get(run);
-  const welcome =
-    known && !known.end
-      ? undefined
-      : (await instruments?.())?.welcome(role, run, known?.scratch, checkoutOf(context), context);
-  const greeting = [...(welcome?.text ?? []), memoryFor(root, role.name) ?? ""];
+  const { root, machine } = context;
+  const state = stateIn(context);
+  const known = state.runs.get(run);
+  if (known && !known.end) return undefined;
+  const instruments = await context.instruments?.();
+  const checkout = checkoutOf(context);
+  const welcome = instruments?.welcome(role, run, known?.scratch, checkout, context);
+  const [text, rival] = known
+    ? []
+    : unique(handOffsOf(state, { agent: role.name, task }, Date.now()).map((each) => each.text));
+  const brief = text && !rival ? await instruments?.briefFor(text, checkout, machine) : undefined;
+  const greeting = [...(welcome?.text ?? []), brief ?? "", memoryFor(root, role.name) ?? ""];
   return startRun(context, role, run, { task, scratch: welcome?.scratch, greeting });
 }
 

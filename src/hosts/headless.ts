@@ -35,6 +35,7 @@ export type Progress =
 
 export interface Headless {
   arguments(turn: Turn): string[];
+  environment?(turn: Turn): Record<string, string | undefined>;
   /** What must come before the user's words. */
   prefix?(turn: Turn): string;
   /** A reader for one stream, which may remember what earlier lines said. */

@@ -15,7 +15,7 @@ const GENERATED =
   /^(dist|target|out|coverage)\/|[.-]min\.\w+$|\.(pb|generated|g|designer)\.\w+$|_pb2\.py$|(^|\/)[\w.-]*[.-]lock(\.\w+)?$/i;
 const TEST_FOLDER = /(^|\/)(tests|__tests__|__snapshots__|specs?|testdata|e2e|[\w.]+\.(Unit)?Tests?)\/|(^|\/)test\//;
 const TEST_NAME =
-  /(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py|[^/]*[._-](test|spec|unittest)s?\.\w+|[^/]*[a-z\d](Tests?|Spec|IT)\.\w+)$/;
+  /(^|\/)(test[_-][^/]*|spec_[^/]*\.rb|tests?\.\w+|conftest\.py|[^/]*[._-](test|spec|unittest)s?\.\w+|[^/]*[a-z\d](Tests?|Spec|IT)\.\w+)$/;
 
 const KINDS = {
   code: `py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte astro go rs java kt kts scala groovy clj cs fs vb rb rake php c h cc cpp cxx hh hpp
@@ -34,7 +34,14 @@ export const kindOf = (path: string): keyof typeof KINDS | "other" => KIND_OF.ge
 export const isVendored = (path: string): boolean => VENDORED.test(path);
 export const isHandWritten = (path: string): boolean =>
   kindOf(path) !== "data" && !isVendored(path) && !GENERATED.test(path);
+export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path);
 export const isTest = (path: string): boolean => TEST_FOLDER.test(path) || TEST_NAME.test(path);
+
+/** What lies beside the product: examples, benchmarks, a docs site, tooling. */
+export const isAside = (path: string): boolean =>
+  /(^|\/)(examples?|samples?|demos?|docs?|documentation|sites?|website|www|bench(es|marks?)?|fixtures|playgrounds?|\.\w+)\//i.test(
+    path,
+  );
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -44,6 +51,12 @@ export function stemOf(path: string): string {
   const stem = nameOf(path).replace(/(?<=.)\.\w+$/, "");
   return /^(__init__|index|mod)$/.test(stem) ? nameOf(folderOf(path)) || stem : stem;
 }
+
+/** What a test, or the code that it tests, is about: the same for `cart_test.go`, `TestCart.java` and `cart.js`. */
+export const subjectOf = (path: string): string =>
+  stemOf(path)
+    .replace(/^(test|spec)[_-]?|[._-]?(test|spec)s?$|[_-]/gi, "")
+    .toLowerCase();
 
 const walk = (root: string, folder = ""): string[] =>
   readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {

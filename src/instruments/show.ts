@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { UserError } from "../core/errors";
 import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
+import { decodeText } from "../core/text";
 import { plural } from "../core/values";
 import { type Definition, definitionsOf, enclosing } from "./syntax/definitions";
 import { linesOf, numbered } from "./window";
@@ -57,7 +58,7 @@ function outline(title: string, definitions: Definition[]): Part {
   const upTo = (depth: number): Definition[] => definitions.filter((each) => each.depth <= top + depth);
   const shown = ([2, 1].map(upTo).find((kept) => kept.length <= MAX_LINES) ?? upTo(0)).slice(0, MAX_LINES);
   const lines = shown.map(({ start, end, depth, signature }) =>
-    redact(`${start}-${end} ${"  ".repeat(depth - top)}${signature}`),
+    redact(`${start}-${end} ${"  ".repeat(depth - top)}${signature}`, true),
   );
   return {
     title,
@@ -124,8 +125,8 @@ export async function showTarget(target: string, folders: string[]): Promise<Sho
   if (!file || !statSync(file).isFile()) throw new UserError(`${path} is not a file.`);
   if (statSync(file).size > MAX_FILE_BYTES)
     throw new UserError(`${path} is over the limit of ${MAX_FILE_BYTES / 1e6} MB. Search it instead.`);
-  const text = new TextDecoder().decode(readFileSync(file));
-  if (text.includes("\0")) throw new UserError(`${path} is not UTF-8 text.`);
-  const source = { path, lines: linesOf(text), definitions: await definitionsOf(path, text) };
+  const text = decodeText(readFileSync(file));
+  if (text.includes("\0")) throw new UserError(`${path} is not text.`);
+  const source = { path, lines: linesOf(text, path), definitions: await definitionsOf(path, text) };
   return partsOf(source, place).map((part) => ({ target, ...part }));
 }

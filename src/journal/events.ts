@@ -34,6 +34,8 @@ export interface HandOff {
   task?: string | undefined;
   /** What the run gets at its start, where the hook could not add it to the hand-off. */
   supply?: string | undefined;
+  /** Its words, for an agent that starts with a brief on them. */
+  text?: string | undefined;
 }
 
 export interface Start {

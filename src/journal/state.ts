@@ -42,8 +42,19 @@ export interface State {
   unfiled: (Run & { end: Timed<End> })[];
 }
 
-export const handOffsTo = ({ handOffs }: State, agent: string, now: number): State["handOffs"] =>
+const handOffsTo = ({ handOffs }: State, agent: string, now: number): State["handOffs"] =>
   handOffs.filter((each) => each.agent === agent && now - each.time < HAND_OFF_MS);
+
+/** The hand-offs of which one began this run. Where the host does not say which, there may be several. */
+export function handOffsOf(
+  state: State,
+  { agent, task }: Pick<Start, "agent" | "task">,
+  now: number,
+): State["handOffs"] {
+  const all = handOffsTo(state, agent, now);
+  const own = all.findLast((each) => task && each.task === task);
+  return own ? [own] : all;
+}
 
 function start(state: State, event: Timed<Start>, place: number): void {
   const before = state.runs.get(event.run);

@@ -145,7 +145,11 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
     seconds,
     signal,
     input,
-    env: { [ACCESS_LIMIT]: message.limit, [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}` },
+    env: {
+      ...host.headless.environment?.(turn),
+      [ACCESS_LIMIT]: message.limit,
+      [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}`,
+    },
     forwardsSignals: false,
   };
   const exit = await runStreaming([host.id, ...host.headless.arguments(turn)], launch, (chunk, stream) => {

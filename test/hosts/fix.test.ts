@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
 import { EXECUTABLE } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, proving, scratchIn, shell } from "./lab/script";
+import { create, delegate, idIn, proving, scratchIn, shell } from "./lab/script";
 
 const PADDED = `${SHOP["src/cart.js"]}\n\n\n\nexport const one = 1;\n\n\n\n\nexport const two = 2;\n`;
 const SHORT = `${DIAGNOSIS.replace(/^(Reproduction|Fix|Regression test|Ruled out):.*\n/gm, "")}\nSubject: Count the first item`;
@@ -96,7 +96,11 @@ test("a proof that leans on what was done to the scratch alone does not land", a
   const shop = await lab("claude", { files: { ...SHOP, ".gitignore": "local\n" } });
   const needsLocal = `import "../local/x.js";\n${REGRESSION_TEST}`;
   shop.model.scenario = {
-    find: [(seen) => create(`${scratchIn(seen)}/local/x.js`, ""), ...proving(shop.installed, needsLocal), SHORT],
+    find: [
+      (seen) => shell(`cd ${scratchIn(seen)} && mkdir local && touch local/x.js`),
+      ...proving(shop.installed, needsLocal),
+      SHORT,
+    ],
   };
   expect(await shop.cli("fix --yes @@find")).toMatchObject({
     code: 1,
@@ -125,7 +129,7 @@ test("with what install pre-approves, only verify needs the user; uninstall take
   const shop = await lab("claude");
   expect(shop.read("~/.claude/settings.json")).not.toContain('"allow"');
   await shop.ok("install --target claude --yes --pre-approve");
-  const show = (seen) => shell(`cd ${scratchIn(seen)} && ${shop.installed} show src/cart.js:total`);
+  const show = (seen) => shell(`${shop.installed} show --in ${idIn(seen)} src/cart.js:total`);
   const [fill, ...rest] = proving(shop.installed);
   shop.model.scenario = {
     main: [delegate("away-team-investigator", "find"), "Done."],
@@ -143,6 +147,5 @@ test("the first request of fix is under 15 kB on Claude Code", async () => {
   const shop = await lab("claude", { files: { "cart.js": SHOP["src/cart.js"] } });
   shop.model.scenario = { find: [BLOCKED] };
   await shop.cli(["fix", "@@find The total is short"]);
-  if (process.env.DUMP) await Bun.write(process.env.DUMP, JSON.stringify(shop.seen("find").first.body));
   expect(shop.seen("find").first.bytes).toBeLessThan(15_000);
 });

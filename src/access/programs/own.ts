@@ -23,6 +23,7 @@ function followFlags(outer: Call): void {
     .with(name)
     .in(id && `${scratches}/${/^[\w-]+$/.test(id) ? id : UNKNOWN}/${root.split("/").at(-1)}`);
   call.write(options.values(own.writes));
+  if (name === "edit") call.write(".", "folder");
   for (const script of options.values(own.runs)) call.shell(script);
   const [line = "", ...rest] = own.takesCommand ? options.operands : [];
   if (rest.length === 0 && /\s/.test(line)) call.shell(line);
@@ -35,6 +36,8 @@ const verbs = family(
   {
     "brief show find redact map explain status doctor cost reports log help completions": reads,
     "(none)": (call) => (call.options().has("--yes -y --target") ? call.does("setup") : undefined),
+    // It refuses any path outside the scratch that it stands in.
+    edit: runs,
     "check verify bisect": runs,
     scratch: (call) => (call.options().has("--clean") ? changesSetup(call) : runs(call)),
     // Notes are the one thing that a read-only agent may leave behind.

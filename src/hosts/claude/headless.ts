@@ -41,6 +41,15 @@ export const claudeHeadless: Headless = {
     ],
     ...mcp.map(mcpTool),
   ],
+  // A specialist that only reads and proves commits nothing and waits for nothing, so it need not pay for the words on those.
+  environment: (turn) =>
+    turn.specialist && !turn.edits
+      ? {
+          CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+          CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+          BASH_DEFAULT_TIMEOUT_MS: "600000",
+        }
+      : {},
   reader: () => read,
   showsSubagents: true,
   login: "claude auth login",

@@ -78,7 +78,7 @@ function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): strin
 }
 
 /** None of these runs another command, which would get around the user's own rules. */
-const PRE_APPROVED = ["brief", "show", "find", "map", "scratch", "reports"];
+const PRE_APPROVED = ["brief", "show", "find", "map", "scratch", "edit", "reports"];
 
 function approvals({ destination, preApproved }: Rendering): Entry[] {
   if (!preApproved || destination.scope !== "global") return [];

@@ -9,6 +9,8 @@ const PYTHON = /File "([^"]+)", line (\d+)/;
 const JVM = /\bat (?:[\w.@-]*\/+)*([\w$.]+)\.[^.(\s]+\(([\w$-]+\.\w+):(\d+)\)/;
 const LOCATIONS = [
   PYTHON,
+  /\bat (?:async |new )?(?:[^()]*? \()?(?:file:\/\/|webpack[\w-]*:\/+)?((?:[a-z]:)?[^:]*?[\\/][^:]*?\.\w+)(?:\?[^\s:]*)?:(\d+)/i, // V8 and Rust, whose paths may hold spaces and brackets
+  /^\s*(?:from |❯ (?:\w\S* )??|--> |#\d+ |\S*@)?((?:[a-z]:)?[\w./\\][^:'"]*?[\\/][^:'"]*?\.\w+)(?::|\()(\d+)/i, // A line that is one location
   / in (.+?\.\w+)(?::line | on line )(\d+)/, // .NET, PHP
   /(?:^|[\s'"])([^\s'"]+\.\w+)\((\d+)(?:,\d+)?\)/, // PHP, MSBuild, tsc
   /(?:^|[\s('"[@])([^\s('"[]+\.[a-zA-Z]\w*)(?:\?[^\s:]*)?(?::\[?|#L)(\d+)/, // JavaScript, Go, Rust, Ruby, compilers, links
@@ -25,7 +27,7 @@ export class PathMap {
   }
 
   find(foreign: string): string | undefined {
-    const path = foreign.replaceAll("\\", "/");
+    const path = foreign.replaceAll("\\", "/").replace(/%(20|5B|5D|28|29)/gi, decodeURIComponent);
     const parts = path
       .toLowerCase()
       .split("/")
@@ -46,11 +48,15 @@ export class PathMap {
   }
 }
 
-function locationIn(line: string): [path: string, line: string] | undefined {
+/** A line may be read in several ways. The first that names a file of the repository counts. */
+function locationIn(line: string, paths: PathMap): [path: string, line: string] | undefined {
+  if (!/\d/.test(line)) return undefined;
   const [, type, file = "", number = ""] = JVM.exec(line) ?? [];
   if (type) return [[...type.split(".").slice(0, -1), file].join("/"), number];
-  const [, path, at = ""] = LOCATIONS.map((pattern) => pattern.exec(line)).find(Boolean) ?? [];
-  return path ? [path, at] : undefined;
+  const readings = LOCATIONS.flatMap((pattern) => [pattern.exec(line) ?? []]).flatMap(
+    ([, path, at = ""]): [string, string][] => (path ? [[path, at]] : []),
+  );
+  return readings.find(([path]) => paths.find(path)) ?? readings.at(-1);
 }
 
 /** A trace's frames that lie in the repository, the one nearest to the failure first. */
@@ -59,7 +65,7 @@ export function framesIn(text: string, paths: PathMap): Frame[] {
   const outward: Frame[] = [];
   for (const whole of text.split("\n")) {
     const line = whole.slice(0, 500);
-    const [foreign, number] = locationIn(line) ?? [];
+    const [foreign, number] = locationIn(line, paths) ?? [];
     const path = foreign && paths.find(foreign);
     if (path) (PYTHON.test(line) || path.endsWith(".py") ? inward : outward).push({ path, line: Number(number) });
   }
@@ -71,7 +77,7 @@ export function framesIn(text: string, paths: PathMap): Frame[] {
 /** The report without its frames' paths, whose folder names would match half the repository, and without others' frames. */
 export const withoutLocations = (text: string, paths: PathMap): string =>
   text.replace(/^.*[/\\].*$/gm, (line) => {
-    const [foreign] = locationIn(line.slice(0, 500)) ?? [];
+    const [foreign] = locationIn(line.slice(0, 500), paths) ?? [];
     if (!foreign) return line;
     const isOthers = !paths.find(foreign) && (isVendored(foreign.replaceAll("\\", "/")) || RUNTIME.test(foreign));
     return isOthers && /^\s*(at |File |from |#\d)/.test(line)

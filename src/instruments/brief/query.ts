@@ -17,7 +17,7 @@ export interface Query {
 const HEAD = 12_000;
 const TAIL = 8000;
 /** A report's first line is its title, or its error. */
-const TITLE_WEIGHT = 3;
+export const TITLE_WEIGHT = 3;
 
 const STOP_WORDS = new Set(
   words(`a an the and or but if then else when while of to in on at by for with from into as is are was were be been being it its this that these

@@ -69,7 +69,14 @@ export interface Counts {
   length: number;
 }
 
-export function countTerms(bytes: Uint8Array, terms: Terms): Counts {
+/** The hashes of the names that a text seems to define. */
+export function definedIn(bytes: Uint8Array): number[] {
+  const names: number[] = [];
+  countTerms(bytes, DEFINERS, (name) => names.push(name));
+  return names;
+}
+
+export function countTerms(bytes: Uint8Array, terms: Terms, onDefinition?: (name: number) => void): Counts {
   const counts = new Map<number, number>();
   const count = (hash: number): void => {
     const id = terms.get(hash);
@@ -108,8 +115,10 @@ export function countTerms(bytes: Uint8Array, terms: Terms): Counts {
       bytes[at] === 40 &&
       isSpaced &&
       (bytes[start - 2] === 41 || bytes[start - 2] === 62 || (start === previousEnd + 1 && CALLERS.get(previous) < 0));
-    if (followsType || (isSpaced && start === previousEnd + 1 && DEFINERS.get(previous) >= 0))
+    if (followsType || (isSpaced && start === previousEnd + 1 && DEFINERS.get(previous) >= 0)) {
       count(definedHash(whole));
+      onDefinition?.(whole);
+    }
     previous = whole;
     previousEnd = at;
     length++;

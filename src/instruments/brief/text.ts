@@ -1,9 +1,12 @@
 import { clip, plural } from "../../core/values";
 import type { Brief } from "./index";
 
+const LISTED = 5;
+
 export function briefLines({
   files,
   frames,
+  excerpts,
   commits,
   tests,
   testCommand,
@@ -12,12 +15,15 @@ export function briefLines({
   omitted,
 }: Brief): string[] {
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`## ${title}`, ...lines] : []);
-  const fileLines = files.flatMap(({ path, reasons, symbols }) => [
-    `${path}: ${clip(reasons.join("; "), 140) || "its path matches"}`,
-    ...symbols.map((symbol) => `  ${symbol.start}-${symbol.end} ${symbol.path}`),
-  ]);
+  const fileLines = files
+    .slice(0, LISTED)
+    .flatMap(({ path, reasons, symbols }) => [
+      `${path}: ${clip(reasons.join("; "), 140) || "its path matches"}`,
+      ...symbols.map((symbol) => `  ${symbol.start}-${symbol.end} ${symbol.path}`),
+    ]);
+  const weaker = omitted.files + Math.max(0, files.length - LISTED);
   const gaps = [
-    omitted.files && plural(omitted.files, "weaker file"),
+    weaker > 0 && plural(weaker, "weaker file"),
     omitted.frames && plural(omitted.frames, "outer frame"),
   ].filter(Boolean);
   return [
@@ -26,6 +32,7 @@ export function briefLines({
       "Frames, innermost first",
       frames.flatMap(({ path, line, code }) => [`${path}:${line}`, ...code]),
     ),
+    ...excerpts.flatMap(({ path, start, end, code }) => section(`${path}:${start}-${end}`, code)),
     ...section("Recent commits there", commits),
     ...section("Tests", [...tests, ...(testCommand ? [`Run: ${testCommand}`] : [])]),
     ...(codemap ? [`There is a code map: ${codemap}`] : []),

@@ -1,5 +1,7 @@
 import { KEY_END, KEY_START, REDACTED } from "../../core/redact";
+import { decoderFor } from "../../core/text";
 import { clip } from "../../core/values";
+import { Labels } from "./prefixes";
 import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, type Tally, WRONG_REASON } from "./runners";
 
 const MAX_LINE = 4000;
@@ -26,23 +28,32 @@ export class Digest {
   readonly head: string[] = [];
   readonly errors: string[] = [];
   readonly failures: Failure[] = [];
-  /** Undefined when no runner's summary was seen. */
-  tally: Tally | undefined;
   wrongReason: string | undefined;
   lineCount = 0;
   /** Failures past the number that is kept. */
   uncounted = 0;
   private recent: string[] = [];
   private open: { shape: FailureShape; failure: Failure } | undefined;
+  /** Tasks that run side by side each have their own open failure. */
+  private readonly paused = new Map<string, Digest["open"]>();
+  private readonly labels = new Labels();
+  private label = "";
+  private readonly tallies = new Map<string | undefined, Tally>();
   private inKey = 0;
   private readonly streams = new Map<string, { decoder: TextDecoder; rest: string }>();
+
+  /** Undefined when no runner's summary was seen. Tests are the best unit, unless only a larger one shows a failure. */
+  get tally(): Tally | undefined {
+    const all = [...this.tallies.values()].sort((a, b) => Number(Boolean(a.unit)) - Number(Boolean(b.unit)));
+    return all.find(({ failed }) => failed > 0) ?? all.find(({ passed }) => passed > 0) ?? all[0];
+  }
 
   get tail(): string[] {
     return this.recent.slice(-Math.min(KEPT.edge, this.lineCount - this.head.length) || this.recent.length);
   }
 
   write(chunk: Uint8Array, name: string): void {
-    const stream = this.streams.get(name) ?? { decoder: new TextDecoder(), rest: "" };
+    const stream = this.streams.get(name) ?? { decoder: decoderFor(chunk), rest: "" };
     this.streams.set(name, stream);
     const lines = (stream.rest + Bun.stripANSI(stream.decoder.decode(chunk, { stream: true }))).split("\n");
     stream.rest = (lines.pop() ?? "").slice(0, MAX_LINE + 1);
@@ -56,7 +67,14 @@ export class Digest {
   private take(raw: string): void {
     const trimmed = clip(raw, MAX_LINE).trimEnd();
     // A progress bar redraws its line; only the last drawing counts.
-    const line = this.withoutKey(trimmed.slice(trimmed.lastIndexOf("\r") + 1));
+    const { label, text } = this.labels.split(trimmed.slice(trimmed.lastIndexOf("\r") + 1));
+    if (label !== this.label) {
+      if (this.open) this.paused.set(this.label, this.open);
+      this.open = this.paused.get(label);
+      this.paused.delete(label);
+      this.label = label;
+    }
+    const line = this.withoutKey(text);
     if (this.lineCount++ < KEPT.edge) this.head.push(line);
     if (ANY_SUMMARY.test(line)) this.count(line);
     else if (ANY_START.test(line)) this.start(line);
@@ -84,12 +102,13 @@ export class Digest {
       skipped = 0,
       unit,
     } = SUMMARIES.find(([pattern]) => pattern.test(line))?.[1](line) ?? {};
-    this.tally = {
-      passed: Math.max(0, (this.tally?.passed ?? 0) + passed),
-      failed: (this.tally?.failed ?? 0) + failed,
-      skipped: (this.tally?.skipped ?? 0) + skipped || undefined,
+    const sum = this.tallies.get(unit);
+    this.tallies.set(unit, {
+      passed: Math.max(0, (sum?.passed ?? 0) + passed),
+      failed: (sum?.failed ?? 0) + failed,
+      skipped: (sum?.skipped ?? 0) + skipped || undefined,
       unit,
-    };
+    });
     this.open = undefined;
   }
 

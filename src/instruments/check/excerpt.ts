@@ -12,7 +12,7 @@ const tidy = (title: string): string => title.trim().replace(/^[_-]{1,} (.*?)( s
 /** Runners name a failure again in their summary. That repeat is dropped when the failure itself is there. */
 function withoutRepeats(failures: Failure[]): Failure[] {
   const subjectOf = ({ title }: Failure): string =>
-    /^thread '(.*?)'|^---- (.*) stdout|^(?:FAILED|ERROR) \S+?::(.*?)(?: - |$)|^_+ (?:ERROR at \w+ of )?(.*?) _+$/
+    /^\s*thread '(.*?)'|^\s+FAIL \[.* (\S+)$|^---- (.*) stdout|^(?:FAILED|ERROR) \S+?::(.*?)(?: - |$)|^_+ (?:ERROR at \w+ of )?(.*?) _+$/
       .exec(title)
       ?.slice(1)
       .find(Boolean)
@@ -80,8 +80,11 @@ export const failingIn = ({ failures }: Digest): string[] =>
   unique(
     withoutRepeats(failures).map(({ title }) =>
       tidy(title)
-        .replace(/^(not ok \d+ (- )?|\d+\) |[✖●] |\(fail\) |(--- )?FAIL(ED)?:? +)/, "")
-        .replace(/ [([][\d.]+ ?m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*/g, ""),
+        .replace(
+          /^(not ok \d+ (- )?|\d+\/\d+ Test +#\d+: |\[ {2}FAILED {2}\] |FAIL \[.*?\] (\(.*?\) )?|\d+\) |[✖●] |\(fail\) |(--- )?FAIL(ED)?:? +)/,
+          "",
+        )
+        .replace(/ [([][<\d. ]+m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*| \.{3,}.*/g, ""),
     ),
   );
 

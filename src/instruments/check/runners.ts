@@ -28,7 +28,7 @@ export const FAILURE_SHAPES: FailureShape[] = [
   { start: /^\s*not ok \d+ (?!.*# (TODO|SKIP))/, end: /^\s*(\.\.\.$|ok \d|# |1\.\.)/, lead: /^#/ },
   { start: /^\s*✖ (?!failing tests)/, end: /^(\s*[✔▶ℹ﹣]|test at |✖ failing)/ },
   // Vitest, Jest and Bun
-  { start: /^ FAIL {2}\S/, end: /^(⎯{3}| Test Files )/ },
+  { start: /^ FAIL {2,}\S/, end: /^(⎯{3}| Test Files )/ },
   {
     start: /^⎯+ (Unhandled (Rejection|Error)|Uncaught Exception|Startup Error) ⎯/,
     end: /^(⎯{3}| Test Files )/,
@@ -39,21 +39,40 @@ export const FAILURE_SHAPES: FailureShape[] = [
   // go test; with -v a test's messages come first
   { start: /^\s*--- FAIL: /, end: /^(\S|\s*--- )/, lead: /^ {4}(?!\s*--- )/ },
   { start: /^(panic: |fatal error: |WARNING: DATA RACE)/, end: /^(FAIL|ok |exit status|=====)/, fatal: true },
-  { start: /^\S+\.go:\d+:\d+: /, end: UNINDENTED, fatal: true },
+  { start: /^\S+\.go:\d+:\d+: (?!warning|note)/, end: UNINDENTED, fatal: true },
   // cargo test prints what a test logged, then its panic
   { start: /^---- .* stdout ----$/, end: /^(failures:|note: run with)/, keep: /^(Error: |note: test did not)/ },
   {
-    start: /^thread '.*'( \(\d+\))? (panicked at|has overflowed)/,
-    end: /^(\s*$|note: (run with|Some details)|failures:|test )/,
+    start: /^\s*thread '.*'( \(\d+\))? (panicked at|has overflowed)/,
+    end: /^\s*($|note: (run with|Some details)|failures:|test )/,
   },
-  { start: /^error(\[E\d+\])?: (?!test failed|could not compile|\d+ targets? failed|expect\()/, end: BLANK },
+  {
+    start: /^error(\[E\d+\])?: (?!test (run )?failed|no tests to run|could not compile|\d+ targets? failed|expect\()/,
+    end: BLANK,
+  },
+  { start: /^\s+(FAIL|SIG\w+|TIMEOUT|ABORT) \[ *[\d.]+s\] /, end: /^/ },
+  // ctest, GoogleTest, Catch2, doctest and Unity
+  { start: /^ *\d+\/\d+ Test +#\d+: .*(\*\*\*(?!Skipped)|aborted)/, end: /^ *(Start +\d+:|\d+\/\d+ Test )/ },
+  { start: /^\[ {2}FAILED {2}\] \S+.* \(\d+ ms\)$/, end: /^/, lead: /^(?!\[[ =-]\S* *\S* *\])/ },
+  { start: /^\S+:\d+: (FAILED:|(FATAL )?ERROR: )/, end: /^[-=]{20}/ },
+  { start: /^\S+:\d+:\w+:FAIL/, end: /^/ },
+  // Python's doctest
+  { start: /^File ".*", line \d+, in \S+$/, end: /^\*{20}/ },
   // Maven and Gradle
   { start: /^(?!.*Tests run:).*<<< (FAILURE|ERROR)!/, end: /^(\s*$|\[(INFO|ERROR|WARN))/ },
   { start: /^\[ERROR\] (COMPILATION ERROR|\S+:\[\d+,\d+\])/, end: /^\[/, fatal: true },
   { start: /^\S.* > .* FAILED$/, end: BLANK },
+  { start: /^e: \S+/, end: UNINDENTED, fatal: true },
   // RSpec, Minitest, Mocha, PHPUnit and dotnet test
-  { start: /^( {2}\d+\) \S|\d+\) \S+::)/, end: /^(Finished in|FAILURES!|ERRORS!|\d+ runs, )/ },
-  { start: /^ {2}Failed \S+ \[/, end: /^( {2}(Passed|Standard Output)|\S)/ },
+  {
+    start: /^( {1,3}\d+\) \S|\d+\) \S+::|(Failure|Error):$)/,
+    end: /^(Finished in|Failed examples|FAILURES!|ERRORS!|There w(as|ere) \d|--$|\d+ runs, )/,
+  },
+  { start: /^An error occurred while loading /, end: /^(No examples|Finished in)/, fatal: true },
+  {
+    start: /^ {2}Failed \S.* \[[<\d][^\]]*\]$/,
+    end: /^( {2}(Passed|Skipped|Standard Output)|(Test Run|Total tests|Results File))/,
+  },
   // Compilers, and runtimes that die
   { start: /^\S+(:\d+(:\d+)?|\(\d+,\d+\)):? (- )?(fatal )?error\b/, end: UNINDENTED, fatal: true },
   {
@@ -68,6 +87,7 @@ export const FAILURE_SHAPES: FailureShape[] = [
 export const NOISE = [
   /^\s*(duration_ms:|type: '|failureType:|code: 'ERR_|generatedMessage:|---$|-{20,}$|stack: \|-$|\.\.\. \d+ more$)/,
   /^\s*# Subtest: /,
+  /^\[( RUN| +OK |[-=]{10})|:PASS$|^\s*# \S*\/gems\//,
   /Clock skew detected|has modification time .* in the future/,
   // The source around a frame, which `show` prints when it is wanted
   /^\s+\d* ?\|( |$)/,
@@ -99,7 +119,7 @@ function fromTotal(line: string): Tally {
   const count = (names: string): number =>
     sum(line, new RegExp(line.includes(": ") ? `(?:${names}): +(\\d+)` : `(\\d+) (?:${names})`, "gi"));
   const failed = count("failures?|errors?|failed");
-  const skipped = count("skipped|skips|pending");
+  const skipped = count("skipped|skips|pending|ignored|incomplete");
   return { passed: Math.max(0, Number(/\d+/.exec(line)?.[0]) - failed - skipped), failed, skipped };
 }
 
@@ -110,6 +130,26 @@ export const SUMMARIES: [RegExp, (line: string) => Tally][] = [
   [/^(=+ )?(\d+ (passed|failed|errors?|skipped|deselected|warnings?|xfailed)\b.*|no tests ran) in [\d.]+s/, worded],
   [/^\s*Tests:? +(\d+ (passed|failed|skipped|total|todo)|no tests)/, worded],
   [/^test result: /, worded],
+  [/^\s+Summary \[.*\] \d+(\/\d+)? tests? run: /, worded],
+  [
+    /^\d+% tests passed, \d+ tests failed out of/,
+    (line) => ({
+      passed: sum(line, /out of (\d+)/g) - sum(line, /(\d+) tests failed/g),
+      failed: sum(line, /(\d+) tests failed/g),
+      unit: "program",
+    }),
+  ],
+  [
+    /^\[ {2}(PASSED|FAILED) {2}\] \d+ tests?[.,]/,
+    (line) => ({ passed: sum(line, /PASSED.*?(\d+)/g), failed: sum(line, /FAILED.*?(\d+)/g) }),
+  ],
+  [/^(\[doctest\] )?test cases: +\d+ +\|/, worded],
+  [/^All tests passed \(/, (line) => ({ passed: sum(line, /(\d+) test case/g), failed: 0 })],
+  // Gradle counts its tests only when some fail.
+  [
+    /^> Task \S*:(test|\w+Test)( UP-TO-DATE| FROM-CACHE| NO-SOURCE)?$/,
+    (line) => ({ passed: Number(!line.endsWith("NO-SOURCE")), failed: 0, unit: "task" }),
+  ],
   [/^ {1,2}\d+ (pass|fail)(ing)?( \(.*)?$/, worded],
   [
     /^[#ℹ] (pass|fail|cancelled) \d+$/,
@@ -124,14 +164,31 @@ export const SUMMARIES: [RegExp, (line: string) => Tally][] = [
     }),
   ],
   [/^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$/, fromTotal],
-  [/^(\d+ (examples?|runs|tests? completed), \d|Tests: \d+, Assertions|OK \(\d+ test|Ran \d+ tests? in )/, fromTotal],
+  [
+    /^(\d+ (examples?|runs|tests?( completed)?), \d|\d+ Tests \d+ Failures|Tests: \d+, Assertions|OK \(\d+ test|Ran \d+ tests? in )/,
+    fromTotal,
+  ],
   [
     /^FAILED \((failures|errors)=/,
     (line) => ({ passed: -sum(line, /(?:failures|errors)=(\d+)/g), failed: sum(line, /(?:failures|errors)=(\d+)/g) }),
   ],
   [/^OK \(skipped=/, (line) => ({ passed: -sum(line, /skipped=(\d+)/g), failed: 0 })],
-  [/^(Passed|Failed)! +- /, (line) => ({ passed: sum(line, /Passed: +(\d+)/g), failed: sum(line, /Failed: +(\d+)/g) })],
-  [/^(\[\w+\] )?No tests?( files)? (found|to run|executed|matches)/, NONE],
+  [
+    /^(Passed|Failed)! +- /,
+    (line) => ({
+      passed: sum(line, /Passed: +(\d+)/g),
+      failed: sum(line, /Failed: +(\d+)/g),
+      skipped: sum(line, /Skipped: +(\d+)/g),
+    }),
+  ],
+  [
+    /^Test summary: total: /,
+    (line) => ({ passed: sum(line, /succeeded: (\d+)/g), failed: sum(line, /failed: (\d+)/g) }),
+  ],
+  [
+    /^(\[\w+\] )?No tests?( files)? (found|were found|to run|executed|matches|is available)|^error: no tests to run/,
+    NONE,
+  ],
 ];
 
 /** In a log of no known format, the lines that are worth a look. */

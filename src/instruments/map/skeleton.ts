@@ -1,12 +1,14 @@
 import { redact } from "../../core/redact";
-import { clip, plural } from "../../core/values";
-import { folderOf, isHandWritten, isTest, kindOf, nameOf, sourceText, stemOf } from "../files";
+import { clip, plural, unique } from "../../core/values";
+import { folderOf, isAside, isHandWritten, isTest, kindOf, nameOf, sourceText, stemOf } from "../files";
 import { definitionsOf } from "../syntax/definitions";
 import { extensionOf } from "../syntax/grammars";
 import { isManifest, testCommand } from "../test-command";
 
 const IMPORT =
   /^[ \t]*(?:import|from|use|using|require|#include|mod|(?:export|\}).{0,200} from|.{0,80}require\(|"[\w./-]+"$).{0,200}/gm;
+const DEFINITION =
+  /^(?: {0,4}(?=(?:public |pub |module |class ))|)(?:(?:export|default|pub\S*|public|abstract|final|static|async|sealed|data) )*(?:class|struct|enum|trait|interface|type|function|func|fn|fun|def|const|module|object) (\w{4,})/gm;
 const ENTRY = /^(main|__main__|cli|app|server|manage|Program|Main)$/;
 
 /** As many of the lines as fit, and a last one that counts the rest. */
@@ -29,7 +31,20 @@ function folderLines(files: string[], characters: number): string[] {
     const kinds = [...Map.groupBy(paths, extensionOf)].sort((a, b) => b[1].length - a[1].length).slice(0, 2);
     return `${folder}/ ${kinds.map(([extension, each]) => `${each.length} ${extension || "other"}`).join(", ")}`;
   };
-  const largest = [...folders].sort((a, b) => b[1].length - a[1].length).map(lineOf);
+  // A folder counts by the product's code in it. One that only holds the next adds nothing.
+  const weightOf = ([folder, paths]: [string, string[]]): number =>
+    paths.filter((path) => kindOf(path) === "code" && !isTest(path) && !isAside(path)).length +
+    (folder.includes("/") ? 0 : files.length);
+  const largest = [...folders]
+    .filter(
+      ([folder, paths]) =>
+        folders.get(/^[^/]*/.exec(paths[0]?.slice(folder.length + 1) ?? "")?.[0].replace(/^/, `${folder}/`) ?? "")
+          ?.length !== paths.length || !folder.includes("/"),
+    )
+    .map((entry) => ({ entry, weight: weightOf(entry) }))
+    .filter(({ weight }) => weight > 0)
+    .sort((a, b) => b.weight - a.weight)
+    .map(({ entry }) => lineOf(entry));
   return fitted(largest, characters, folders.size, "smaller folder").sort();
 }
 
@@ -52,22 +67,44 @@ function importsIn(text: string): Set<string> {
   );
 }
 
-/** Source files, by how many others name them in an import. Entry points, which nothing imports, come first. */
-function byImportance(root: string, sources: string[]): string[] {
+/** For each name, how many files mention it. */
+function mentionsIn(texts: Map<string, string>): Map<string, number> {
+  const mentions = new Map<string, number>();
+  for (const text of texts.values())
+    for (const name of new Set(text.match(/[A-Za-z_]\w{3,}/g))) mentions.set(name, (mentions.get(name) ?? 0) + 1);
+  return mentions;
+}
+
+/** A plain word is mentioned by chance far more often than it is used. */
+const useOf = (name: string, mentions: Map<string, number>): number =>
+  ((mentions.get(name) ?? 1) - 1) * (/[A-Z_]/.test(name) ? 1 : 0.1);
+
+/** Source files, by how many others import them or use what they define. Entry points, which nothing uses, come first. */
+function byImportance(texts: Map<string, string>, mentions: Map<string, number>): string[] {
+  const sources = [...texts.keys()];
   const importers = new Map<string, number>();
-  const sizes = new Map<string, number>();
-  for (const path of sources) {
-    const text = sourceText(root, path);
-    sizes.set(path, text.length);
+  for (const text of texts.values())
     for (const name of importsIn(text)) importers.set(name, (importers.get(name) ?? 0) + 1);
-  }
+  const defined = new Map(
+    [...texts].map(([path, text]) => [path, unique([...text.matchAll(DEFINITION)].map(([, name = ""]) => name))]),
+  );
+  const definers = Map.groupBy([...defined.values()].flat(), (name) => name);
   const namesakes = Map.groupBy(sources, stemOf);
   const scoreOf = (path: string): number => {
     const stem = stemOf(path);
-    const bare = ((importers.get(stem) ?? 0) + 1) / (namesakes.get(stem)?.length ?? 1);
+    const bare = (importers.get(stem) ?? 0) / (namesakes.get(stem)?.length ?? 1);
     const qualified = importers.get(`${nameOf(folderOf(path.slice(0, path.lastIndexOf(stem) + 1)))}/${stem}`) ?? 0;
+    const used = Math.hypot(
+      ...(defined.get(path) ?? [])
+        .slice(0, 500)
+        .map((name) => useOf(name, mentions) / (definers.get(name)?.length ?? 1) ** 2),
+    );
     const entry = ENTRY.test(stem) ? sources.length / 2 ** path.split("/").length : 0;
-    return (bare + qualified + entry) * Math.log(1 + (sizes.get(path) ?? 0) / 500);
+    return (
+      (0.1 + bare + qualified + used + entry) *
+      Math.log(1 + (texts.get(path)?.length ?? 0) / 500) *
+      (isAside(path) ? 0.05 : 1)
+    );
   };
   return sources
     .map((path) => ({ path, score: scoreOf(path) }))
@@ -86,18 +123,22 @@ export async function skeletonOf(root: string, all: string[], characters: number
     ...(manifests.length > 0 ? [clip(`Manifests: ${manifests.join(", ")}`, characters / 10)] : []),
     ...(command ? [`Tests: ${command}`] : []),
     "## Folders",
-    ...folderLines(files, characters / 3),
-    "## Most imported files, and what they define",
+    ...folderLines(files, characters / 5),
+    "## Most used files, and what they define",
   ];
   const room = characters - top.join("\n").length;
   const lines: string[] = [];
   let size = 0;
-  for (const path of byImportance(root, sources)) {
+  const texts = new Map(sources.map((path) => [path, sourceText(root, path)]));
+  const mentions = mentionsIn(texts);
+  for (const path of byImportance(texts, mentions)) {
     if (size > room) break;
-    const definitions = ((await definitionsOf(path, sourceText(root, path))) ?? []).filter(
-      ({ depth, name }) => depth === 0 && !name.startsWith("_"),
+    const definitions = ((await definitionsOf(path, texts.get(path) ?? "")) ?? []).filter(
+      ({ depth, name }) => depth <= Number(/\.(rb|cc|cpp|hpp)$/.test(path)) && /^[A-Za-z]\w*$/.test(name),
     );
-    const names = definitions.sort((a, b) => b.end - b.start - (a.end - a.start)).map(({ name }) => name);
+    const names = definitions
+      .sort((a, b) => useOf(b.name, mentions) - useOf(a.name, mentions) || b.end - b.start - (a.end - a.start))
+      .map(({ name }) => name);
     lines.push(
       redact(clip(`${path}${names.length > 0 ? ": " : ""}${[...new Set(names)].slice(0, 6).join(", ")}`, 200)),
     );

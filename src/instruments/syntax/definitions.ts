@@ -18,7 +18,14 @@ export interface Definition {
 
 const MAX_PARSE_MS = 5000;
 const FUNCTION = /^(arrow_function|function_expression|generator_function|class)$/;
-const TEST_BLOCK = /^(describe|it|test|suite)(\.\w+)?$/;
+const TEST_BLOCK = /^(RSpec\.)?[xf]?(describe|context|it|test|suite|specify|t\.(Run|test))\b/;
+const CALLBACK =
+  /^(arrow_function|function_expression|func_literal|anonymous_function|do_block|block|annotated_lambda)$/;
+/** Macros that hide a C++ class from the parser: an export mark before its name, and Qt's in its body. */
+const CLASS_MACRO =
+  /(?<=\b(?:class|struct)\s+)[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?=\s+(?!final\b)\w+[^;=()]{0,200}\{)|\bQ_(?:OBJECT|GADGET)\b/g;
+const LEADING_ATTRIBUTES =
+  /^(?:\s*(?:\[(?:"[^"]*"|[^\]"])*\]|@(?!interface)[\w.]+(?:\((?:"[^"]*"|[^)"])*\))?))+\s+(?=\w)/;
 /** These define something only at the top of a file. */
 const VALUES = /^(assignment|variable_declarator|const_spec|var_spec)$/;
 const WRAPPERS = /^(decorated_definition|export_statement|template_declaration)$/;
@@ -42,19 +49,49 @@ function declaredName(node: Node): Node {
   return inner ? declaredName(inner) : node;
 }
 
+function isPrototype(node: Node): boolean {
+  const inner =
+    node.childForFieldName("declarator") ?? (node.type === "reference_declarator" ? node.firstNamedChild : null);
+  if (node.parent?.type === "compound_statement" || !inner) return false;
+  return inner.type === "function_declarator"
+    ? inner.firstNamedChild?.type !== "parenthesized_declarator"
+    : isPrototype(inner);
+}
+
+/** A call that is given a function: a test, a route's handler, a listener. Inside a definition it needs a title to count. */
+function callbackName(node: Node, isAtTop: boolean): string | undefined {
+  const inner = node.lastNamedChild?.type === "annotated_lambda" ? node.firstNamedChild : node;
+  const list =
+    inner?.childForFieldName("arguments") ?? inner?.namedChildren.find((child) => child.type === "value_arguments");
+  const given = (list?.namedChildren ?? []).map((child) =>
+    /^(value_)?argument$/.test(child.type) ? (child.lastNamedChild ?? child) : child,
+  );
+  if (![...given, node.lastNamedChild].some((each) => CALLBACK.test(each?.type ?? ""))) return undefined;
+  const head = node.text.slice(0, (list ?? node.lastNamedChild ?? node).startIndex - node.startIndex);
+  const callee = /^[\w$.:>\\-]*/.exec(head)?.[0] ?? "";
+  const [first] = given;
+  const title =
+    first && /string|symbol|constant|scope_resolution/.test(first.type)
+      ? oneLine(first.text).replace(/^["'`:]|["'`]$/g, "")
+      : undefined;
+  if (title && TEST_BLOCK.test(callee)) return title;
+  const isStatement = /^(expression_statement|export_statement|program|source_file)$/.test(node.parent?.type ?? "");
+  return title ? `${callee} ${title}` : isAtTop && isStatement ? callee : undefined;
+}
+
 function nameOf(node: Node, isAtTop: boolean): string | undefined {
   const field = (...names: string[]): Node | undefined =>
     names.map((name) => node.childForFieldName(name) ?? undefined).find(Boolean);
-  if (node.type === "call_expression") {
-    const callee = field("function");
-    const title = field("arguments")?.firstNamedChild;
-    return callee &&
-      callee.endIndex - callee.startIndex < 20 &&
-      TEST_BLOCK.test(callee.text) &&
-      title?.type.endsWith("string")
-      ? title.text.slice(1, -1)
-      : undefined;
-  }
+  if (/call(_expression)?$/.test(node.type)) return callbackName(node, isAtTop);
+  if (/^(field_)?declaration$/.test(node.type) && !isPrototype(node)) return undefined;
+  if (/^(conversion_)?operator_declaration$/.test(node.type)) return `operator ${field("operator", "type")?.text}`;
+  if (node.type === "indexer_declaration") return "this";
+  if (node.type === "secondary_constructor") return "constructor";
+  const testMacro =
+    node.type === "function_definition"
+      ? /^[A-Z_]*TEST[A-Z_]*\((\w+)(?:, *(\w+))?\)$/.exec(field("declarator")?.text ?? "")
+      : null;
+  if (testMacro) return testMacro.slice(1).filter(Boolean).join(".");
   const holdsFunction = (): boolean => FUNCTION.test(field("value", "right")?.type ?? "");
   if (/^(pair|assignment_expression|(public_)?field_definition)$/.test(node.type) && !holdsFunction()) return undefined;
   if (VALUES.test(node.type) && !isAtTop && !holdsFunction()) return undefined;
@@ -73,9 +110,17 @@ function collect(root: Node, types: string[], lines: string[]): Definition[] {
     if (!own) return [];
     const path = [open.at(-1)?.path, own].filter(Boolean).join(".");
     const depth = open.push({ end: node.endIndex, path }) - 1;
-    const { row } = (node.childForFieldName("name") ?? node).startPosition;
+    const { row } = (
+      node.childForFieldName("name") ??
+      node.childForFieldName("declarator") ??
+      node.childForFieldName("parameters") ??
+      node
+    ).startPosition;
     const outer = node.parent && WRAPPERS.test(node.parent.type) ? node.parent : node;
-    const signature = clip(oneLine((lines[row] ?? "").slice(0, 400)).replace(/\s*[{:]$/, ""), 110);
+    const signature = clip(
+      oneLine((lines[row] ?? "").slice(0, 400).replace(LEADING_ATTRIBUTES, "")).replace(/\s*[{:]$/, ""),
+      110,
+    );
     const end = node.endPosition.row + Number(node.endPosition.column > 0);
     return {
       name: own.replace(/^[\w.]*\./, ""),
@@ -99,7 +144,11 @@ export async function definitionsOf(path: string, text: string): Promise<Definit
   languages.set(grammar.name, language);
   const parser = new Parser().setLanguage(await language);
   const deadline = Date.now() + MAX_PARSE_MS;
-  const tree = parser.parse(text, null, { progressCallback: () => Date.now() > deadline });
+  const tree = parser.parse(
+    grammar.name === "cpp" ? text.replace(CLASS_MACRO, (macro) => " ".repeat(macro.length)) : text,
+    null,
+    { progressCallback: () => Date.now() > deadline },
+  );
   const definitions = tree ? collect(tree.rootNode, grammar.definitions, text.split("\n")) : undefined;
   tree?.delete();
   parser.delete();

@@ -21,8 +21,9 @@ const grammar = (name: string, extensions: string, definitions: string, from = `
 const SCRIPT = `function_declaration generator_function_declaration class_declaration method_definition variable_declarator
   field_definition pair assignment_expression call_expression`;
 const TYPED_SCRIPT = `${SCRIPT} abstract_class_declaration interface_declaration type_alias_declaration enum_declaration
-  internal_module public_field_definition`;
-const C = "function_definition struct_specifier union_specifier enum_specifier type_definition preproc_function_def";
+  internal_module public_field_definition function_signature method_signature abstract_method_signature`;
+const C =
+  "function_definition struct_specifier union_specifier enum_specifier type_definition preproc_function_def declaration";
 const MANAGED = "class_declaration interface_declaration enum_declaration method_declaration";
 
 export const GRAMMARS: Grammar[] = [
@@ -30,7 +31,11 @@ export const GRAMMARS: Grammar[] = [
   grammar("javascript", "js mjs cjs jsx", SCRIPT),
   grammar("typescript", "ts mts cts", TYPED_SCRIPT),
   grammar("tsx", "tsx", TYPED_SCRIPT, "tree-sitter-typescript"),
-  grammar("go", "go", "function_declaration method_declaration type_spec const_spec var_spec"),
+  grammar(
+    "go",
+    "go",
+    "function_declaration method_declaration type_spec const_spec var_spec method_elem call_expression",
+  ),
   grammar(
     "rust",
     "rs",
@@ -40,19 +45,24 @@ export const GRAMMARS: Grammar[] = [
   grammar(
     "kotlin",
     "kt kts",
-    "class_declaration object_declaration function_declaration",
+    "class_declaration object_declaration function_declaration secondary_constructor call_expression",
     "@tree-sitter-grammars/tree-sitter-kotlin",
   ),
   grammar(
     "c_sharp",
     "cs",
-    `${MANAGED} struct_declaration record_declaration constructor_declaration property_declaration local_function_statement`,
+    `${MANAGED} struct_declaration record_declaration constructor_declaration property_declaration local_function_statement
+ operator_declaration conversion_operator_declaration indexer_declaration event_declaration delegate_declaration destructor_declaration`,
     "tree-sitter-c-sharp",
   ),
-  grammar("ruby", "rb rake", "class module method singleton_method"),
-  grammar("php", "php", `${MANAGED} function_definition trait_declaration`),
+  grammar("ruby", "rb rake", "class module method singleton_method call"),
+  grammar(
+    "php",
+    "php",
+    `${MANAGED} function_definition trait_declaration function_call_expression scoped_call_expression`,
+  ),
   grammar("c", "c", C),
-  grammar("cpp", "cc cpp cxx h hh hpp hxx", `${C} class_specifier namespace_definition`),
+  grammar("cpp", "cc cpp cxx h hh hpp hxx", `${C} class_specifier namespace_definition field_declaration`),
 ];
 
 export const extensionOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";

@@ -33,9 +33,10 @@ export class ProvingGround {
   }
 
   /** Makes the copy equal to its tree, with these files in place of the tree's own. */
-  reset(overlay: Overlay): void {
+  private reset(overlay: Overlay, prepare?: (copy: string) => void): void {
     const { scratch, copying } = this;
     this.notes = refresh(scratch, copying, this.lock, new Set(overlay.keys()));
+    prepare?.(scratch.path);
     const relocation = relocationOf(scratch, copying.machine);
     const relocated = (content: Content | null): Content | null =>
       content && { ...content, data: relocation.bytes(bytesOf(content))?.toString("base64") ?? content.data };
@@ -48,9 +49,9 @@ export class ProvingGround {
     }
   }
 
-  async run(given: string[], folder: string, overlay: Overlay): Promise<Checked> {
+  async run(given: string[], folder: string, overlay: Overlay, prepare?: (copy: string) => void): Promise<Checked> {
     const { machine, seconds } = this.copying;
-    this.reset(overlay);
+    this.reset(overlay, prepare);
     const cwd = join(this.scratch.path, folder);
     mkdirSync(cwd, { recursive: true });
     const { command, env } = await commandIn(this.scratch, given, cwd, machine);

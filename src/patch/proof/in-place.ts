@@ -126,9 +126,9 @@ async function checkScratch(given: string[], scratch: Scratch, launch: Launch): 
 }
 
 /** Runs a command where it was typed, and keeps what a proof needs to know of that. */
-export async function checkInPlace(command: string[], launch: Launch): Promise<CheckedInPlace> {
+export async function checkInPlace(command: string[], launch: Launch, mayProve = true): Promise<CheckedInPlace> {
   const scratch = scratchAround(launch.machine, launch.machine.cwd);
   if (scratch) return checkScratch(command, scratch, launch);
-  const checkout = findRepository(launch.machine.cwd);
+  const checkout = mayProve && findRepository(launch.machine.cwd);
   return checkout ? checkCheckout(command, checkout, launch) : { checked: await runCheck(command, launch) };
 }

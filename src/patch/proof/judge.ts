@@ -88,6 +88,7 @@ export function objectionWith(run: Checked, without: Checked, isStrict: boolean)
     return "without the fix the runner stopped before any test failed";
   if (!before)
     return isStrict ? "only the build changed, and no runner counted the tests; name the fix with --fix" : undefined;
+  if (after && after.unit !== before.unit && !isStrict) return undefined;
   const isAllThere =
     after &&
     after.passed >= before.passed + (isStrict ? before.failed : 1) &&
@@ -95,9 +96,11 @@ export function objectionWith(run: Checked, without: Checked, isStrict: boolean)
   return isAllThere ? undefined : "the test that failed did not run with the fix";
 }
 
+/** Twice the least, since the rate that the proof measures will differ. */
+export const runsToProve = (rate: number): number => Math.ceil((2 * Math.log(CHANCE)) / Math.log(1 - rate));
+
 /** Of a test that failed only some of its runs without the fix. */
 export function objectionToRate(failures: number, runs: number, isAsked: boolean): string | undefined {
   if (failures === runs || (isAsked && (1 - failures / runs) ** runs < CHANCE)) return undefined;
-  const needed = Math.ceil((2 * Math.log(CHANCE)) / Math.log(1 - failures / runs));
-  return `without the fix it failed ${failures} of ${plural(runs, "run")}, so passing could be chance; use --repeat ${needed}`;
+  return `without the fix it failed ${failures} of ${plural(runs, "run")}, so passing could be chance; use --repeat ${runsToProve(failures / runs)}`;
 }

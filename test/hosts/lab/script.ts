@@ -23,12 +23,19 @@ export const tool = (name, input) => ({ kind: "tool", name, input });
 /** The path of the scratch that an agent was told of. */
 export const scratchIn = ({ text }) => [...text.matchAll(/Your scratch: (\S+)/g)].at(-1)[1];
 
+export const idIn = (seen) => scratchIn(seen).split("/").at(-2);
+
 /** The steps in which an investigator proves the shop's fix in its scratch. */
 export const proving = (own, test = REGRESSION_TEST) => [
-  (seen) => shell(`${own} scratch ${scratchIn(seen).split("/").at(-2)}`),
-  (seen) => create(`${scratchIn(seen)}/test/cart.test.js`, test),
   (seen) =>
-    shell(`cd ${scratchIn(seen)} && sed -i 's/at = 1/at = 0/' src/cart.js && ${own} verify --repeat 1 -- node --test`),
+    shell(`${own} edit --in ${idIn(seen)} <<'EOF'
+@@@ src/cart.js
+at = 1
+@@@
+at = 0
+EOF`),
+  (seen) => create(`${scratchIn(seen)}/test/cart.test.js`, test),
+  (seen) => shell(`${own} verify --in ${idIn(seen)} --repeat 1 -- node --test`),
 ];
 
 export const sse = (events) =>

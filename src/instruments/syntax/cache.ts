@@ -3,21 +3,25 @@ import { join } from "node:path";
 import { listFolder, readRecord } from "../../core/read";
 import { buildId } from "../../core/release";
 import { saveRecord, unlessClosed } from "../../core/write";
-import { type Definition, definitionsOf } from "../syntax/definitions";
+import { type Definition, definitionsOf } from "./definitions";
+import { grammarOf } from "./grammars";
 
-/** A shorter file is parsed again at little cost. */
-const LEAST_LENGTH = 5000;
-const KEPT = 1000;
+const KEPT = 5000;
+
+let isPruned = false;
 
 /** Parsing is half of a brief's time, so outlines are kept by the hash of their text, which cannot go stale. */
 export async function cachedDefinitions(path: string, text: string, cache: string): Promise<Definition[]> {
+  if (!grammarOf(path)) return [];
   const name = `${Bun.hash(buildId + path + text).toString(16)}.json`;
   const kept = readRecord<{ definitions: Definition[] }>(join(cache, name))?.definitions;
   if (kept) return kept;
   const definitions = await definitionsOf(path, text);
-  if (definitions && text.length >= LEAST_LENGTH)
+  if (definitions)
     unlessClosed(() => {
-      for (const old of listFolder(cache).slice(KEPT)) rmSync(join(cache, old), { recursive: true, force: true });
+      for (const old of isPruned ? [] : listFolder(cache).slice(KEPT))
+        rmSync(join(cache, old), { recursive: true, force: true });
+      isPruned = true;
       saveRecord(join(cache, name), { definitions: definitions.map((each) => ({ ...each, signature: "" })) });
     });
   return definitions ?? [];

@@ -1,0 +1,28 @@
+import type { Launch } from "../../core/process";
+import { type Checked, runCheck } from "./index";
+
+export interface Repeated {
+  runs: number;
+  failures: number;
+  /** One run of each kind of failure, the commonest first. */
+  distinct: { count: number; run: Checked }[];
+  last: Checked;
+}
+
+/** Two failures are of one kind if only their numbers differ. */
+const kindOf = ({ result, failing, assertion }: Checked): string =>
+  JSON.stringify([result, failing.toSorted(), assertion]).replace(/0x[\da-f]+|\d+(\.\d+)?/g, "0");
+
+export async function repeatCheck(command: string[], count: number, launch: Launch, run = runCheck): Promise<Repeated> {
+  const kinds = new Map<string, Repeated["distinct"][number]>();
+  let failures = 0;
+  for (let runs = 1; ; runs++) {
+    const last = await run(command, launch);
+    if (last.result !== "passed") {
+      failures++;
+      kinds.getOrInsert(kindOf(last), { count: 0, run: last }).count++;
+    }
+    const isOver = runs >= count || ["interrupted", "missing", "no-tests"].includes(last.result);
+    if (isOver) return { runs, failures, distinct: [...kinds.values()].sort((a, b) => b.count - a.count), last };
+  }
+}

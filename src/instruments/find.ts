@@ -1,0 +1,99 @@
+import { UserError } from "../core/errors";
+import { runGit } from "../core/git";
+import { type Machine, repositoryFolder } from "../core/machine";
+import { escapeRegExp } from "../core/quote";
+import { findRepository } from "../core/read";
+import { redact } from "../core/redact";
+import { clip } from "../core/values";
+import { isHandWritten, isTest, kindOf, sourceText } from "./files";
+import { cachedDefinitions } from "./syntax/cache";
+import { enclosing } from "./syntax/definitions";
+
+const SHOWN = { files: 25, definitions: 12, uses: 40, usesInFile: 8 };
+
+export interface Mention {
+  path: string;
+  line: number;
+  text: string;
+  /** The definition that it is, or lies in. */
+  within: { path: string; start: number; end: number } | null;
+}
+
+export interface Found {
+  name: string;
+  definitions: Mention[];
+  uses: Mention[];
+  omitted: number;
+}
+
+type Hit = Omit<Mention, "within">;
+
+function search(root: string, words: string[]): Hit[] {
+  const where = findRepository(root) ? ["--untracked"] : ["--no-index"];
+  const { status, stdout, stderr } = runGit(root, [
+    "grep",
+    "-InwzF",
+    "--no-color",
+    "--no-column",
+    "--no-recurse-submodules",
+    ...where,
+    ...words.flatMap((word) => ["-e", word]),
+  ]);
+  if (status !== 0 && status !== 1) throw new UserError(`git grep failed: ${stderr}`);
+  return [...stdout.toString().matchAll(/([^\0\n]+)\0(\d+)\0(.{0,2000}).*/g)].map(([, path = "", line, text = ""]) => ({
+    path,
+    line: Number(line),
+    text,
+  }));
+}
+
+/** Product code first, and in that the files that seem to define the name, since only so many are parsed. */
+function byPromise(hits: Hit[], word: string): [string, Hit[]][] {
+  const defining = new RegExp(
+    `(\\b(def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|module)\\b[^=]*|^\\s*(\\w[\\w<>\\[\\]*&:, ]* \\**)?)\\b${word}\\b.*[{:]\\s*$|^${word} *=`,
+  );
+  const weightOf = ([path, own]: [string, Hit[]]): number =>
+    Number(kindOf(path) !== "code") * 4 +
+    Number(!own.some(({ text }) => defining.test(text.slice(0, 200)))) * 2 +
+    Number(isTest(path)) * 1.5;
+  return [...Map.groupBy(hits, ({ path }) => path)]
+    .filter(([path]) => isHandWritten(path))
+    .map((file) => ({ file, weight: weightOf(file) }))
+    .sort((a, b) => a.weight - b.weight)
+    .map(({ file }) => file);
+}
+
+/** A name may be qualified, as in `Cart.total`. That narrows its definitions, and not its uses. */
+export async function findNames(root: string, names: string[], machine: Machine): Promise<Found[]> {
+  const cache = repositoryFolder(machine, "cache", root);
+  const dotted = (name: string): string => name.replace(/::|#|->/g, ".").replace(/\(\)$/, "");
+  const wordOf = (name: string): string => dotted(name).split(".").findLast(Boolean) ?? name;
+  const hits = search(root, names.map(wordOf));
+  const results: Found[] = [];
+  for (const name of names) {
+    const word = wordOf(name);
+    const pattern = new RegExp(`(?<!\\w)${escapeRegExp(word)}(?!\\w)`);
+    const files = byPromise(
+      hits.filter(({ text }) => pattern.test(text)),
+      escapeRegExp(word),
+    );
+    const definitions: Mention[] = [];
+    const uses: Mention[] = [];
+    for (const [path, own] of files.slice(0, SHOWN.files)) {
+      const known = await cachedDefinitions(path, sourceText(root, path), cache);
+      let shown = 0;
+      for (const { line, text } of own) {
+        const defined = known.find((each) => each.line === line && `.${each.path}`.endsWith(`.${dotted(name)}`));
+        const list = defined ? definitions : uses;
+        if (defined ? list.length >= SHOWN.definitions : list.length >= SHOWN.uses || ++shown > SHOWN.usesInFile)
+          continue;
+        const holder = defined ?? enclosing(known, line);
+        const within = holder ? { path: holder.path, start: holder.start, end: holder.end } : null;
+        list.push({ path, line, text: clip(redact(text.trim(), kindOf(path) === "code"), 140), within });
+      }
+    }
+    const total = files.reduce((sum, [, own]) => sum + own.length, 0);
+    results.push({ name, definitions, uses, omitted: total - definitions.length - uses.length });
+  }
+  return results;
+}

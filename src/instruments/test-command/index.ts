@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { quoteShell } from "../../core/quote";
+import { folderOf, nameOf, sourceText, stemOf } from "../files";
+import { scriptCommand } from "./scripts";
+
+/** A folder with a manifest. Paths are from that folder. */
+export interface Project {
+  has(name: string): boolean;
+  read(name: string): string;
+  /** The way up to the nearest folder that holds this name, such as `../../`; empty for this folder. */
+  above(name: string): string | undefined;
+  /** This folder's path from there. */
+  below(up: string): string;
+  /** The source under test, and the test to run. Both are empty for all tests. */
+  source: string;
+  test: string;
+}
+
+const fileOf = ({ test }: Project): string => test && quoteShell(test);
+const stemFor = ({ test }: Project, flag: string): string => test && `${flag}${quoteShell(stemOf(test))}`;
+const from = (up: string, command: string): string => (up ? `cd ${up} && ${command}` : command);
+
+function pythonCommand(project: Project): string {
+  const { has, above, test, read } = project;
+  const venv = [".venv", "venv"].flatMap((name) => above(`${name}/bin/python`)?.concat(`${name}/bin/python`) ?? [])[0];
+  const manager = ["uv", "poetry", "pdm"].find(
+    (name) => above(`${name}.lock`) !== undefined && (Bun.which(name) || !Bun.which("python")),
+  );
+  const python = venv ?? (manager ? `${manager} run python` : Bun.which("python") ? "python" : "python3");
+  const label = test && quoteShell(test.replace(/\.py$/, "").replaceAll("/", "."));
+  if (has("tests/runtests.py")) return `${python} tests/runtests.py ${label.replace(/^tests\./, "")}`;
+  const usesPytest =
+    has("pytest.ini") || has("conftest.py") || /pytest/.test(read("pyproject.toml") + read("setup.cfg"));
+  return has("manage.py") && !usesPytest
+    ? `${python} manage.py test ${label}`
+    : `${python} -m pytest ${fileOf(project)}`;
+}
+
+function cargoCommand({ test, source, read }: Project): string {
+  const target = /^tests\/([^/]+?)(\.rs$|\/main\.rs$)/.exec(test)?.[1];
+  const inner = test.startsWith("src/") ? test : read(source).includes("#[test]") ? source : "";
+  const module = inner.replace(/^src\/|(^|\/)?(lib|main|mod)\.rs$|\.rs$/g, "").replaceAll("/", "::");
+  return `cargo test ${inner ? module && quoteShell(module) : target ? `--test ${quoteShell(target)}` : ""}`;
+}
+
+/** A module is built from the top, with the modules that it needs. */
+function mavenCommand(project: Project): string {
+  let up = "";
+  while (project.has(`${up}../pom.xml`)) up += "../";
+  const module = up && `-pl ${quoteShell(project.below(up))} -am -Dsurefire.failIfNoSpecifiedTests=false `;
+  return from(up, `${project.has(`${up}mvnw`) ? "./mvnw" : "mvn"} test ${module}${stemFor(project, "-Dtest=")}`);
+}
+
+function gradleCommand(project: Project): string {
+  const wrapper = project.above("gradlew");
+  const task = /^src\/(\w+Test)\//.exec(project.test)?.[1]?.replace("commonTest", "jvmTest") ?? "test";
+  return `${wrapper === undefined ? "gradle" : `${wrapper || "./"}gradlew`} ${task} ${stemFor(project, "--tests ")}`;
+}
+
+function rubyCommand(project: Project): string {
+  const { has, test } = project;
+  if (has(".rspec") ? !test.startsWith("test/") : test.endsWith("_spec.rb"))
+    return `bundle exec rspec ${fileOf(project)}`;
+  if (has("bin/rails")) return `bin/rails test ${fileOf(project)}`;
+  return test ? `bundle exec ruby -Ilib -Itest ${fileOf(project)}` : "bundle exec rake test";
+}
+
+function cmakeCommand({ has, read, test }: Project): string | undefined {
+  if (has("../CMakeLists.txt") || !/\bproject\s*\(/i.test(read("CMakeLists.txt"))) return undefined;
+  const isNamed =
+    test &&
+    new RegExp(`add_test\\s*\\(\\s*(NAME\\s+)?${RegExp.escape(stemOf(test))}\\b`, "i").test(
+      read(`${folderOf(test) || "."}/CMakeLists.txt`),
+    );
+  const configure = has("build/CMakeCache.txt") ? "" : "cmake -S . -B build && ";
+  return `${configure}cmake --build build && ctest --test-dir build --output-on-failure ${isNamed ? `-R ${quoteShell(stemOf(test))}` : ""}`;
+}
+
+const C = /\.(c|cc|cpp|cxx|h|hh|hpp|y|l)$/;
+
+/** A manifest, the files that it is for, and the command that builds and runs their tests. */
+const RUNNERS: [manifest: RegExp, sources: RegExp, command: (project: Project) => string | undefined][] = [
+  [/^package\.json$/, /\.([cm]?[jt]sx?|vue|svelte)$/, scriptCommand],
+  [/^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|manage\.py|requirements\.txt)$/, /\.py$/, pythonCommand],
+  [
+    /^go\.mod$/,
+    /\.go$/,
+    ({ test, source }) => `go test ${quoteShell(`./${test || source ? folderOf(test || source) : "..."}`)}`,
+  ],
+  [/^Cargo\.toml$/, /\.rs$/, cargoCommand],
+  [/^pom\.xml$/, /\.(java|kt|scala)$/, mavenCommand],
+  [/^build\.gradle(\.kts)?$/, /\.(java|kt|scala|groovy)$/, gradleCommand],
+  [/\.(slnx?|csproj|fsproj)$/, /\.(cs|fs)$/, (project) => `dotnet test ${stemFor(project, "--filter ")}`],
+  [/^Gemfile$/, /\.rb$/, rubyCommand],
+  [
+    /^composer\.json$/,
+    /\.php$/,
+    (project) =>
+      `vendor/bin/${project.read("composer.json").includes('"pestphp/pest"') ? "pest" : "phpunit"} ${fileOf(project)}`,
+  ],
+  [/^mix\.exs$/, /\.exs?$/, (project) => `mix test ${fileOf(project)}`],
+  [/^CMakeLists\.txt$/, C, cmakeCommand],
+  [
+    /^meson\.build$/,
+    C,
+    ({ has }) =>
+      has("../meson.build")
+        ? undefined
+        : `${has("build") ? "" : "meson setup build && "}meson test -C build --print-errorlogs`,
+  ],
+  [/^configure\.ac$/, C, ({ has }) => `${has("Makefile") ? "" : "autoreconf -i && ./configure && "}make check`],
+  [/^Makefile$/, /./, ({ read }) => /^(test|check):/m.exec(read("Makefile"))?.[1]?.replace(/^/, "make ")],
+];
+
+export const isManifest = (path: string): boolean => RUNNERS.some(([manifest]) => manifest.test(nameOf(path)));
+
+function projectAt(root: string, folder: string, source: string, test: string): Project {
+  const parts = folder ? folder.split("/") : [];
+  const local = (path: string): string => (path.startsWith(folder) ? path.slice(folder ? folder.length + 1 : 0) : "");
+  const has = (name: string): boolean =>
+    name.split("../").length - 1 <= parts.length && existsSync(join(root, folder, name));
+  return {
+    has,
+    read: (name) => sourceText(root, join(folder, name)),
+    above: (name) => ["", ...parts.map((_part, at) => "../".repeat(at + 1))].find((up) => has(up + name)),
+    below: (up) => parts.slice(parts.length - up.length / 3).join("/"),
+    source: local(source),
+    test: local(test),
+  };
+}
+
+/** The command for the tests of `source`, from the nearest manifest above it. With no source, the root's first. */
+export function testCommand(root: string, files: string[], source = "", test = ""): string | undefined {
+  for (let folder = folderOf(test || source); ; folder = folderOf(folder)) {
+    const names = files.filter((path) => folderOf(path) === folder).map(nameOf);
+    const project = projectAt(root, folder, source, test);
+    const fitting = RUNNERS.filter(
+      ([manifest, sources]) => names.some((name) => manifest.test(name)) && (!source || sources.test(source)),
+    );
+    const [, up = "", command] =
+      /^(?:cd ((?:\.\.\/)+) && )?(.+)/.exec(
+        fitting.map(([, , commandOf]) => commandOf(project)?.trim()).find(Boolean) ?? "",
+      ) ?? [];
+    const place = posix.join(folder, up).replace(/\/$/, "");
+    if (command) return place === "." ? command : `cd ${quoteShell(place)} && ${command}`;
+    if (!folder) return undefined;
+  }
+}

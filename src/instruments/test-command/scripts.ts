@@ -1,0 +1,66 @@
+import { quoteShell } from "../../core/quote";
+import { type Fields, fieldsOf, parseLine, textOf } from "../../core/values";
+import type { Project } from "./index";
+
+const LOCKS = {
+  pnpm: ["pnpm-lock.yaml", "pnpm-workspace.yaml"],
+  yarn: ["yarn.lock"],
+  bun: ["bun.lock", "bun.lockb"],
+  npm: ["package-lock.json"],
+};
+const EXEC: Record<string, string> = { npm: "npx", pnpm: "pnpm exec", yarn: "yarn", bun: "bunx" };
+const RUNNER =
+  /(?:^|[\s/])(vitest|jest|mocha|ava|tap|jasmine|playwright test|bun test|(?:node|tsx) (?:\S+ )*?--test)(?=\s|$)(.*)/;
+const CALL = /^(?:npm|pnpm|yarn|bun) (?:run )?(?:-s )?([\w:-]+)$/;
+/** Options whose value is the next word. Any other word that is no option names the files, which we name instead. */
+const VALUED = /^(-[rcu]|--(require|config|import|loader|ui|timeout|project|env|file))$/;
+const NEEDLESS_BUILD = /types|dts|man$|docs?$|lint|min|clean|reset/;
+
+/** The nearest lock file decides, or else `packageManager`. */
+function managerOf({ above, read }: Project): string {
+  const locks = Object.entries(LOCKS).flatMap(([name, files]) =>
+    files.flatMap((file) => (above(file) === undefined ? [] : { name, up: above(file) ?? "" })),
+  );
+  return (
+    locks.sort((a, b) => a.up.length - b.up.length)[0]?.name ??
+    /"packageManager": *"(\w+)@/.exec(read("package.json"))?.[1] ??
+    "npm"
+  );
+}
+
+/** A script's commands, with the scripts that it calls spelled out. */
+function stepsOf(scripts: Fields, name: string, depth = 0): { name: string; line: string }[] {
+  return (textOf(scripts[name]) ?? "").split(/\s*(?:&&|;)\s*/).flatMap((line) => {
+    const called = CALL.exec(line)?.[1];
+    return called && called in scripts && depth < 4 ? stepsOf(scripts, called, depth + 1) : line ? { name, line } : [];
+  });
+}
+
+/** The build, if the test loads what that makes. */
+function buildFor({ test, read }: Project, scripts: Fields, manager: string): string {
+  const output = /["'](?:\.\.?\/)+(lib|dist|build|out)\b/.exec(read(test))?.[1];
+  if (!output || !new RegExp(`^/?${output}\\b`, "m").test(read(".gitignore"))) return "";
+  const names = [...new Set(stepsOf(scripts, "build").map(({ name }) => name))];
+  const needed = names.includes("build") ? ["build"] : names.filter((name) => !NEEDLESS_BUILD.test(name));
+  return needed.map((name) => `${manager} run ${name} && `).join("");
+}
+
+export function scriptCommand(project: Project): string | undefined {
+  const scripts = fieldsOf(parseLine(project.read("package.json"))?.scripts);
+  const manager = managerOf(project);
+  const steps = ["test", "test:unit"].flatMap((name) => stepsOf(scripts, name));
+  if (steps.length === 0) return undefined;
+  const script = `${manager === "bun" ? "bun run" : manager} ${scripts.test ? "test" : "run test:unit"}`;
+  const [, runner, rest = ""] = steps.map(({ line }) => RUNNER.exec(line)).find(Boolean) ?? [];
+  if (!project.test || !runner) return script;
+  const file = quoteShell(project.test);
+  const words = rest.split(/\s+/).filter(Boolean);
+  const build = buildFor(project, scripts, manager);
+  if (steps.length === 1 && words.join(" ") === (runner === "vitest" ? "run" : ""))
+    return `${build}${script} ${manager === "npm" ? "-- " : ""}${file}`;
+  const options = words.filter((word, at) => VALUED.test(word) || VALUED.test(words[at - 1] ?? ""));
+  const start = /^(node|bun) /.test(runner)
+    ? runner
+    : `${EXEC[manager] ?? "npx"} ${runner === "vitest" ? "vitest run" : runner}`;
+  return build + [start, ...options, file].join(" ");
+}
