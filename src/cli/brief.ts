@@ -1,4 +1,5 @@
 import { projectRoot } from "../core/read";
+import { fetchReport } from "../forge";
 import { briefOf, MAX_REPORT_BYTES } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
 import { command, JSON_FLAG } from "./command";
@@ -6,17 +7,23 @@ import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson, textFrom } from "./terminal";
 
 export const brief = command({
-  summary: "From a bug report, trace or log to the likely files and tests",
+  summary: "From a bug report, trace, log or link to the likely files and tests",
   operands: "[TEXT...]",
   flags: { ...IN_FLAG, ...JSON_FLAG },
-  examples: ["away-team brief 'the cart total skips the first item'", "npm test 2>&1 | away-team brief"],
+  examples: [
+    "away-team brief 'the cart total skips the first item'",
+    "npm test 2>&1 | away-team brief",
+    "away-team brief '#482'",
+  ],
   async run({ flags, operands, machine: outer }) {
     const machine = await workplace(flags, outer);
-    const found = await briefOf(
-      projectRoot(machine.cwd),
-      await textFrom(operands, "report", MAX_REPORT_BYTES),
-      machine,
-    );
-    return flags.json ? printJson(found) : print(...briefLines(found));
+    const root = projectRoot(machine.cwd);
+    const given = await textFrom(operands, "report", MAX_REPORT_BYTES);
+    // A bare number is something to search for, such as an error code.
+    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, root, machine);
+    const found = await briefOf(root, fetched?.evidence ?? given, machine);
+    return flags.json
+      ? printJson({ ...found, report: fetched?.evidence })
+      : print(...(fetched ? [fetched.text, ""] : []), ...briefLines(found));
   },
 });

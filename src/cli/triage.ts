@@ -11,7 +11,11 @@ import { DEFAULT_SECONDS, RUN_FLAGS } from "./run";
 import { print, warn, wrapped } from "./terminal";
 
 const FLAGS = {
-  repo: { type: "string", hint: "OWNER/NAME", description: "The GitHub repository (default: this one's remote)" },
+  repo: {
+    type: "string",
+    hint: "[HOST/]OWNER/NAME",
+    description: "The GitHub repository (default: this one's remote)",
+  },
   execute: { type: "boolean", description: "Run the crew and post its reports" },
   once: { type: "boolean", description: "One round, then stop" },
   interval: { type: "number", hint: "MINUTES", description: `Between rounds (default ${DEFAULTS.interval})` },
@@ -20,6 +24,12 @@ const FLAGS = {
   "max-runs": { type: "count", hint: "COUNT", description: `Runs in a round (default ${DEFAULTS.maxRuns})` },
   retry: { type: "boolean", description: "In the first round, repeat runs that failed or were cut off" },
   "stop-file": { type: "string", hint: "FILE", description: `Stop once it exists (default ${PROJECT_FOLDER}/stop)` },
+  patches: {
+    type: "string",
+    hint: "FOLDER",
+    effect: "writes",
+    description: "Keep each proven patch here, as a file for `land`",
+  },
   ...RUN_FLAGS,
   init: { type: "boolean", description: "Write a GitHub Actions workflow that does this" },
   force: { type: "boolean", description: "With --init: replace that file, after a backup" },
@@ -74,8 +84,8 @@ export const triage = command({
       Object.entries(flags).find(([name, value]) => value && !["init", "force", "target", "crew"].includes(name)) ?? [];
     if (flags.init && extra)
       throw new UsageError(`--init cannot go with --${extra}. Edit the workflow that it writes.`);
-    if (flags.repo && !/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
-      throw new UsageError(`--repo must be OWNER/NAME, not ${flags.repo}.`);
+    if (flags.repo && !/^(\w[\w:-]*\.[\w.:-]+\/)?\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
+      throw new UsageError(`--repo must be OWNER/NAME or HOST/OWNER/NAME, not ${flags.repo}.`);
     return flags.init
       ? init(given)
       : poll(

@@ -1,9 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { embedded } from "../core/embedded";
 import { messageOf } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { quoteShell } from "../core/quote";
+import { readText } from "../core/read";
 import { PRODUCT, type Role } from "../core/roles";
 import { clip } from "../core/values";
+import { linkIn, remoteOf } from "../forge/remote";
 import { HOSTS } from "../hosts";
 import { briefOf } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
@@ -52,6 +56,22 @@ export const branchText = (checkout: string): string[] =>
     ? [`Before you commit, make a branch: \`git switch -c ${PRODUCT}/SLUG\`.`]
     : [];
 
+/** The agent must fetch what such a hand-off points at, and `brief` then gives it a brief on that. */
+export const isOnlyLink = (handOff: string): boolean =>
+  handOff.length < 400 &&
+  (/(^|\s)#\d+\b|\bissue \d+\b/i.test(handOff) || (handOff.match(/https?:\/\/\S+/g) ?? []).some(linkIn));
+
+/** The skill's commands are for github.com. Other forges' cost nothing until the remote is one. */
+function forgeText(checkout: string): string[] {
+  const remote = remoteOf(checkout);
+  if (!remote || remote.origin === "https://github.com") return [];
+  if (remote.forge !== "github")
+    return [readText(embedded("assets", "partials", `forge-${remote.forge}.md`))?.trim() ?? ""];
+  return [
+    `This remote is not on github.com, so give every \`gh api\` call \`--hostname ${quoteShell(new URL(remote.origin).host)}\`.`,
+  ];
+}
+
 export function welcome(
   role: Role,
   run: string,
@@ -59,6 +79,7 @@ export function welcome(
   checkout: string,
   venue: Venue,
 ): { text: string[]; scratch?: string } {
+  if (role.access === "publish") return { text: forgeText(checkout) };
   if (role.reports.includes("fix")) return { text: [...instructionsFor(venue, checkout), ...branchText(checkout)] };
   if (!role.scratch) return { text: [] };
   const instructions = instructionsFor(venue, checkout);

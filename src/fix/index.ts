@@ -2,6 +2,7 @@ import type { Ending } from "../api/events";
 import { branchText, briefFor, instructionsFor, noScratchText, scratchFor, scratchText } from "../contracts/welcome";
 import { PRODUCT, type Tier } from "../core/roles";
 import type { Bill } from "../cost/bill";
+import type { BugReport } from "../forge";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import type { AcceptedReport, Launch } from "../journal/events";
 import { memoryFor } from "../memory/notes";
@@ -20,8 +21,7 @@ const INVESTIGATOR = `${PRODUCT}-investigator`;
 const BASHER = `${PRODUCT}-basher`;
 
 export interface Job extends Sitting {
-  /** What the investigator is told, and the words that the brief searches for. */
-  report: { text: string; evidence: string };
+  report: BugReport;
   model: string | undefined;
   cheapFirst: boolean;
   resume: (Partial<Launch> & { id: string }) | undefined;

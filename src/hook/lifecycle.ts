@@ -41,7 +41,8 @@ async function onStart(
   const [text, rival] = known
     ? []
     : unique(handOffsOf(state, { agent: role.name, task }, Date.now()).map((each) => each.text));
-  const brief = text && !rival ? await instruments?.briefFor(text, checkout, machine) : undefined;
+  const brief =
+    text && !rival && !instruments?.isOnlyLink(text) ? await instruments?.briefFor(text, checkout, machine) : undefined;
   const greeting = [...(welcome?.text ?? []), brief ?? "", memoryFor(root, role.name) ?? ""];
   return startRun(context, role, run, { task, scratch: welcome?.scratch, greeting });
 }

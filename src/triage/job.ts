@@ -1,12 +1,16 @@
+import { basename } from "node:path";
 import type { Ending } from "../api/events";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { ownTempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
-import { listReports } from "../journal/reports";
+import { listReports, withProof } from "../journal/reports";
 import { converse, isAccountError, type Message } from "../run/converse";
 import { prepareRun, type Ready } from "../run/prepare";
+import type { Worked } from "./fix";
+import { fixIssue, isFixRoute } from "./fix";
 import type { GitHub } from "./github";
 import type { Ledger } from "./ledger";
 import { type Issue, type Routing, requestFor } from "./route";
@@ -28,7 +32,10 @@ export interface Desk {
   ledger: Ledger;
 }
 
-export type RunSettings = Pick<Message, "model" | "seconds" | "signal">;
+export type RunSettings = Pick<Message, "model" | "seconds" | "signal"> & {
+  /** The folder in which each proven patch is kept as a file. */
+  patches: string | undefined;
+};
 
 /** An issue is done once for each route, so a new label can ask for more. */
 export const keyOf = ({ issue, routing }: Job): string =>
@@ -61,24 +68,53 @@ export async function handToCopilot(job: Job, { github, ledger }: Desk): Promise
 }
 
 /** Text that is fit for the public: no secret, no local path, and no name that would notify someone. */
-function published(text: string, { cwd, home }: Machine, root: string): string {
-  const local = new RegExp(`(?:file://)?(?:${escapeRegExp(cwd)}|${escapeRegExp(root)})(/|(?![\\w-]))`, "g");
+function published(text: string, machine: Machine, root: string): string {
+  const { home } = machine;
+  const tops = [
+    `${escapeRegExp(root)}(?:/\\.away-team/worktrees/[\\w-]+)?`,
+    `${escapeRegExp(ownTempFolder(machine))}/\\w+/\\w+(?:/copy)?/${escapeRegExp(basename(root))}`,
+  ];
+  const local = new RegExp(`(?:file://)?(?:${tops.join("|")})(/|(?![\\w-]))`, "g");
   return redact(text)
     .replace(local, (_path, slash) => (slash ? "" : "."))
     .replaceAll(home, "~")
     .replace(/^```[\s\S]*?^```|`[^`\n]+`|(?<!\w)@(?=\w)/gm, (match) => (match === "@" ? "@\u200b" : match));
 }
 
-function reportOf(ending: Ending, machine: Machine): string {
-  const reports = listReports(machine, machine.cwd).filter(({ session }) => session === ending.conversation);
+function reportOf(ending: Ending, machine: Machine, root: string): string {
+  const reports = listReports(machine, root).filter(({ session }) => session === ending.conversation);
   if (reports.length === 0) return ending.answer;
   return [
-    ...reports.reverse().map(({ text }) => text),
+    ...reports.reverse().map(withProof),
     ...(ending.question ? [`The crew stopped at a gate: ${ending.question}`] : []),
   ].join("\n\n");
 }
 
-/** Runs the crew on one issue in a worktree of its own, and returns the comment to post. */
+/** Runs the crew's lead on one issue, in a worktree of its own. */
+async function leadIssue(
+  issue: Issue,
+  { agents, limit }: Routing & { kind: "run" },
+  base: Ready,
+  settings: RunSettings,
+): Promise<Worked> {
+  const { root } = base.place;
+  const worktree = openWorktree(root, issue.number);
+  const machine = { ...base.place.machine, cwd: worktree.folder };
+  const leftovers: string[] = [];
+  try {
+    const ready = await prepareRun(machine, base.crew, base.host.id);
+    const ending = await converse(
+      ready,
+      { ...settings, text: requestFor(issue, agents), limit, usesMcp: false },
+      () => {},
+    );
+    return { ending, report: reportOf(ending, machine, root), leftovers };
+  } finally {
+    leftovers.push(...worktree.close());
+  }
+}
+
+/** Works on one issue, and returns the comment to post. */
 export async function work(
   job: Job & { routing: { kind: "run" } },
   base: Ready,
@@ -87,28 +123,26 @@ export async function work(
 ): Promise<string> {
   const { issue, routing } = job;
   const env = Object.fromEntries(Object.entries(base.place.machine.env).filter(([name]) => !WITHHELD.includes(name)));
-  const worktree = openWorktree(base.place.root, issue.number);
-  const machine = { ...base.place.machine, cwd: worktree.folder, env };
-  let ending: Ending;
-  let leftovers: string[];
-  try {
-    const ready = await prepareRun(machine, base.crew, base.host.id);
-    ledger.write(keyOf(job), { state: "started" });
-    ending = await converse(
-      ready,
-      { ...settings, text: requestFor(issue, routing.agents), limit: routing.limit, usesMcp: false },
-      () => {},
-    );
-  } finally {
-    leftovers = worktree.close();
-  }
+  const ready = { ...base, place: { ...base.place, machine: { ...base.place.machine, env } } };
+  ledger.write(keyOf(job), { state: "started" });
+  const {
+    ending,
+    report: said,
+    leftovers,
+  } = await (isFixRoute(routing.agents)
+    ? fixIssue(issue, ready, settings)
+    : leadIssue(issue, routing, ready, settings));
   if (ending.error) {
     const why = [ending.error, ...leftovers].join(" ");
     ledger.write(keyOf(job), isAccountError(why) ? { state: "new" } : { state: "failed", why });
     throw new UserError(why);
   }
-  const report = clip(published(reportOf(ending, machine), machine, base.place.root), MAX_COMMENT_LENGTH);
-  const comment = [report, ...leftovers, `_Written by a model, through away-team._\n${markerOf(job)}`].join("\n\n");
+  const report = clip(published(said, base.place.machine, base.place.root), MAX_COMMENT_LENGTH);
+  const comment = [
+    report,
+    ...leftovers.map((note) => published(note, base.place.machine, base.place.root)),
+    `_Written by a model, through away-team._\n${markerOf(job)}`,
+  ].join("\n\n");
   ledger.write(keyOf(job), { state: "answered", comment });
   return comment;
 }

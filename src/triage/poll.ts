@@ -9,6 +9,7 @@ import type { Machine } from "../core/machine";
 import { PROJECT_FOLDER } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
+import { remoteOf } from "../forge/remote";
 import type { HostId } from "../hosts/registry";
 import type { Ready } from "../run/prepare";
 import { chooseCrew, prepareRun } from "../run/prepare";
@@ -28,6 +29,7 @@ export interface Polling {
   "max-runs": number | undefined;
   retry: boolean;
   "stop-file": string | undefined;
+  patches: string | undefined;
   crew: string | undefined;
   target: HostId | undefined;
   model: string | undefined;
@@ -49,7 +51,13 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
     throw new UserError("--execute needs a git repository with a commit, to make worktrees from.");
   const finish = new AbortController();
   const abort = new AbortController();
-  const github = new GitHub(machine, wish.repo ?? "{owner}/{repo}", {
+  const [, host, repository] = /^(?:([^/]+)\/)?([^/]+\/[^/]+)$/.exec(wish.repo ?? "") ?? [];
+  const remote = remoteOf(root);
+  // gh takes the repository from the remote, but not its host. A name with no dot is an alias in the ssh config.
+  const known = remote?.forge === "github" ? new URL(remote.origin).host : undefined;
+  const GH_HOST =
+    host ?? machine.env.GH_HOST ?? (known?.includes(".") && !known.startsWith("github.com") ? known : undefined);
+  const github = new GitHub({ ...machine, env: { ...machine.env, GH_HOST } }, repository ?? "{owner}/{repo}", {
     signal: finish.signal,
     tell: (seconds) => listener.warn(`GitHub's rate limit: waiting ${seconds} s.`),
   });
@@ -61,7 +69,12 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
   )
     throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
   const ledger = new Ledger(machine, wish.repo ?? tryGit(root, "ls-remote", "--get-url")?.trim() ?? root);
-  const settings = { model: wish.model, seconds: wish.seconds, signal: abort.signal };
+  const settings = {
+    model: wish.model,
+    seconds: wish.seconds,
+    signal: abort.signal,
+    patches: wish.patches && resolve(machine.cwd, wish.patches),
+  };
   const round: Omit<Round, "retries"> = {
     desk: { github, ledger },
     crew,

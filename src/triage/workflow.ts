@@ -57,7 +57,17 @@ export function workflowFor(host: Host, crew: Crew): string {
           GH_TOKEN: expression("github.token"),
           [unattended.secret]: expression(`secrets.${unattended.secret}`),
         },
-        run: `away-team triage --once --execute --target ${host.id} --crew ${crew.name} --repo "$GITHUB_REPOSITORY" --issue "$ISSUE"`,
+        run: `away-team triage --once --execute --target ${host.id} --crew ${crew.name} --repo "$GITHUB_REPOSITORY" --issue "$ISSUE" --patches "$RUNNER_TEMP/patches"`,
+      },
+      {
+        name: "Keep the proven patch, for away-team land",
+        if: "always()",
+        uses: "actions/upload-artifact@v4",
+        with: {
+          name: `patch-${expression("github.event.issue.number")}`,
+          path: `${expression("runner.temp")}/patches`,
+          "if-no-files-found": "ignore",
+        },
       },
     ],
   };

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { git, tryGit } from "../core/git";
+import { commitOf, git, tryGit } from "../core/git";
 import { writeInside } from "../core/inside";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
 
@@ -15,8 +15,6 @@ export interface Worktree {
 export function openWorktree(root: string, issue: number): Worktree {
   const parent = `${PROJECT_FOLDER}/${WORKTREES}`;
   writeInside(root, join(root, parent, ".gitignore"), "*\n");
-  const commitOf = (cwd: string, revision: string): string | undefined =>
-    tryGit(cwd, "rev-parse", "--verify", revision)?.trim();
   const isTaken = (name: string): boolean =>
     existsSync(join(root, parent, name)) || commitOf(root, `refs/heads/away-team/${name}`) !== undefined;
   let name = `issue-${issue}`;
@@ -31,8 +29,10 @@ export function openWorktree(root: string, issue: number): Worktree {
     close() {
       const tip = commitOf(root, branch);
       const head = commitOf(folder, "HEAD");
-      // Git itself refuses to remove a worktree that has uncommitted changes.
-      const isRemoved = (head === tip || head === base) && tryGit(root, "worktree", "remove", folder) !== undefined;
+      // Git itself refuses to remove a worktree that has uncommitted changes, unless a setting hides new files from it.
+      const isRemoved =
+        (head === tip || head === base) &&
+        tryGit(root, "-c", "status.showUntrackedFiles=normal", "worktree", "remove", folder) !== undefined;
       if (isRemoved && tip === base) tryGit(root, "branch", "-D", branch);
       return [
         ...(tip === base

@@ -20,6 +20,29 @@ test.each(logsLike(/\.(none|fatal)\.log$/))("%s is not shown as a pass", async (
   expect(out).toMatch(name.includes("fatal") ? /fatal|error/i : /no test/i);
 });
 
+test.each([
+  ["pnpm", "packages/cart test: "],
+  ["Turborepo", "@shop/cart:test: "],
+  ["Compose", "api-1  | "],
+  ["GitHub Actions", "test\tRun tests\t2026-01-05T10:00:00.1234567Z "],
+])("check reads output that %s labels, between another task's lines", async (_name, label) => {
+  const place = world();
+  const log = place.read(join(LOGS, "vitest.log"));
+  const other = label.includes("\t") ? "" : "[web] compiling\n";
+  place.put("plain.log", log);
+  place.put("labelled.log", Buffer.from(`\uFEFF${log.replace(/^.*\n/gm, (line) => label + line + other)}`, "utf16le"));
+  const [plain, labelled] = await Promise.all(
+    ["plain", "labelled"].map((name) => place.cli(`check --json -- cat ${name}.log`)),
+  );
+  const { excerpt, tests } = JSON.parse(plain.out);
+  // The exit code is 0, and the log outranks it.
+  expect(JSON.parse(labelled.out)).toMatchObject({ result: "failed", excerpt, tests });
+});
+
+test("a compiler's warning fails nothing", async () => {
+  expect(await world().ok(["check", "--", "echo", "./zip.go:4:31: warning: unused"])).toStartWith("ok: ");
+});
+
 test("a long log shrinks to under a tenth, and is saved whole", async () => {
   const place = world();
   const { out } = await place.cli([

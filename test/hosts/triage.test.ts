@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { gitHub, issue } from "../support/github";
-import { DIAGNOSIS, FIX_REPORT } from "../support/shop";
-import { lacks } from "../support/world";
+import { DIAGNOSIS, FIX_REPORT, FIXED_CART, SHOP } from "../support/shop";
+import { lacks, world } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { delegate, shell } from "./lab/script";
+import { delegate, proving, shell } from "./lab/script";
 
 const execute = async (shop, flags = "") =>
   Bun.JSONL.parse((await shop.cli(`triage --once --execute --json ${flags}`.trim())).out).map(
@@ -42,16 +42,25 @@ describe.skipIf(lacks("gh")).each(HOSTS)("triage on %s", (host) => {
     expect((await shop.json("crew health")).agents[1].runs).toBe(1);
   });
 
-  test("a fix is committed on a branch of its own", async () => {
+  test("a proven fix is committed on a branch of its own, and kept as a file that another clone lands", async () => {
     const shop = await lab(host);
-    const hub = gitHub(shop, [issue(7, ["away-team:basher"], { body: "@@main" })]);
-    shop.model.scenario = {
-      main: [delegate("away-team-investigator", "find"), delegate("away-team-basher", "fix", "@diagnosis"), "Done."],
-      find: [DIAGNOSIS],
-      fix: [shell("echo x > note.txt"), shell("git add note.txt && git commit -m Fix"), FIX_REPORT],
-    };
-    expect(await execute(shop, "--issue 7")).toEqual(["posted"]);
-    expect([shop.git("log", "-1", "--format=%s", "away-team/issue-7"), shop.has("note.txt")]).toEqual(["Fix", false]);
-    expect(hub.comments[0].body).toContain("Nothing was pushed");
+    const hub = gitHub(shop, [issue(7, ["away-team:basher"], { body: "@@find" })]);
+    shop.model.scenario = { find: [...proving(shop.installed), DIAGNOSIS] };
+    expect(await execute(shop, `--issue 7 --patches ${shop.temp}/kept`)).toEqual(["posted"]);
+    expect([shop.git("show", "away-team/issue-7:src/cart.js"), shop.git("status", "-sb")]).toEqual([
+      FIXED_CART.trim(),
+      "## main",
+    ]);
+    expect(hub.comments[0].body).toMatch(/Verified: [\s\S]*Nothing was pushed[\s\S]*land issue-7.json/);
+    expect(hub.comments[0].body).not.toContain(shop.top);
+
+    const other = world({ files: SHOP });
+    const file = `${shop.temp}/kept/issue-7.json`;
+    expect(
+      (await other.cli(["land", other.put("~/changed.json", shop.read(file).replace("src/cart.js", "src/other.js"))]))
+        .err,
+    ).toContain("was changed since");
+    await other.ok(["land", file]);
+    expect(other.read("src/cart.js")).toBe(FIXED_CART);
   });
 });

@@ -1,8 +1,10 @@
 import { atCleanUp } from "./world";
 
+const replyWith = (page) => (typeof page === "string" ? new Response(page) : Response.json(page));
+
 /** A stand-in for GitHub's API. gh speaks plain HTTP to github.localhost, and the proxy setting brings that to loopback. */
 export function gitHub(place, issues = []) {
-  const hub = { issues, comments: [], requests: [], faults: [] };
+  const hub = { issues, comments: [], requests: [], faults: [], pages: {} };
   const threads = [true, false].map((isResolved, at) => ({
     isResolved,
     path: "src/cart.js",
@@ -22,6 +24,7 @@ export function gitHub(place, issues = []) {
   }
 
   function answer({ method, path, body }, url) {
+    if (path in hub.pages) return replyWith(hub.pages[path]);
     if (path === "/graphql")
       return Response.json({
         data: { repository: { pullRequest: { reviewThreads: { pageInfo: { hasNextPage: false }, nodes: threads } } } },
@@ -56,7 +59,12 @@ export function gitHub(place, issues = []) {
   // Only gh gets the proxy: a host would send its model calls there too.
   place.standIn(
     "gh",
-    `HTTP_PROXY=http://127.0.0.1:${server.port} GH_HOST=github.localhost GH_NO_UPDATE_NOTIFIER=1 exec '${Bun.which("gh")}' "$@"`,
+    `HTTP_PROXY=http://127.0.0.1:${server.port} GH_NO_UPDATE_NOTIFIER=1 exec '${Bun.which("gh")}' "$@"`,
+  );
+  // With a login to github.com as well, gh asks there unless it is told the host.
+  place.put(
+    "~/.config/gh/hosts.yml",
+    ["github.com", "github.localhost"].map((host) => `${host}:\n  user: dev\n  oauth_token: dummy-token\n`).join(""),
   );
   place.env.GH_TOKEN = "dummy-token";
   place.git("remote", "add", "origin", "http://github.localhost/acme/shop.git");
@@ -71,3 +79,23 @@ export const issue = (number, labels, more = {}) => ({
   labels: labels.map((name) => ({ name })),
   ...more,
 });
+
+/** A stand-in for GitLab's API, for the real glab. `pages` holds each reply by its path below the project. */
+export function gitLab(place, pages) {
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      if (request.headers.get("private-token") !== "dummy-token")
+        return Response.json({ message: "401 Unauthorized" }, { status: 401 });
+      const page = pages[new URL(request.url).pathname.replace("/api/v4/projects/acme%2Fteam%2Fshop/", "")];
+      return page ? replyWith(page) : Response.json({ message: "404 Not Found" }, { status: 404 });
+    },
+  });
+  atCleanUp(() => server.stop(true));
+  const project = `http://127.0.0.1:${server.port}/acme/team/shop`;
+  place.lend("glab");
+  Object.assign(place.env, { GITLAB_TOKEN: "dummy-token", API_PROTOCOL: "http", GLAB_SEND_TELEMETRY: "false" });
+  place.git("remote", "add", "origin", `${project}.git`);
+  return project;
+}

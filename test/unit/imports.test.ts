@@ -29,7 +29,7 @@ test("an ordinary tool call loads no library but the shell parser", () => {
 
 /** Each folder may import only those before it. The registry of hosts holds their names, and loads a host only on use. */
 const LAYERS =
-  "core api config catalog hosts memory instruments patch journal access contracts hook install cost team doctor release run fix triage cli main.ts".split(
+  "core api config catalog hosts memory instruments forge patch journal access contracts hook install cost team doctor release run fix triage cli main.ts".split(
     " ",
   );
 
