@@ -16,6 +16,10 @@ export interface Surroundings {
   /** Command prefixes from the config, as words. */
   allowed: string[][];
   denied: string[][];
+  /** The variables that name folders of settings, as the host has them. */
+  variables: Record<string, string>;
+  /** The commands that the user denies in the host's own settings. */
+  hostDenied(): RegExp[];
 }
 
 /** Paths are compared with forward slashes on every platform; a drive letter becomes the first folder, as in Git Bash. */
@@ -29,6 +33,13 @@ export class Analysis {
   readonly contents = new Map<string, string>();
   /** Symlinks that the call makes. */
   readonly links = new Map<string, string>();
+  /** The branch that the call has switched to, and the remote's branch that it starts from. */
+  switched: { branch: string; from?: string | undefined } | undefined;
+  /** What the call has set with `git -c` or `git config`, as `key=value`. */
+  readonly gitSettings: string[] = [];
+  hasListedProcesses = false;
+  /** Set while following a command that one of ours runs, which the host's own rules do not see. */
+  isCarrying = false;
   private readonly deadline = Date.now() + TIME_LIMIT_MS;
   private depth = 0;
 

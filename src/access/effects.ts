@@ -9,6 +9,9 @@ export type Action =
   | "run"
   | "install"
   | "system"
+  | "machine"
+  | "destroy"
+  | "kill"
   | "push"
   | "pull-request"
   | "force-push"
@@ -16,7 +19,8 @@ export type Action =
   | "remote"
   | "setup"
   | "unreadable"
-  | "forbidden";
+  | "forbidden"
+  | "host-forbidden";
 
 /** What git does to a work tree. `paths` is empty when it affects the whole tree. */
 export type GitAction = "history" | "stage" | "stage-all" | "commit" | "restore" | "discard";

@@ -1,6 +1,6 @@
 import type { NamedRules } from "../config/rules";
 import type { Denial, Tool } from "../core/event";
-import { type Machine, ownTempFolder, scratchFolder, tempFolder } from "../core/machine";
+import { type Machine, scratchFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { words } from "../core/values";
 import { Analysis, portablePath } from "./analysis";
@@ -11,7 +11,7 @@ import { followMcp } from "./mcp";
 import type { Standing } from "./policy";
 import { type Actor, objectTo } from "./policy";
 import { followPatch } from "./programs/editors";
-import { physicalPath, Zones } from "./zones";
+import { physicalPath, settingsVariables, Zones } from "./zones";
 
 export interface Situation {
   machine: Machine;
@@ -21,6 +21,7 @@ export interface Situation {
   roots: string[];
   allow: NamedRules;
   deny: NamedRules;
+  hostDenied?: (() => RegExp[]) | undefined;
   userWork: Standing["userWork"];
 }
 
@@ -68,18 +69,24 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   );
   const roots = situation.roots.map((root) => physicalPath(portablePath(root)));
   const [allowed = [], denied = []] = [situation.allow, situation.deny].map((rules) => rules.commands.map(words));
+  let hostDenied: RegExp[] | undefined;
   const analysis = new Analysis({
     cwd,
     home,
     temp,
     scratches: portablePath(scratchFolder(machine)),
     root: roots[0] ?? cwd,
+    variables: settingsVariables(machine),
+    hostDenied: () => {
+      hostDenied ??= situation.hostDenied?.() ?? [];
+      return hostDenied;
+    },
     allowed,
     denied,
   });
   follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
 
-  const standing = { actor, zones: new Zones(roots, temp, home, portablePath(ownTempFolder(machine))), userWork };
+  const standing = { actor, zones: new Zones(roots, temp, home, machine), userWork };
   // What a call would change says more than that it runs code, so that comes last.
   const isRun = (effect: Effect): boolean => effect.kind === "action" && effect.action === "run";
   const effects = [...analysis.effects.filter((effect) => !isRun(effect)), ...analysis.effects.filter(isRun)];

@@ -5,6 +5,8 @@ import { followShell } from "./shell/follow";
 
 const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 
+const LISTS_PROCESSES = /^(ps|pgrep|pidof|lsof|ss|netstat|tasklist)$/;
+
 const startsWith = (argv: string[], prefix: string[]): boolean => prefix.every((word, index) => argv[index] === word);
 
 /** A deny entry also matches with options in between: `git push` stops `git -C app push`. */
@@ -26,6 +28,13 @@ function followProgram(argv: string[], site: CallSite): Printed {
   const spellings = [argv, [name, ...args]];
   const denied = analysis.around.denied.find((entry) => spellings.some((words) => holdsInOrder(words, entry)));
   if (denied) return call.with(denied.slice(1).join(" ")).does("forbidden");
+  if (
+    analysis.isCarrying &&
+    spellings.some((words) => analysis.around.hostDenied().some((rule) => rule.test(words.join(" "))))
+  )
+    return call.does("host-forbidden");
+  if (LISTS_PROCESSES.test(name) && !args.some((arg) => /^(-[pP]|--p?pid|--parent)$/.test(arg)))
+    analysis.hasListedProcesses = true;
   if (analysis.around.allowed.some((entry) => spellings.some((words) => startsWith(words, entry)))) return UNKNOWN;
 
   return analysis.nested(() => {

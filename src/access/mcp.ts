@@ -1,7 +1,7 @@
 import { type Fields, textOf } from "../core/values";
 import type { Call } from "./call";
 import { changesData } from "./code/sql";
-import { isMainBranch } from "./programs/git";
+import { isMainBranch } from "./programs/push";
 import { isOneOf } from "./programs/rules";
 
 const READ_VERBS =
@@ -51,6 +51,15 @@ function filesIssue(name: string[], action: string[], input: Fields): boolean {
   );
 }
 
+/** An argument that approves, completes or closes a pull request, in any server's spelling. */
+const endsReview = (input: Fields): boolean =>
+  Object.entries(input).some(([key, value]) =>
+    /^(auto_?(complete|merge)|merge_?when\w+|vote)$/i.test(key)
+      ? Boolean(value) && value !== "false"
+      : /^(event|status|state|state_?event)$/i.test(key) &&
+        /^(approved?|completed|abandoned|closed?|merged?)$/i.test(String(value)),
+  );
+
 /** Judges an MCP tool by the verb in its name, or in its `method` or `action` argument. An unknown verb counts as a write. */
 export function followMcp(call: Call, tool: string, input: Fields): void {
   const name = wordsOf(tool);
@@ -61,6 +70,8 @@ export function followMcp(call: Call, tool: string, input: Fields): void {
     if (changesData(sql) || /^\s*mutation\b/.test(sql) || name.includes("write")) call.does("remote");
     return;
   }
+  const script = textOf(input.command) ?? textOf(input.cmd);
+  if (script && /\b(shell|bash|terminal|command|process|exec)\b/.test(all)) call.shell(script);
   if (BROWSER_TOOL.test(all)) return call.does("run");
   const byName = onlyReads(name);
   const nameIsOpen =
@@ -76,13 +87,17 @@ export function followMcp(call: Call, tool: string, input: Fields): void {
   if (isLocal) call.write(paths, name.includes("directory") ? "folder" : "file");
   else if (
     /\bmerge\b(?! request)|auto ?complete|\bapprove\b/.test(all) ||
-    (name.includes("push") && isMainBranch(textOf(input.branch) ?? "")) ||
-    input.event === "APPROVE" ||
-    input.status === "completed"
+    (/\b(push|file)/.test(all) && isMainBranch(call, textOf(input.branch) ?? "")) ||
+    /\bvote\b/.test(all) ||
+    endsReview(input)
   )
     call.does("merge");
   else if (/\b(delete|remove|close)\b/.test(all)) call.does("remote");
-  else if (/\b((pull|merge) request|review|thread|reply|issue comment|push files|create branch|git push)\b/.test(all))
+  else if (
+    /\b((pull|merge) request|review|thread|reply|discussion|issue comment|push files|create branch|git push)\b/.test(
+      all,
+    )
+  )
     call.does("pull-request");
   else call.does("remote");
 }

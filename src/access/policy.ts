@@ -3,6 +3,7 @@ import type { Denial } from "../core/event";
 import { globMatcher } from "../core/glob";
 import { type Access, atLeast } from "../core/roles";
 import { clip, oneLine } from "../core/values";
+import type { WriteKind } from "./effects";
 import { type Action, type Effect, UNKNOWN } from "./effects";
 import { holds, nativePath, statOf, type Zones } from "./zones";
 
@@ -19,6 +20,8 @@ export interface Actor {
 export interface UserWork {
   changed: string[];
   staged: string[];
+  /** When that was. */
+  since?: number | undefined;
 }
 
 export interface Standing {
@@ -28,7 +31,7 @@ export interface Standing {
   userWork(checkout: string): UserWork | undefined;
 }
 
-const REPORT = "Say in your report what should be done.";
+const REPORT = "Say in your report what should be done; the user can run it, or allow it in the config.";
 
 /** The least access that each action needs. An action with none is for the user alone. */
 const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }> = {
@@ -42,7 +45,19 @@ const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }>
     what: "installs or removes software",
     instead: "Use what is installed, or install under the temp folder.",
   },
-  system: { needs: "edit", what: "changes a database, a service or this machine's settings", instead: REPORT },
+  system: { needs: "edit", what: "changes a database or a service", instead: REPORT },
+  machine: {
+    what: "changes this machine's settings",
+    instead: `Pass the setting to the one command that needs it. ${REPORT}`,
+  },
+  destroy: {
+    what: "destroys data that git cannot bring back",
+    instead: `Use a test database, or a new one under the temp folder. ${REPORT}`,
+  },
+  kill: {
+    what: "ends processes by name or pattern, the user's among them",
+    instead: "End only what you started, by its id: `CMD & echo $!`, then `kill ID`.",
+  },
   push: {
     needs: "publish",
     what: "pushes",
@@ -55,16 +70,17 @@ const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }>
   },
   "force-push": { what: "overwrites or deletes remote history", instead: "Add a commit and push that." },
   merge: {
-    what: "merges, approves or pushes to the main branch",
+    what: "merges, approves, closes, or pushes to the main branch",
     instead: "Push a branch of its own, and leave the merge to the user.",
   },
   remote: {
-    what: "may change something on a server",
-    instead: `Only reading and filing a new issue are allowed there. ${REPORT}`,
+    what: "deploys, publishes or changes something on a server",
+    instead: `Reads, plans, dry runs and a new issue are allowed there. ${REPORT}`,
   },
   setup: { what: "changes the crew's own setup", instead: "Ask the user to run it." },
   unreadable: { what: "runs commands that cannot be checked first", instead: "Write the commands out." },
   forbidden: { what: "is denied by the away-team config", instead: "Do without it, or return Blocked." },
+  "host-forbidden": { what: "is denied by the user's rules in the host", instead: "Do without it, or return Blocked." },
 };
 
 type Objection = Partial<Denial> & Pick<Denial, "what" | "instead">;
@@ -91,7 +107,10 @@ const covers = (relative: string, file: string): boolean =>
 
 /** The files that make the guard run, in a repository or a home. Memory is left open, since agents keep it. */
 const SETUP =
-  /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|(away-team[\w-]*\.)?config\.toml$))|\/(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
+  /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|rules\/|(away-team[\w-]*\.)?config\.toml$))|(^|\/)\.claude\.json$|(^|\/)(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
+/** Where builds and package managers keep what they fetch. */
+const CACHE =
+  /\/(\.(cache|npm|pnpm-store|m2\/repository|gradle\/caches|cargo\/(registry|git)|nuget\/packages|virtualenvs|venvs?|pyenv\/versions)|go\/pkg|Library\/Caches|envs)(\/|$)/;
 const HOLDS_SETUP = /(^|\/)\.(claude|copilot|codex|github)(\/(agents|hooks))?(\/\*)?\/?$/i;
 
 const workAt = ({ zones, userWork }: Standing, path: string): UserWork | undefined =>
@@ -128,23 +147,38 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
     return { what, instead: "Print the result, or hand the change to an agent that may edit." };
   if (actor.access === "probe") return { what, instead: "Work in your scratch, or in a folder from mktemp -d." };
 
-  if (SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
+  if (zone === "settings" || SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
     return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };
-  // In another worktree this takes its baseline, before the agent's first write there.
-  const work =
-    zone === "repository" && (removes || zones.rootOf(path) !== zones.roots[0]) ? workAt(standing, path) : undefined;
-  if (
-    zone === "repository" &&
-    removes &&
-    (/^(\.|\*|\.git(\/.*)?|\/.*)$/.test(relative) || work?.changed.some((file) => covers(relative, file)))
-  ) {
+  if (zone === "elsewhere" && (removes || !CACHE.test(path)))
     return {
       what,
+      why: "that is outside the repository",
+      instead: `Work in the repository, or in a folder from mktemp -d. ${REPORT}`,
+    };
+  const loss = zone === "repository" ? lossAt(path, effect.how, standing) : undefined;
+  return loss ? { what, ...loss } : outsideOwnPaths(standing, path, effect.how === "folder");
+}
+
+/** What of the user's a change in the repository would destroy. */
+function lossAt(path: string, how: WriteKind, standing: Standing): Pick<Denial, "why" | "instead"> | undefined {
+  const relative = standing.zones.relative(path);
+  const removes = how === "remove";
+  // In another worktree this takes its baseline, before the agent's first write there.
+  const work = workAt(standing, path);
+  if (removes && (/^(\.|\*|\.git(\/.*)?|\/.*)$/.test(relative) || work?.changed.some((file) => covers(relative, file))))
+    return {
       why: "that would destroy the user's uncommitted work",
       instead: "Remove only files that you made, by name.",
     };
-  }
-  return outsideOwnPaths(standing, path, effect.how === "folder");
+  const root = standing.zones.rootOf(path);
+  const { keepsakeAt } = require("./ignored") as typeof import("./ignored");
+  const kept = root && (removes || how === "file") && keepsakeAt(root, relative, removes, work?.since);
+  return kept
+    ? {
+        why: `git ignores ${kept}, and cannot bring it back`,
+        instead: `Work on a copy under the temp folder. ${REPORT}`,
+      }
+    : undefined;
 }
 
 const KEEP_WORK = "that would take the user's uncommitted work with it";
@@ -175,6 +209,22 @@ function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Obje
   if (effect.action === "stage-all" || paths.some((path) => statOf(path)?.isDirectory() && touchesWork(path))) {
     return { what: "stages files that you did not name", why: KEEP_WORK, instead: "Name each of your own files." };
   }
+  if (folder.zone === "elsewhere" || folder.zone === "settings")
+    return {
+      what: `changes ${folder.path}`,
+      why: "that is outside the repository",
+      instead: `Work in a clone under the temp folder. ${REPORT}`,
+    };
+  const mixed =
+    effect.action === "stage" || effect.action === "commit"
+      ? paths.find((path) => work && touchesWork(path))
+      : undefined;
+  if (mixed)
+    return {
+      what: `takes all of ${zones.relative(mixed)}`,
+      why: "the user has unfinished work in that file",
+      instead: "Leave your change there uncommitted, and say so in your report.",
+    };
   if (effect.action === "commit" && paths.length === 0 && work?.staged.length) {
     return {
       what: `would also commit ${work.staged[0]}`,

@@ -1,9 +1,12 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
+import type { Machine } from "../core/machine";
+import { ownFolder, ownTempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { realPath } from "../core/read";
 import { checkoutsOf } from "../core/repository";
-import { unique } from "../core/values";
+import { unique, words } from "../core/values";
+import { HOST_IDS, REGISTRY } from "../hosts/registry";
 import { portablePath } from "./analysis";
 import { UNKNOWN } from "./effects";
 
@@ -65,12 +68,22 @@ function mayReach(pattern: string, folder: string, coversChildren: boolean): boo
   });
 }
 
+/** The variables that say where settings and caches lie, so that a command that uses one is followed there. */
+export function settingsVariables({ env }: Machine): Record<string, string> {
+  const names = [
+    ...words("XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME APPDATA LOCALAPPDATA"),
+    ...HOST_IDS.map((id) => REGISTRY[id].wire().homeVariable),
+  ];
+  return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, portablePath(env[name])]] : [])));
+}
+
 /** `scratches` is our own folder under the temp folder. */
-export type Zone = "device" | "temp" | "scratches" | "repository" | "elsewhere" | "unknown";
+export type Zone = "device" | "temp" | "scratches" | "settings" | "repository" | "elsewhere" | "unknown";
 
 /** Tells temp from the repository, wherever either really lives. */
 export class Zones {
   private readonly temps: string[];
+  private moved: string[] | undefined;
   private all: string[] | undefined;
 
   /** `given` are physical paths, the main repository first. */
@@ -78,7 +91,7 @@ export class Zones {
     private readonly given: string[],
     temp: string,
     private readonly home: string,
-    private readonly ownTemp: string,
+    private readonly machine: Machine,
   ) {
     this.temps = [temp, "/tmp", "/var/tmp", "/dev/shm", "/private/tmp"];
   }
@@ -100,8 +113,16 @@ export class Zones {
     return this.temps.map((folder) => portablePath(realPath(nativePath(folder)))).find((folder) => holds(folder, path));
   }
 
+  /** The crew's and the hosts' folders, wherever a variable has put them. */
+  private get settings(): string[] {
+    const own = (["config", "data", "state"] as const).map((kind) => ownFolder(this.machine, kind));
+    const hosts = HOST_IDS.flatMap((id) => this.machine.env[REGISTRY[id].wire().homeVariable] || []);
+    this.moved ??= [...own, ...hosts].map((folder) => physicalPath(portablePath(folder)));
+    return this.moved;
+  }
+
   get scratches(): string {
-    return physicalPath(this.ownTemp);
+    return physicalPath(portablePath(ownTempFolder(this.machine)));
   }
 
   /** The innermost checkout that holds a path. */
@@ -116,6 +137,8 @@ export class Zones {
     const physical = physicalPath(path, followsLast);
     const zone = (found: Zone): { zone: Zone; path: string } => ({ zone: found, path: physical });
     if (physical === UNKNOWN) return zone("unknown");
+    if (this.settings.some((folder) => holds(folder, physical) && !this.given.some((root) => holds(folder, root))))
+      return zone("settings");
     if (this.roots.some((root) => mayReach(physical, root, coversChildren))) return zone("repository");
     if (
       holds(this.scratches, physical) ||

@@ -10,7 +10,7 @@ export function diffText([oldTitle, before]: Side, [newTitle, after]: Side): str
   const lines = createTwoFilesPatch(oldTitle, newTitle, before, after, "", "", { context: 2 })
     .trimEnd()
     .split("\n")
-    .slice(1);
+    .slice(oldTitle === newTitle ? 2 : 1);
   return lines
     .map((line) => `    ${line.startsWith("+") ? colors.green(line) : line.startsWith("-") ? colors.red(line) : line}`)
     .join("\n");

@@ -1,3 +1,4 @@
+import type { Machine } from "./machine";
 import type { Fields } from "./values";
 
 /** A tool call, with nothing left in it that is particular to a host. `name` is the host's own. */
@@ -71,6 +72,10 @@ export interface Wire {
   rewrites: boolean;
   /** The variable that holds the folder where the conversation started. */
   projectVariable?: string;
+  /** The variable that moves the folder of its settings. */
+  homeVariable: string;
+  /** The shell commands that its own settings deny. */
+  deniedCommands(machine: Machine, root: string): RegExp[];
   /** Whether it sent this payload, to a hook that was written for another host. */
   hasSent?(payload: Fields): boolean;
 }

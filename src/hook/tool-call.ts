@@ -14,7 +14,7 @@ function userWorkIn({ conversation, run }: Context): Situation["userWork"] {
   return (checkout) => {
     const { baselineFor } = require("../contracts/facts/baselines") as typeof import("../contracts/facts/baselines");
     const baseline = run === undefined ? undefined : baselineFor(conversation, run, checkout);
-    return baseline && { changed: Object.keys(baseline.uncommitted), staged: baseline.staged };
+    return baseline && { changed: Object.keys(baseline.uncommitted), staged: baseline.staged, since: baseline.time };
   };
 }
 
@@ -41,7 +41,16 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
   const limit = ceiling && !atLeast(ceiling, role.access) ? ceiling : undefined;
   const lands = Boolean(role.members) && atLeast(ceiling ?? "edit", "edit");
   const actor = { ...role, lands, run, ...(limit && { access: limit, name: `${role.name}, in this unattended run,` }) };
-  const { denial, effects } = judge(tool, { machine, actor, cwd, roots, allow, deny, userWork: userWorkIn(context) });
+  const { denial, effects } = judge(tool, {
+    machine,
+    actor,
+    cwd,
+    roots,
+    allow,
+    deny,
+    userWork: userWorkIn(context),
+    hostDenied: () => context.wire.deniedCommands(machine, root),
+  });
   if (denial && limit)
     return { ...denial, instead: "Return Blocked if you cannot do without it; `away-team run --push` allows pushing." };
   if (denial) return denial;

@@ -1,5 +1,7 @@
 import type { Happening, HookEvent, Tool, Verdict } from "../core/event";
-import { type Fields, fieldsOf, textOf } from "../core/values";
+import { escapeRegExp } from "../core/quote";
+import { readText } from "../core/read";
+import { type Fields, fieldsOf, listOf, parseLine, textOf } from "../core/values";
 
 // The hook format that Claude Code introduced. Codex speaks it too, and so does Copilot for Claude's hook files.
 
@@ -81,3 +83,22 @@ export const snakeEvents = (matchers: {
   ["Stop", undefined],
   ["SessionEnd", undefined],
 ];
+
+/** The `Bash(...)` or `shell(...)` entries of `permissions.deny` in these settings files. `*` is a wildcard. */
+export const deniedIn = (files: string[]): RegExp[] =>
+  files
+    .flatMap((file) =>
+      listOf(fieldsOf(parseLine(readText(file)?.replace(/^\s*\/\/.*$/gm, "") ?? "")?.permissions).deny),
+    )
+    .flatMap((rule) => /^(?:Bash|PowerShell|shell)\((.+)\)$/i.exec(String(rule))?.[1] ?? [])
+    .map(
+      (rule) =>
+        new RegExp(
+          `^${rule
+            .replace(/[: ]\*$/, "")
+            .split("*")
+            .map(escapeRegExp)
+            .join(".*")}${/[: ]\*$/.test(rule) ? "( .*)?" : ""}$`,
+          "s",
+        ),
+    );

@@ -17,6 +17,7 @@ export interface Baseline {
   /** A string stands for a file that was not kept. */
   uncommitted: Record<string, Content | null | string>;
   staged: string[];
+  time?: number;
 }
 
 export const baselineAt = (commit: string): Baseline => ({ commit, uncommitted: {}, staged: [] });
@@ -111,6 +112,7 @@ export function takeBaseline(tree: string): Baseline {
   });
   return {
     commit,
+    time: Date.now(),
     uncommitted: Object.fromEntries(uncommitted),
     staged: differences.filter(({ status }) => /^[^ ?]/.test(status)).map(({ path }) => path),
   };

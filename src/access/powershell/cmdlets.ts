@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { words } from "../../core/values";
 import type { Call, Rule } from "../call";
 import { UNKNOWN, type WriteKind } from "../effects";
+import { endProcesses } from "../programs/machine";
 import { request } from "../programs/network";
 import { does, lookUp, reads, runs, type Table } from "../programs/rules";
 
@@ -109,9 +110,21 @@ const CMDLETS: Table = {
   "get-childitem gci ls dir": (call) => `${new Parameters(call.args).split(".")[0]}/${UNKNOWN}`,
   "write-output echo write": (call) => call.args.join("\n"),
   "where-object where ? sort-object sort select-object select": (call) => call.stdin,
-  "foreach-object foreach % gc cat type sls measure group ft fl fw gm gps ps gcm compare diff sleep cls new-object new-timespan new-guid start-sleep set-strictmode set-variable add-member import-csv import-clixml join-string invoke-command":
+  "foreach-object foreach % gc cat type sls measure group ft fl fw gm gcm compare diff sleep cls new-object new-timespan new-guid start-sleep set-strictmode set-variable add-member import-csv import-clixml join-string invoke-command":
     reads,
-  "stop-process kill import-module add-type invoke-pester": runs,
+  "stop-process kill spps": (call) => {
+    const parameters = new Parameters(call.args);
+    if (parameters.get("name processname")) call.does("kill");
+    else endProcesses(call, [parameters.get("id") ?? parameters.positional[0] ?? UNKNOWN]);
+  },
+  "get-process gps ps get-nettcpconnection get-ciminstance": (call) => {
+    if (!new Parameters(call.args).get("id")) call.site.analysis.hasListedProcesses = true;
+  },
+  "stop-service restart-service": does("kill"),
+  "restart-computer stop-computer set-executionpolicy": does("machine"),
+  "clear-disk format-volume clear-recyclebin": does("destroy"),
+  "invoke-sqlcmd": (call) => call.exec(["sqlcmd", "-Q", new Parameters(call.args).get("query") ?? call.args[0] ?? ""]),
+  "import-module add-type invoke-pester": runs,
   "invoke-scriptanalyzer": (call) =>
     call.args.some((arg) => /^-fix$/i.test(arg)) ? call.write(".", "tree") : runs(call),
 };
@@ -127,6 +140,7 @@ const VERBS: Table = {
 
 export function cmdletRule(name: string, args: string[]): Rule | undefined {
   if (name.includes("-") && args.some((arg) => /^-whatif$/i.test(arg))) return reads;
+  if (/^(?!get|test|find)[a-z]+-(az|ec2|s3|rds|gc[es])[a-z]+$/.test(name)) return does("remote");
   return lookUp(CMDLETS, name) ?? (/^[a-z]+-[a-z]+$/.test(name) ? lookUp(VERBS, name.split("-")[0] ?? "") : undefined);
 }
 

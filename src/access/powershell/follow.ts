@@ -25,6 +25,8 @@ class Session {
     this.cwd = site.cwd;
     for (const name of ["env:temp", "env:tmp", "env:tmpdir"]) this.variables.set(name, temp);
     for (const name of ["home", "env:home", "env:userprofile"]) this.variables.set(name, home);
+    for (const [name, value] of Object.entries(site.analysis.around.variables))
+      this.variables.set(`env:${name.toLowerCase()}`, value);
     this.variables.set("null", "/dev/null");
   }
 

@@ -1,7 +1,7 @@
 import type { Call, Rule } from "../call";
 import { changesProject } from "./packages";
 import { does, family, runs, type Table, type ToolSpec, tool, writesHere } from "./rules";
-import { runScript, runTask } from "./scripts";
+import { changeData, runScript, runTask } from "./scripts";
 
 const install = does("install");
 const remote = does("remote");
@@ -35,8 +35,6 @@ const tasks =
     }
   };
 
-const generates: Rule = (call) => (call.options().has("--dry-run --pretend -p --help") ? runs(call) : writesHere(call));
-
 const go = family(
   {
     "fmt fix generate": (call) => (call.options({ whole: true }).has("-n -diff") ? runs(call) : writesHere(call)),
@@ -46,7 +44,7 @@ const go = family(
       "tidy init edit vendor use sync": (call) =>
         call.options({ whole: true }).has("-diff -json -print") ? runs(call) : changesProject(call),
     }),
-    env: (call) => call.does(call.options().has("-w -u") ? "system" : "run"),
+    env: (call) => call.does(call.options().has("-w -u") ? "machine" : "run"),
     clean: (call) => call.does(call.args.includes("-modcache") ? "system" : "run"),
     "build test tool": runner("-update", { whole: true, outputs: "-o -coverprofile -cpuprofile -memprofile -trace" }),
   },
@@ -56,7 +54,9 @@ const go = family(
 const cargoCommands = family(
   {
     fmt: (call) => (call.args.includes("--check") ? runs(call) : writesHere(call)),
-    fix: writesHere,
+    "fix generate": writesHere,
+    release: remote,
+    sqlx: (call) => call.exec(["sqlx", ...call.args]),
     "add remove rm update upgrade vendor generate-lockfile": changesProject,
     "new init": (call) => call.write(call.options({ valued: "--name --vcs --edition" }).operands[0] ?? "."),
     "install uninstall binstall": install,
@@ -88,9 +88,17 @@ export const BUILD_TOOLS: Table = {
     if (call.args.some((arg) => /^(versions:(set|use-|commit)|rewrite:run$|archetype:generate)/.test(arg)))
       writesHere(call);
   },
-  sbt: (call) => (call.args.some((arg) => /^scalaf(mt|ix)(All)?$/.test(arg)) ? writesHere(call) : runs(call)),
+  sbt: (call) =>
+    call.args.some((arg) => /^scalaf(mt|ix)(All)?$/.test(arg)) ? writesHere(call) : tasks("", "", "")(call),
   "turbo nx lerna": (call) =>
-    runTask(call, call.options().operands.find((operand) => operand !== "run") ?? "", call.args),
+    runTask(
+      call,
+      call
+        .options()
+        .operands.find((operand) => operand !== "run")
+        ?.replace(/^g$/, "generate") ?? "",
+      call.args,
+    ),
   "tox nox": (call) => runTask(call, call.options({ valued: "-e -s" }).value("-e -s") ?? ""),
   "gcc g++ cc c++ clang clang++ rustc swiftc nvcc": compiler,
   tsc: runner("--init", { whole: true }),
@@ -115,12 +123,11 @@ export const BUILD_TOOLS: Table = {
         : call.write(call.options({ valued: "-o --output" }).value("-o --output") ?? "."),
     "tool workload": family({ "install uninstall update": install }),
     nuget: family({ "push delete": remote }),
-    ef: family({ migrations: family({ "add remove": writesHere }), database: does("system") }),
+    ef: family({
+      migrations: family({ "add remove": writesHere }),
+      database: (call) => changeData(call, /^(drop|update 0)\b/.test(call.args.join(" "))),
+    }),
   }),
-  "rails ng": family(
-    { "generate g destroy d new add update": generates },
-    { otherwise: (call) => runTask(call, call.args[0] ?? "", call.args) },
-  ),
   mix: (call) => {
     const [task = ""] = call.args;
     if (/^deps\.(get|update|unlock|clean)$/.test(task)) changesProject(call);
@@ -128,22 +135,22 @@ export const BUILD_TOOLS: Table = {
   },
   "dart flutter": family({
     format: tool({ rewrites: true, unless: "-o --output" }),
-    pub: family({ "get add remove upgrade downgrade": changesProject, publish: remote }),
-    create: writesHere,
+    pub: family(
+      { "get add remove upgrade downgrade": changesProject, publish: remote, run: (call) => call.exec(call.args) },
+      { dryRun: "--dry-run" },
+    ),
+    "create gen-l10n": writesHere,
+    run: (call) => (call.args[0] === "build_runner" ? call.exec(call.args) : runs(call)),
     "fix test": runner("--apply --update-goldens"),
   }),
   swift: family({
     package: family({ "update init resolve": changesProject }),
     format: tool({ rewrites: "-i --in-place" }),
   }),
-  prisma: family({
-    "format generate init": writesHere,
-    "migrate db": family({ "status diff": runs }, { otherwise: does("system") }),
-  }),
-  alembic: family({ "revision init merge": writesHere, "upgrade downgrade stamp": does("system") }),
   "pre-commit lefthook": family(
     { "(none) run install uninstall autoupdate": writesHere },
     { dryRun: "--version --help" },
   ),
-  "lint-staged husky changeset": writesHere,
+  "lint-staged husky": writesHere,
+  changeset: family({ publish: remote, status: runs }, { otherwise: writesHere }),
 };

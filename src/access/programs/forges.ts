@@ -2,7 +2,8 @@ import type { Call, Rule } from "../call";
 import { type Action, UNKNOWN } from "../effects";
 import { does, family, reads, type Table } from "./rules";
 
-const READ_VERBS = "(none) list ls view status diff checks watch get show check verify field-list item-list";
+const READ_VERBS =
+  "(none) list ls view status diff checks watch get show check verify field-list item-list trace lint issues approvers";
 const remote = does("remote");
 
 /** A noun such as `gh issue`: the usual verbs read, and any that is not listed changes the remote. */
@@ -15,7 +16,9 @@ const download: Rule = (call) =>
 const ENDPOINTS: [pattern: RegExp, action: Action | undefined][] = [
   [/^POST .*repos\/[^/]+\/[^/]+\/issues$/, undefined],
   [/^POST \/?markdown/, undefined],
-  [/\/(merges?|merge-upstream)$/, "merge"],
+  [/^POST .*projects\/[^/]+\/issues$/, undefined],
+  [/\/(merges?|merge-upstream|approve)$/, "merge"],
+  [/^(POST|PUT) .*\/merge_requests(\/[^/]+(\/(draft_notes|notes|discussions)(\/.*)?)?)?$/, "pull-request"],
   [/^(POST|PATCH|PUT) .*\/(pulls(\/|$)|issues\/([^/]+\/comments|comments\/[^/]+)$)/, "pull-request"],
 ];
 
@@ -25,10 +28,27 @@ const MUTATIONS: [pattern: RegExp, action: Action | undefined][] = [
   [/^(?!delete|close).*(PullRequest|ReviewThread)|^addComment$/, "pull-request"],
 ];
 
+/** A field, or one of GitLab's quick actions, that ends a review. */
+const ENDS_REVIEW =
+  /\b(event["']?\s*[:=]\s*["']?APPROVE|state(_event)?["']?\s*[:=]\s*["']?closed?\b|merge_when_pipeline|auto_merge)|(^|=)\/(merge|approve|close)\b/im;
+
+function discusses(call: Call): void {
+  const isAutomatic = call.options().has("--auto-merge --auto --merge-when-pipeline-succeeds");
+  const hasQuickAction =
+    call.name.startsWith("glab") &&
+    [...call.args, call.stdin ?? ""].some((text) => /^\/(merge|approve|close)\b/m.test(text));
+  call.does(isAutomatic || hasQuickAction ? "merge" : "pull-request");
+}
+
 function classify(call: Call, subject: string, table: typeof ENDPOINTS): void {
   const row = table.find(([pattern]) => pattern.test(subject));
   const action = row ? row[1] : "remote";
-  if (action) call.does(action);
+  const fields = [
+    ...call.args.filter((arg) => !/^(body|description|title)=[^/]/.test(arg)),
+    call.args.some((arg) => /^body=@/.test(arg)) ? "" : (call.stdin ?? ""),
+  ];
+  if (action)
+    call.does(action === "pull-request" && fields.some((field) => ENDS_REVIEW.test(field)) ? "merge" : action);
 }
 
 function api(call: Call): void {
@@ -61,9 +81,9 @@ const gh = family(
     api,
     issue: noun({ "create new": reads }),
     "pr mr": noun({
-      "create new edit update comment note ready": does("pull-request"),
+      "create new edit update comment note ready": discusses,
       review: (call) => call.does(call.options({ valued: "-b --body" }).has("-a --approve") ? "merge" : "pull-request"),
-      merge: does("merge"),
+      "merge accept approve close": does("merge"),
       "checkout co": (call) => call.git(call.options().has("-f --force") ? "discard" : "history"),
     }),
     "repo gist": noun({
@@ -76,7 +96,7 @@ const gh = family(
       "deploy-key autolink": noun(),
     }),
     "run release": noun({ download }),
-    "workflow label secret variable cache project ruleset org codespace extension alias config auth ssh-key gpg-key attestation ci":
+    "workflow label secret variable cache project ruleset org codespace extension alias config auth ssh-key gpg-key attestation ci pipeline job snippet incident schedule milestone user":
       noun(),
   },
   { valued: "-R --repo", otherwise: remote },
@@ -84,11 +104,4 @@ const gh = family(
 
 export const FORGES: Table = {
   "gh glab": (call) => (call.args.at(-1) === "--help" && call.args.length < 4 ? undefined : gh(call)),
-  az: (call) => {
-    const end = call.args.findIndex((arg) => arg.startsWith("-"));
-    const path = call.args.slice(0, end < 0 ? undefined : end).join(" ");
-    if (/(^|\s)(show|list|query|version|tail|(list|show|get)-\S+)$|^$|^boards work-item create$/.test(path)) return;
-    if (!/^repos pr (create|update)$/.test(path)) call.does("remote");
-    else call.does(call.args.some((arg) => /^(completed|--auto-complete)/.test(arg)) ? "merge" : "pull-request");
-  },
 };

@@ -1,7 +1,6 @@
-import { tryGit } from "../../core/git";
 import type { Call, Rule } from "../call";
 import { type GitAction, UNKNOWN } from "../effects";
-import { nativePath } from "../zones";
+import { push } from "./push";
 import { family, isOneOf, lookUp, reads, type Table } from "./rules";
 
 const git =
@@ -43,8 +42,14 @@ function checkout(call: Call): void {
   const options = call.options({ valued: "-b -B -c -C --orphan" });
   const { operands, tail } = options;
   if (options.has("-f --force --discard-changes -p --patch")) return call.git("discard");
-  if (call.name.endsWith("switch") || options.has("-b -B --orphan")) return call.git("history");
   const [first = ""] = operands;
+  const made = options.value("-b -B -c -C --orphan");
+  if (made || (operands.length === 1 && tail.length === 0 && !/\.[a-z]\w*$/i.test(first)))
+    call.site.analysis.switched = {
+      branch: made ?? first,
+      from: made && first.includes("/") && !options.has("--no-track") ? first : undefined,
+    };
+  if (call.name.endsWith("switch") || options.has("-b -B --orphan")) return call.git("history");
   // With one operand git itself guesses between a branch and a path; a file extension is our guess.
   const paths =
     tail.length > 0
@@ -63,30 +68,6 @@ function commit(call: Call): void {
   else call.git("commit", options.operands);
 }
 
-export const isMainBranch = (name: string): boolean => /^(refs\/heads\/)?(main|master|trunk)$/.test(name);
-
-/** With no refspec, or HEAD, git pushes the current branch. That is not known if this same call has switched it. */
-function pushedBranches(call: Call, refspecs: string[], onlyTags: boolean): string[] {
-  const hasSwitched = call.site.analysis.effects.some(({ by }) => /^git (checkout|switch|branch)/.test(by));
-  const current = (): string =>
-    (!hasSwitched && tryGit(nativePath(call.path(".")), "branch", "--show-current")?.trim()) || "";
-  const targets = (refspecs.length > 0 || onlyTags ? refspecs : ["HEAD"]).map((refspec) => refspec.replace(/.*:/, ""));
-  return targets.map((target) => (target === "HEAD" || target === "@" || target === UNKNOWN ? current() : target));
-}
-
-function push(call: Call): void {
-  const options = call.options({ valued: "-o --push-option --repo" });
-  const forces = options.has("-f --force --force-with-lease --force-if-includes --mirror -d --delete --prune");
-  if (forces || options.operands.some((refspec) => /^[+:]/.test(refspec))) call.does("force-push");
-  else if (options.has("-n --dry-run")) call.does("run");
-  else if (
-    options.has("--all") ||
-    pushedBranches(call, options.operands.slice(1), options.has("--tags")).some(isMainBranch)
-  )
-    call.does("merge");
-  else call.does("push");
-}
-
 function config(call: Call): void {
   const options = call.options({ valued: "-f --file --type --default --blob" });
   const [verb] = options.operands;
@@ -95,7 +76,9 @@ function config(call: Call): void {
     isOneOf(verb, "set unset edit");
   const onlyReads = options.has("--get --get-all --get-regexp --get-urlmatch -l --list") || isOneOf(verb, "get list");
   if (!changes && (onlyReads || options.operands.length < 2)) return;
-  if (options.has("--global --system")) call.does("system");
+  call.site.analysis.gitSettings.push(options.operands.slice(-2).join("="));
+  if (options.has("--global --system")) call.does("machine");
+  else if (options.operands.some((key) => /^away-team\./i.test(key))) call.does("setup");
   else if (options.has("-f --file")) call.write(options.value("-f --file"));
   else call.git("history");
 }
@@ -131,12 +114,18 @@ const SUBCOMMANDS: Table = {
   rerere: readsWith("status diff remaining"),
   lfs: readsWith("ls-files status env version logs"),
   submodule: readsWith("(none) status summary", {
+    "update deinit": (call) => call.git(call.options().has("-f --force") ? "discard" : "history"),
     foreach: (call) => call.shell(call.options({ ordered: true }).operands.join(" ")),
   }),
   reflog: family({ "expire delete drop": discard }, { otherwise: reads }),
   stash: family({ "list show": reads, "pop apply branch create store": history }, { otherwise: discard }),
   clean: unlessFlag("-n --dry-run", discard),
-  "prune gc": unlessFlag("-n --dry-run", history),
+  "prune gc": unlessFlag("-n --dry-run", (call) =>
+    call.git(
+      call.name.endsWith("prune") || call.args.some((arg) => /^--prune=(now|all)/.test(arg)) ? "discard" : "history",
+    ),
+  ),
+  "update-ref": (call) => call.git(call.options().has("-d") ? "discard" : "history"),
   // Fetching moves only the remote-tracking refs, unless a refspec names a local one.
   fetch: (call) =>
     call
@@ -167,7 +156,8 @@ const SUBCOMMANDS: Table = {
   push,
   "send-email send-pack": (call) => call.does("remote"),
   "merge rebase pull cherry-pick revert am": (call) => {
-    call.git("history");
+    if (call.options().has("--show-current-patch")) return;
+    call.git(call.options().has("--abort --skip --quit") ? "discard" : "history");
     for (const script of call.options({ valued: "-x --exec" }).values(call.name.endsWith("rebase") ? "-x --exec" : ""))
       call.shell(script);
     if (!call.options().has("--abort --continue --quit")) call.write(".", "tree");
@@ -206,6 +196,7 @@ function followGit(outer: Call): ReturnType<Rule> {
   const [name = "(none)", ...args] = options.operands;
   const moved = options.values("-C").reduce((call, folder) => call.in(folder), outer);
   const call = moved.in(options.value("--git-dir") ?? GIT_DIR ?? options.value("--work-tree") ?? GIT_WORK_TREE);
+  call.site.analysis.gitSettings.push(...options.values("-c"));
   for (const setting of options.values("-c")) call.shell(COMMAND_SETTING.exec(setting)?.[1] ?? "");
   if (args[0] === "--help" || args[0] === "-h") return undefined;
   return (lookUp(SUBCOMMANDS, name) ?? history)(call.with(name, args));

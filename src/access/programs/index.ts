@@ -18,7 +18,12 @@ const TABLES: (() => Table)[] = [
   () => (require("./formatters") as typeof import("./formatters")).FORMATTERS,
   () => (require("./archivers") as typeof import("./archivers")).ARCHIVERS,
   () => (require("./network") as typeof import("./network")).NETWORK,
-  () => (require("./services") as typeof import("./services")).SERVICES,
+  () => (require("./machine") as typeof import("./machine")).MACHINE,
+  () => (require("./containers") as typeof import("./containers")).CONTAINERS,
+  () => (require("./databases") as typeof import("./databases")).DATABASES,
+  () => (require("./generators") as typeof import("./generators")).GENERATORS,
+  () => (require("./cloud") as typeof import("./cloud")).CLOUD,
+  () => (require("./azure") as typeof import("./azure")).AZURE,
 ];
 
 /** `/usr/bin/Python3.11.exe` is `python`. Case is dropped because macOS and Windows ignore it. */

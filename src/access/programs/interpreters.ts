@@ -23,7 +23,7 @@ const interpreter =
     if (written !== undefined) return followCode(call, written, language);
     // Only a file that is a known tool by its folder gets that tool's rule: `python test.py` is not `test`.
     return call.exec([
-      /(^|\/)\.?bin\//.test(script) || /\.\w+$/.test(script) ? `./${script}` : "./project-script",
+      /(^|\/)\.?bin\//.test(script) || /\.\w+$|^(artisan|ace)$/.test(script) ? `./${script}` : "./project-script",
       ...args,
     ]);
   };
@@ -100,6 +100,7 @@ export const INTERPRETERS: Table = {
     fmt: tool({ rewrites: true, unless: "--check" }),
     lint: tool({ rewrites: "--fix" }),
     "add remove install init": changesProject,
+    "publish deploy": (call) => call.does(call.args.includes("--dry-run") ? "run" : "remote"),
     task: (call) => nodePackages(call.with(undefined, ["run", ...call.args])),
   }),
   ruby: inPlaceInterpreter({ language: RUBY, code: "-e", valued: "-I -r -C -E -F" }),

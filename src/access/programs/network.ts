@@ -1,6 +1,8 @@
 import type { Call } from "../call";
 import { UNKNOWN } from "../effects";
+import { onServer } from "./containers";
 import type { Table } from "./rules";
+import { changeData } from "./scripts";
 
 const LOOPBACK =
   /^(\w+:\/\/)?([^/@]*@)?(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|[\w.-]+\.localhost)(:|\/|$)|^:\d*(\/|$)/i;
@@ -9,6 +11,9 @@ const LOOPBACK =
 export function request(call: Call, method: string, urls: string[]): void {
   call.does("run");
   const isLocal = urls.length > 0 && urls.every((url) => LOOPBACK.test(url));
+  // These ports are Elasticsearch's, CouchDB's and Qdrant's, where one request drops a database.
+  if (isLocal && /^DELETE$/i.test(method) && urls.some((url) => /:(9200|5984|6333)\//.test(url)))
+    changeData(call, true);
   if (!isLocal && !/^(GET|HEAD|OPTIONS)$/i.test(method)) call.with(method.toUpperCase()).does("remote");
 }
 
@@ -50,11 +55,18 @@ function httpie(call: Call): void {
   call.write(options.value("-o --output") ?? (options.has("-d --download") ? "." : undefined));
 }
 
+function ssh(call: Call): void {
+  const options = call.options({ valued: "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", ordered: true });
+  const script = options.operands.slice(1).join(" ") || call.stdin;
+  if (script) onServer(call, () => call.shell(script));
+  else call.does(options.has("-T -V -G -N") ? "run" : "remote");
+}
+
 export const NETWORK: Table = {
   curl,
   wget,
   "http https xh": httpie,
   aria2c: (call) => call.write(call.options({ valued: "-d --dir" }).value("-d --dir") ?? "."),
-  "ssh sftp": (call) =>
-    call.does(call.options({ ordered: true }).has("-T -V -G") && call.args.length < 3 ? "run" : "remote"),
+  ssh,
+  sftp: (call) => call.does("remote"),
 };

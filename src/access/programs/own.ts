@@ -24,10 +24,12 @@ function followFlags(outer: Call): void {
     .in(id && `${scratches}/${/^[\w-]+$/.test(id) ? id : UNKNOWN}/${root.split("/").at(-1)}`);
   call.write(options.values(own.writes));
   if (name === "edit") call.write(".", "folder");
+  call.site.analysis.isCarrying = true;
   for (const script of options.values(own.runs)) call.shell(script);
   const [line = "", ...rest] = own.takesCommand ? options.operands : [];
   if (rest.length === 0 && /\s/.test(line)) call.shell(line);
   else if (line) call.exec([line, ...rest]);
+  call.site.analysis.isCarrying = false;
 }
 
 const changesSetup: Rule = (call) => (call.options().has("--dry-run --check --help") ? undefined : call.does("setup"));

@@ -10,7 +10,15 @@ const remote = does("remote");
 export const changesProject: Rule = (call) =>
   call.options().has("-g --global") ? call.does("install") : call.write(".");
 
-const settings = family({ "set delete rm unset edit add remove clean clear purge prune": does("system") });
+const settings = family({
+  "set delete unset edit": (call) =>
+    call.does(
+      /^bundle/.test(call.name) || call.args.some((arg) => /^--(local|site|location=project)$/.test(arg))
+        ? "system"
+        : "machine",
+    ),
+  "rm add remove clean clear purge prune": does("system"),
+});
 
 /** `npx prettier@3` and `npx @biomejs/biome` run the programs `prettier` and `biome`. */
 export const runPackage: Rule = (call) => {
@@ -24,7 +32,9 @@ export const runPackage: Rule = (call) => {
   const [name = "", ...args] = options.operands;
   if (/^create-/.test(name)) return call.write(args[0] ?? ".");
   return call.exec([
-    name.replace(/^@(\w+)\/(test|cli)\b/, "$1").replace(/(?<=.)(@|==).*/, ""),
+    name
+      .replace(/^@([\w-]+)\/(test|cli)\b/, (_all, scope: string) => ({ angular: "ng", nestjs: "nest" })[scope] ?? scope)
+      .replace(/(?<=.)(@|==).*/, ""),
     ...args.filter((arg, at) => at > 0 || arg !== "--"),
   ]);
 };
@@ -51,7 +61,8 @@ export const nodePackages: Rule = family(
     "install i in ci add remove rm uninstall un update up upgrade dedupe prune link unlink rebuild init create import patch patch-commit set install-test it shrinkwrap":
       changesProject,
     "(none)": runs,
-    "publish unpublish deprecate dist-tag owner login logout adduser": remote,
+    "publish unpublish deprecate login logout adduser": remote,
+    "dist-tag owner access": family({ "ls list get": runs }, { otherwise: remote }),
     "view info show why explain ls list outdated root prefix bin help search doctor licenses query whoami ping diff":
       runs,
     "exec x dlx": runPackage,
@@ -66,11 +77,12 @@ export const nodePackages: Rule = family(
     pack: (call) => call.write(call.options({ valued: "--pack-destination" }).value("--pack-destination") ?? "."),
     workspace: (call) => nodePackages(call.with(undefined, call.args.slice(1))),
     global: family({ "add remove upgrade": install }),
+    npm: (call) => nodePackages(call),
   },
   {
     folder: "--prefix -C --dir --cwd",
     valued: "--filter -F --workspace --loglevel --registry",
-    dryRun: "--dry-run",
+    dryRun: "--dry-run --help",
     otherwise: scriptOrProgram,
   },
 );
@@ -161,14 +173,17 @@ export const PACKAGE_MANAGERS: Table = {
     },
     { folder: "-d --working-dir", dryRun: "--dry-run", otherwise: scriptOrProgram },
   ),
-  "pod carthage": family({ "install update bootstrap init deintegrate": changesProject }),
+  "pod carthage": family({
+    "install update bootstrap init deintegrate": changesProject,
+    trunk: family({ "push delete deprecate": remote }),
+  }),
   "apt apt-get aptitude yum dnf zypper apk brew port snap flatpak choco winget scoop nix-env opam luarocks vcpkg conan sdk":
     family(
       {
         "install reinstall add in remove rm del uninstall purge autoremove update upgrade dist-upgrade full-upgrade link unlink tap cleanup build-dep":
           install,
         "download source": writesHere,
-        services: family({ "start stop restart": does("system") }),
+        services: family({ start: does("system"), "stop restart kill": does("kill") }),
         shellenv: () => "",
       },
       { dryRun: "--dry-run --simulate -s" },
@@ -181,5 +196,5 @@ export const PACKAGE_MANAGERS: Table = {
     ),
   pacman: (call) => call.does(call.args.some((arg) => /^-(S[yuc]*|R\w*|U)$/.test(arg)) ? "install" : "run"),
   "cpan cpanm easy_install": install,
-  twine: family({ upload: remote }),
+  twine: family({ upload: remote }, { dryRun: "--help" }),
 };

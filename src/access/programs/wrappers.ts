@@ -179,7 +179,15 @@ export const WRAPPERS: Table = {
   "strace ltrace": wrapper({ valued: "-e -p -s -u -E -P", outputs: "-o --output" }),
   valgrind: wrapper({ outputs: "--log-file --xml-file" }),
   "xvfb-run": wrapper({ valued: "-n -s -f -e" }),
-  dotenv: wrapper({ valued: "-e -f -v" }),
+  "dotenv dotenvx env-cmd": (call) =>
+    wrapper({ valued: "-e -f -v" })(
+      call.with(
+        undefined,
+        call.args.filter((arg, at) => at > 0 || arg !== "run"),
+      ),
+    ),
+  "doppler op infisical foreman aws-vault": (call) =>
+    call.args.includes("--") ? call.exec(call.options().tail) : runs(call),
   "c8 nyc": wrapper({ valued: "-r --reporter" }),
   watch: wrapper({ valued: "-n --interval", joins: true }),
   script: (call) => {

@@ -197,7 +197,14 @@ const fileText = (path: string): string => (path === "/dev/null" ? "" : `./${UNK
 
 export function followShell(script: string, site: CallSite, interpreters: Interpreters, args?: string[]): string {
   const { home, temp } = site.analysis.around;
-  const defaults = Object.assign(Object.create(null), { HOME: home, TMPDIR: temp, TMP: temp, TEMP: temp, $: "1" });
+  const defaults = Object.assign(Object.create(null), site.analysis.around.variables, {
+    HOME: home,
+    TMPDIR: temp,
+    TMP: temp,
+    TEMP: temp,
+    $: "1",
+    "!": "1",
+  });
   const scope = new ShellScope(site.variables ?? defaults);
   scope.variables.PWD = site.cwd;
   if (args) {

@@ -8,6 +8,7 @@ import { mcpFile, serverNames } from "../rendering";
 import { claudeHeadless } from "./headless";
 import { claudeInspection } from "./inspection";
 import { renderClaude } from "./render";
+import { claudeHome } from "./settings";
 import { stateFile } from "./state";
 import { claudeUsage } from "./usage";
 
@@ -50,7 +51,7 @@ export const claude: Host = {
   id: "claude",
   title: "Claude Code",
   minimumVersion: "2.1.295",
-  home: (machine) => resolve(machine.cwd, machine.env.CLAUDE_CONFIG_DIR || join(machine.home, ".claude")),
+  home: claudeHome,
   projectFolder: ".claude",
   sharedFiles: ["settings.json"],
   instructionsFile: "CLAUDE.md",

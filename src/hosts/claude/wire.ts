@@ -1,6 +1,7 @@
 import type { Tool, Wire } from "../../core/event";
 import { fieldsOf, textOf } from "../../core/values";
-import { editTool, mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
+import { deniedIn, editTool, mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
+import { settingsFiles } from "./settings";
 
 function readTool(name: string, given: unknown): Tool {
   const input = fieldsOf(given);
@@ -42,5 +43,7 @@ export const claudeWire: Wire = {
   read: (payload) => readSnake(payload, readTool),
   write: writeSnake,
   rewrites: true,
+  homeVariable: "CLAUDE_CONFIG_DIR",
+  deniedCommands: (machine, root) => deniedIn(settingsFiles(machine, root)),
   projectVariable: "CLAUDE_PROJECT_DIR",
 };

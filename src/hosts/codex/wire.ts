@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import type { HookEvent, Tool, Wire } from "../../core/event";
-import { readText } from "../../core/read";
+import type { Machine } from "../../core/machine";
+import { escapeRegExp } from "../../core/quote";
+import { listFolder, readText } from "../../core/read";
 import type { Fields } from "../../core/values";
 import { fieldsOf, textOf } from "../../core/values";
 import { mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
@@ -37,9 +40,38 @@ function read(payload: Fields): HookEvent {
   return { ...event, task: /"agent_path":"[^"]*\/([^"/]+)"/.exec(meta)?.[1] };
 }
 
+/** Each `prefix_rule` that forbids. A part of its pattern is a word, or a list of words. */
+function deniedCommands({ env, home }: Machine, root: string): RegExp[] {
+  const folders = [env.CODEX_HOME || join(home, ".codex"), join(root, ".codex"), "/etc/codex"].map((folder) =>
+    join(folder, "rules"),
+  );
+  const text = folders
+    .flatMap((folder) =>
+      listFolder(folder)
+        .filter((name) => name.endsWith(".rules"))
+        .map((name) => readText(join(folder, name))),
+    )
+    .join("\n");
+  const choicesIn = (part: string): string =>
+    [...part.matchAll(/"([^"]*)"|'([^']*)'/g)].map(([, a, b]) => escapeRegExp(a ?? b ?? "")).join("|");
+  return text
+    .replace(/^\s*#.*$/gm, "")
+    .split("prefix_rule")
+    .filter((rule) => /decision\s*=\s*["']forbidden/.test(rule))
+    .flatMap((rule) => /pattern\s*=\s*\[((?:[^[\]]|\[[^\]]*\])*)\]/.exec(rule)?.[1] ?? [])
+    .map(
+      (pattern) =>
+        new RegExp(
+          `^${(pattern.match(/\[[^\]]*\]|"[^"]*"|'[^']*'/g) ?? []).map((part) => `(${choicesIn(part)})`).join(" ")}( |$)`,
+        ),
+    );
+}
+
 export const codexWire: Wire = {
   read,
   write: writeSnake,
   // Codex takes new input only together with "allow".
   rewrites: false,
+  homeVariable: "CODEX_HOME",
+  deniedCommands,
 };

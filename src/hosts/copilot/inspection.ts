@@ -4,14 +4,10 @@ import { isInside, realPath } from "../../core/read";
 import { PRODUCT } from "../../core/roles";
 import { fieldsOf, listOf } from "../../core/values";
 import { hooksDisabledBy, type Inspection, type Installation, isOurs } from "../inspection";
+import { REPOSITORY_SETTINGS } from "./wire";
 
 const isTrusted = ({ home, root }: Installation): boolean =>
   listOf(readJson(join(home, "config.json")).trustedFolders).some((folder) => isInside(realPath(String(folder)), root));
-
-const REPOSITORY_SETTINGS = [".github/copilot", ".claude"].flatMap((folder) => [
-  `${folder}/settings.local.json`,
-  `${folder}/settings.json`,
-]);
 
 export const copilotInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(home, "agents"), join(root, ".github", "agents")],

@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import type { Happening, HookEvent, Tool, Verdict, Wire } from "../../core/event";
 import { type Fields, fieldsOf, parseLine, textOf } from "../../core/values";
-import { editTool, readSnake, shellTool, writeSnake } from "../snake-wire";
+import { deniedIn, editTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
 /**
  * An MCP tool is `server-tool`, and both halves may hold hyphens. A last part in snake or camel case is the whole tool;
@@ -88,10 +89,21 @@ function write(verdict: Verdict, payload: Fields): Fields {
   return { modifiedArgs: { ...argumentsOf(payload.toolArgs), prompt: verdict.handOff } };
 }
 
+export const REPOSITORY_SETTINGS = [".github/copilot", ".claude"].flatMap((folder) => [
+  `${folder}/settings.local.json`,
+  `${folder}/settings.json`,
+]);
+
 export const copilotWire: Wire = {
   read,
   write,
   rewrites: true,
+  homeVariable: "COPILOT_HOME",
+  deniedCommands: ({ env, home }, root) =>
+    deniedIn([
+      join(env.COPILOT_HOME || join(home, ".copilot"), "settings.json"),
+      ...REPOSITORY_SETTINGS.map((name) => join(root, name)),
+    ]),
   projectVariable: "COPILOT_PROJECT_DIR",
   // Copilot also runs the hooks in a repository's Claude settings. Only its payloads carry a timestamp.
   hasSent: (payload) => "timestamp" in payload && !("tool_use_id" in payload),

@@ -90,12 +90,17 @@ export const failingIn = ({ failures }: Digest): string[] =>
 
 const ASSERTION_LINES = 10;
 
+function dedented(lines: string[]): string[] {
+  const indent = Math.min(...lines.map((line) => line.search(/\S|$/)));
+  return lines.map((line) => `  ${line.slice(indent)}`);
+}
+
 export function assertionOf(digest: Digest): string[] {
   const failures = withoutRepeats(digest.failures);
   const first = failures.find(({ lines }) => lines.some((line) => ASSERTION.test(line))) ?? failures[0];
   const body = first?.lines.filter((line) => !/^\s*(location:|name:|operator:|error: \|-)/.test(line)) ?? [];
   const lines = first
-    ? [tidy(first.title), ...body.slice(0, ASSERTION_LINES - 1)]
+    ? [tidy(first.title), ...dedented(body.slice(0, ASSERTION_LINES - 1))]
     : excerptOf(digest).filter(Boolean).slice(-ASSERTION_LINES);
   return lines.map((line) => clip(line, 200));
 }

@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
+import { splitNul, tryGit } from "../core/git";
+import { globMatcher } from "../core/glob";
+import { UNKNOWN } from "./effects";
+import { holds, nativePath, statOf } from "./zones";
+
+// Git cannot bring back a file that it ignores. A build or an install can bring back most of them.
+
+const REBUILT =
+  /(^|\/)(node_modules|bower_components|vendor|\.?venv|\.?env\/.*|dist|\.?build[\w.-]*|_build|cmake-build[\w-]*|out|\.output|target|bin|obj|libs?|esm?|cjs|deps|Pods|gen|\.?generated|coverage|htmlcov|_site|public\/(assets|packs|build)|test-results|[\w-]*-report|logs?|te?mp|[\w.-]*cache[\w.-]*|\.(next|nuxt|svelte-kit|astro|angular|turbo|vite|gradle|tox|nox|dart_tool|nyc_output|terraform|eggs|hypothesis|coverage|DS_Store)|[^/]*\.egg-info)(\/|$)|\.(o|a|so|d|dll|dylib|exe|class|jar|py[co]|log|map|tsbuildinfo|tmp|orig|rej|out|prof|test|pid|lock|tgz|whl|gem|d\.ts|js)$/;
+
+/** What is surely the user's, for where git cannot be asked. */
+const KEEPSAKE = /(^|\/)\.env(\.(?!example|sample|template|dist|test)[\w.]+|rc|\*)?$|\.(db|sqlite3?|pem|tfstate)$/;
+
+/** A file of the user's that git ignores, and that a change at `relative` would destroy. Files made `since` are the agent's. */
+export function keepsakeAt(
+  root: string,
+  relative: string,
+  isRemoval: boolean,
+  since: number | undefined,
+): string | undefined {
+  const native = nativePath(root);
+  const isWild = /[*?[]/.test(relative);
+  if (relative.includes(UNKNOWN) || REBUILT.test(relative)) return undefined;
+  if (!existsSync(`${native}/.git`)) return KEEPSAKE.test(relative) ? relative : undefined;
+  const stat = statOf(posix.join(root, relative));
+  if (!isWild && (!stat || (stat.isDirectory() && !isRemoval))) return undefined;
+  const top = isWild ? posix.dirname(relative.replace(/[*?[].*/s, "x")) : relative;
+  const reaches = isWild
+    ? globMatcher([relative, `${relative}/**`])
+    : (path: string): boolean => holds(relative, path) || holds(path, relative);
+  // A shell's `*` leaves hidden files alone.
+  const isHidden = (path: string): boolean =>
+    isWild && !/(^|\/)\./.test(relative) && /(^|\/)\.[^/]*$/.test(path) && posix.dirname(path) === top;
+  const listed = splitNul(
+    tryGit(
+      native,
+      "--literal-pathspecs",
+      "ls-files",
+      "-zoi",
+      "--exclude-standard",
+      ...(isWild || stat?.isDirectory() ? ["--directory"] : []),
+      "--",
+      top,
+    ),
+  );
+  const isUsers = (path: string): boolean => (statOf(posix.join(root, path))?.birthtimeMs ?? 0) < (since ?? Infinity);
+  return listed
+    .filter((path, at) => !listed[at + 1]?.startsWith(path) || !path.endsWith("/"))
+    .map((path) => path.replace(/\/$/, ""))
+    .find((path) => reaches(path) && !isHidden(path) && !REBUILT.test(path) && isUsers(path));
+}
