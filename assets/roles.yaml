@@ -123,6 +123,7 @@ roles:
     for: documentation and examples
     care: Describe the product as it is today, and run every command that you write down.
     folders: [docs, doc, documentation, examples, guides, man, website]
+    uses: ["@docusaurus/core", vitepress, nextra, "@astrojs/starlight"]
     endings: [md, mdx, rst, adoc]
     paths: [docs/**, README*, CHANGELOG*, CONTRIBUTING*]
   translation:

@@ -6,7 +6,7 @@ $installed = "$data/away-team/bin/away-team.exe"
 $script = Join-Path $PSScriptRoot 'guard.mjs'
 
 if (Test-Path -LiteralPath $installed) { & $installed guard @args; exit $LASTEXITCODE }
-if (Get-Command away-team -CommandType Application -ErrorAction Ignore) { & away-team guard @args; exit $LASTEXITCODE }
+if (Get-Command away-team -CommandType Application -ErrorAction Ignore) { & away-team guard @args; if ($LASTEXITCODE -eq 0) { exit 0 } }
 if ((Test-Path -LiteralPath $script) -and (Get-Command node -ErrorAction Ignore)) { & node $script @args; exit $LASTEXITCODE }
 
 # Nothing can check the call. Other agents carry on; a crew agent's tool calls are refused, with the reason.

@@ -1,6 +1,6 @@
 // Behind every npm script: fetches Bun and the dependencies if they are missing, builds, and runs the task.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXECUTABLE_NAME, handOver, pinnedBun, ROOT, step } from "../bin/tools.mjs";
 
@@ -12,16 +12,33 @@ function install(folder, ...flags) {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
   if (process.versions.bun) step(process.execPath, ["install", "--no-save", ...flags], { cwd: folder });
   else
-    step("npm", ["ci", "--include=dev", "--no-audit", "--no-fund", ...flags], {
+    step("npm", ["ci", "--global=false", "--include=dev", "--no-audit", "--no-fund", ...flags], {
       cwd: folder,
       shell: process.platform === "win32",
     });
   writeFileSync(stamp, hash);
 }
 
+/**
+ * To prepare a git URL, npm runs `npm install` in a clone, and a `-g` reaches that command too. It then installs no
+ * dependency, sets the half-unpacked package aside, and puts a link to the clone in its place, which would soon dangle.
+ */
+function undoGlobalLink() {
+  const { npm_config_global: isGlobal, npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: isClone } = process.env;
+  if (isGlobal !== "true" || !isClone) return;
+  const modules = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules");
+  const link = join(modules, "away-team");
+  if (!existsSync(link) || realpathSync(link) !== realpathSync(ROOT)) return;
+  unlinkSync(link);
+  const aside = readdirSync(modules).find((name) => name.startsWith(".away-team-"));
+  if (aside) renameSync(join(modules, aside), link);
+  else mkdirSync(link);
+}
+
 const [task, ...args] = process.argv.slice(2);
-// Only the grammars' wasm is used, so their native builds are not wanted. npm has installed everything before `package`.
-if (task !== "package") install(ROOT, "--ignore-scripts");
+// Only the grammars' wasm is used, so their native builds are not wanted.
+if (task === "package") undoGlobalLink();
+if (task !== "package" || !existsSync(join(ROOT, "node_modules/bun"))) install(ROOT, "--ignore-scripts");
 if (task === "test") install(join(ROOT, "test/hosts"));
 if (task === "bench") for (const folder of ["test/hosts", "bench"]) install(join(ROOT, folder));
 const bun = pinnedBun();

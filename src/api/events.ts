@@ -8,7 +8,7 @@ export interface Cost {
   cacheWrite: number;
   output: number;
   total: number;
-  /** Dollars, or null where neither the host nor the config gives a price. */
+  /** Dollars, or null where no price is known. */
   money: number | null;
 }
 

@@ -45,6 +45,8 @@ export interface Command<F extends Flags = Flags> {
 export interface Group {
   summary: string;
   commands: Record<string, () => Promise<Command | Group>>;
+  /** The heading that help puts before a command, and so over those that follow it. */
+  headings?: Record<string, string>;
 }
 
 export const command = <const F extends Flags>(definition: Command<F>): Command => definition as unknown as Command;
@@ -175,16 +177,19 @@ export async function helpOf(entry: Command | Group, path: string[]): Promise<st
     return label && text ? [[label, text] as const] : [];
   });
   const width = Math.max(0, ...rows.map(([label]) => label.length)) + 4;
+  const headings = ("commands" in entry && entry.headings) || {
+    [rows[0]?.[0] ?? ""]: "run" in entry ? "Options" : "Commands",
+  };
   const listing = rows.map(
     ([label, text]) =>
-      `  ${label.padEnd(width - 2)}${Bun.wrapAnsi(text, 79 - width).replaceAll("\n", `\n${" ".repeat(width)}`)}`,
+      `${headings[label] ? `\n${headings[label]}:\n` : ""}  ${label.padEnd(width - 2)}${Bun.wrapAnsi(text, 79 - width).replaceAll("\n", `\n${" ".repeat(width)}`)}`,
   );
   const usage = "run" in entry ? [name, flags.length > 0 ? "[OPTIONS]" : "", entry.operands ?? ""] : [name, "COMMAND"];
   const examples = "run" in entry ? entry.examples : [`${name} ${loaded[0]?.[0]} --help`];
   const sections = [
     Bun.wrapAnsi(entry.summary, 79),
     `Usage: ${usage.filter(Boolean).join(" ")}`,
-    listing.length > 0 ? `${"run" in entry ? "Options" : "Commands"}:\n${listing.join("\n")}` : "",
+    listing.join("\n").replace(/^\n/, ""),
     `Examples:\n${examples.map((example) => `  ${example}`).join("\n")}`,
   ];
   return sections.filter(Boolean).join("\n\n");

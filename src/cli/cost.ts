@@ -3,7 +3,8 @@ import { UsageError } from "../core/errors";
 import { clip, plural } from "../core/values";
 import { readBills } from "../cost";
 import { type Bill, byAgent, hasCrew, sumOfMoney } from "../cost/bill";
-import { addTokens, noTokens, totalOf } from "../cost/tally";
+import { PRICES_DATE } from "../cost/prices";
+import { addTokens, noTokens, totalOf } from "../cost/tokens";
 import { namedHosts } from "../hosts/index";
 import { agentTable, moneyText, tokenText, withBars } from "./bills";
 import { command, JSON_FLAG } from "./command";
@@ -42,7 +43,7 @@ function conversationTable(bills: Bill[]): string {
 }
 
 export const cost = command({
-  summary: "Show the tokens that each conversation and agent used",
+  summary: "Show the tokens and money that each conversation and agent used",
   operands: "[CONVERSATION]",
   flags: {
     since: { type: "string", hint: "WHEN", description: "From an age (12h, 7d) or a date (2026-01-31)" },
@@ -73,6 +74,7 @@ export const cost = command({
       );
     const unpriced =
       total.money === null ? " `prices` in the config would add the money that hosts do not record." : "";
+    const dated = bills.some(({ moneyFrom }) => moneyFrom === "table") ? ` Prices are those of ${PRICES_DATE}.` : "";
     print(
       ...(bills.length > LISTED ? [colors.dim(`The last ${LISTED} conversations; the sums cover all.`)] : []),
       conversationTable(bills.slice(-LISTED)),
@@ -80,7 +82,7 @@ export const cost = command({
       agentTable(agents),
       "",
       wrapped(
-        `${total.total.toLocaleString("en")} tokens in ${plural(bills.length, "conversation")}${total.money === null ? "" : `, ${moneyText(total.money)}`}. Cold is the mean input of a run's first request.${unpriced}`,
+        `${total.total.toLocaleString("en")} tokens in ${plural(bills.length, "conversation")}${total.money === null ? "" : `, ${moneyText(total.money)}`}. Cold is the mean input of a run's first request.${unpriced}${dated}`,
       ),
     );
   },

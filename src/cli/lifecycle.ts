@@ -6,6 +6,7 @@ import { SCOPES, type Scope } from "../hosts/host";
 import { applyChange } from "../install/apply";
 import type { Change } from "../install/change";
 import { changesDisk, type Step } from "../install/plan";
+import { refuseReadOnly } from "../install/read-only";
 import { DRY_RUN, JSON_FLAG, YES } from "./command";
 import { diffText } from "./diff";
 import { askYesNo, colors, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
@@ -84,6 +85,7 @@ export async function carryOut(changes: Change[], manner: Manner): Promise<boole
   for (const step of broken) fail(`${step.note}. Mend it, and run this again.`);
   // Agents with no hooks beside them would look guarded when they are not, so an install stops here. A removal goes on.
   const applies = !manner["dry-run"] && (broken.length === 0 || changes.every((change) => !change.team));
+  if (applies) changes.forEach(refuseReadOnly);
   if (
     applies &&
     !manner.yes &&

@@ -48,7 +48,13 @@ const configSchema = section({
   guard: optionalSection({ allow: namedRules, deny: namedRules }),
   prices: mapOf(
     text,
-    section({ input: price, output: price, cached: v.optional(price), "cache-write": v.optional(price) }),
+    section({
+      input: price,
+      output: price,
+      cached: v.optional(price),
+      "cache-write": v.optional(price),
+      "cache-write-hour": v.optional(price),
+    }),
   ),
 });
 

@@ -1,7 +1,7 @@
-import { spawn } from "node:child_process";
 import { closeSync, constants, openSync, rmSync } from "node:fs";
 import { constants as system } from "node:os";
 import { Readable } from "node:stream";
+import spawn from "cross-spawn";
 import { codeOf } from "./errors";
 import type { Machine } from "./machine";
 
@@ -11,6 +11,8 @@ export interface Launch {
   cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string;
+  /** Standard input stays open until this settles, for a server that drops its work when that closes. */
+  inputEnds?: Promise<void>;
   signal?: AbortSignal | undefined;
   /**
    * Where to make a named pipe that carries both streams. They are otherwise sockets, on which `> /dev/stderr` fails, and
@@ -68,6 +70,23 @@ function signalAll(pids: number[], signal: NodeJS.Signals): void {
   }
 }
 
+const TETHER = 'read -r _; kill -TERM "-$1"; sleep 2; kill -KILL "-$1"';
+
+/** Ends a process group if this process is killed before it calls the returned function. Windows does that by itself. */
+function tether(group: number): () => void {
+  const watcher = spawn("/bin/sh", ["-c", TETHER, "sh", String(group)], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Without a shell, only this safeguard is lost.
+  for (const emitter of [watcher, watcher.stdin]) emitter?.on("error", () => {});
+  watcher.unref();
+  return () => {
+    watcher.kill("SIGKILL");
+    watcher.stdin?.destroy();
+  };
+}
+
 function openPipe(path: string): { writer: number; reader: Readable } | undefined {
   if (!Bun.which("mkfifo") || !Bun.spawnSync(["mkfifo", path]).success) return undefined;
   const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -87,14 +106,16 @@ export function runStreaming(
   const cwd = launch.cwd ?? machine.cwd;
   const isWindows = machine.platform === "win32";
   const pipe = launch.pipe && !isWindows ? openPipe(launch.pipe) : undefined;
+  const isGroup = !isWindows && !launch.keepsTerminal;
   const child = spawn(findProgram(program, { env, cwd }) ?? program, args, {
     cwd,
     env,
-    detached: !isWindows && !launch.keepsTerminal,
+    detached: isGroup,
     windowsHide: true,
     stdio: ["pipe", pipe?.writer ?? "pipe", pipe?.writer ?? "pipe"],
   });
   if (pipe) closeSync(pipe.writer);
+  const release = isGroup && child.pid ? tether(child.pid) : undefined;
   const stdout = pipe?.reader ?? child.stdout;
   const drained = Promise.all(
     [stdout, child.stderr].map((stream) => stream && new Promise((resolve) => stream.on("close", resolve))),
@@ -116,11 +137,14 @@ export function runStreaming(
   if (signal?.aborted) interrupt();
   stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));
   child.stderr?.on("data", (chunk: Buffer) => onData(chunk, "stderr"));
-  child.stdin?.on("error", () => {}).end(launch.input ?? "");
+  // A program need not read its input.
+  child.stdin?.on("error", () => {}).write(launch.input ?? "");
+  Promise.resolve(launch.inputEnds).then(() => child.stdin?.end());
 
   return new Promise((resolve) => {
     const finish = (code: number): void => {
       for (const timer of timers) clearTimeout(timer);
+      release?.();
       releaseSignals?.();
       signal?.removeEventListener("abort", interrupt);
       stdout?.destroy();

@@ -74,3 +74,6 @@ export function readExactly(path: string): string | undefined {
     throw new UserError(`${path} is not UTF-8. Save it as UTF-8, and run this again.`);
   return text;
 }
+
+export const parentsOf = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...parentsOf(dirname(path))];

@@ -4,7 +4,9 @@ import type { Config } from "../config/schema";
 import { PRODUCT, TIERS, type Tier } from "../core/roles";
 import type { HostId } from "../hosts/registry";
 import type { Tokens } from "../hosts/usage";
-import { addTokens, noTokens, type Tally, totalOf, type Use } from "./tally";
+import { listedPrices, priceOf } from "./prices";
+import type { Tally, Use } from "./tally";
+import { addTokens, isSameModel, lookUp, noTokens, totalOf } from "./tokens";
 
 export interface AgentBill extends Tokens {
   agent: string;
@@ -27,7 +29,7 @@ export interface Bill extends Tokens {
   started: string;
   total: number;
   money: number | null;
-  moneyFrom: "host" | "config" | null;
+  moneyFrom: "config" | "host" | "table" | null;
   agents: AgentBill[];
 }
 
@@ -37,17 +39,10 @@ export interface Terms {
   config: Config;
 }
 
-/** Hosts spell one model in several ways: `opus`, `claude-opus-5.6`, `claude-opus-5-6`. */
-const folded = (model: string): string => model.toLowerCase().replaceAll(".", "-");
-
-/** The value under the longest name that is part of the model's. */
-const lookUp = <T>(named: [string, T][], model: string): T | undefined =>
-  named.filter(([name]) => folded(model).includes(folded(name))).sort(([a], [b]) => b.length - a.length)[0]?.[1];
-
 function missedTier({ agent: name, model }: Use, host: HostId, { catalog, config }: Terms): Tier | null {
   const agent = catalog.agents.get(name);
   const wanted = agent && modelOf(agent, host, catalog, config);
-  if (!wanted?.model || wanted.tier === "inherit" || folded(model).includes(folded(wanted.model))) return null;
+  if (!wanted?.model || wanted.tier === "inherit" || isSameModel(wanted.model, model)) return null;
   const known = TIERS.flatMap((tier) =>
     [...config.models[tier], ...catalog.models[tier]].flatMap((row) =>
       Object.values(row).map((each): [string, Tier] => [each ?? "", tier]),
@@ -57,33 +52,36 @@ function missedTier({ agent: name, model }: Use, host: HostId, { catalog, config
   return ran && TIERS.indexOf(ran) < TIERS.indexOf(wanted.tier) ? wanted.tier : null;
 }
 
-function priceOf(use: Use, { prices }: Config): number | null {
-  const price = lookUp(Object.entries(prices), use.model);
-  if (!price) return null;
-  const { input, output, cached = input, "cache-write": cacheWrite = input } = price;
-  return (use.input * input + use.cached * cached + use.cacheWrite * cacheWrite + use.output * output) / 1e6;
-}
-
 /** A sum of money is known only when each part of it is. */
 export const sumOfMoney = (parts: { money: number | null }[]): number | null =>
   parts.length === 0
     ? null
     : parts.reduce<number | null>((sum, { money }) => (sum === null || money === null ? null : sum + money), 0);
 
+/** The user's prices count most, then the host's own figure if it is up to date, then our table. */
+function moneyOf(
+  { uses, recorded }: Tally,
+  priced: number | null,
+  { prices }: Config,
+): Pick<Bill, "money" | "moneyFrom"> {
+  const isConfigured = [...uses.values()].some((use) => priceOf(use, prices) !== null);
+  if (priced !== null && isConfigured) return { money: priced, moneyFrom: "config" };
+  if (recorded && (!recorded.isBehind || priced === null)) return { money: recorded.money, moneyFrom: "host" };
+  return { money: priced, moneyFrom: priced === null ? null : "table" };
+}
+
 export function billOf(tally: Tally, terms: Terms): Bill {
   const agents = [...tally.uses.values()].map((use): AgentBill => {
-    const { firstInput, ...counts } = use;
+    const { firstInput, hourWrite: _, ...counts } = use;
     return {
       ...counts,
       coldStart: Math.round(firstInput / (use.runs || 1)),
       total: totalOf(use),
-      money: priceOf(use, terms.config),
+      money: priceOf(use, terms.config.prices) ?? priceOf(use, listedPrices(tally.host)),
       belowTier: missedTier(use, tally.host, terms),
     };
   });
   const tokens = agents.reduce(addTokens, noTokens());
-  const recorded = tally.isPartial ? undefined : tally.money;
-  const priced = sumOfMoney(agents);
   return {
     id: tally.id,
     host: tally.host,
@@ -91,8 +89,7 @@ export function billOf(tally: Tally, terms: Terms): Bill {
     started: tally.started,
     ...tokens,
     total: totalOf(tokens),
-    money: priced ?? recorded ?? null,
-    moneyFrom: priced !== null ? "config" : recorded === undefined ? null : "host",
+    ...moneyOf(tally, sumOfMoney(agents), terms.config),
     agents: agents.sort((a, b) => b.total - a.total),
   };
 }

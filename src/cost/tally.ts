@@ -4,9 +4,13 @@ import { listFolder } from "../core/read";
 import { bareName } from "../core/roles";
 import { HOSTS } from "../hosts";
 import type { HostId } from "../hosts/registry";
-import { type ConversationFacts, TOKEN_KINDS, type Tokens, type UsageSink } from "../hosts/usage";
+import type { Statement, Tokens, UsageSink } from "../hosts/usage";
+import { type Settlement, settle } from "./statements";
+import { addTokens, noTokens, totalOf } from "./tokens";
 
 export const MAIN_THREAD = "main";
+/** Stands for the agent where the host made a request of its own, as for a compaction. */
+const HOST_ITSELF = "host";
 
 /** What one agent used on one model. */
 export interface Use extends Tokens {
@@ -16,15 +20,22 @@ export interface Use extends Tokens {
   requests: number;
   /** The input of each run's first request, added up. */
   firstInput: number;
+  hourWrite: number;
 }
 
-export interface Tally extends ConversationFacts {
+export interface Tally {
   id: string;
   host: HostId;
   started: string;
   uses: Map<string, Use>;
   /** Set when the time limit left some of its requests out. */
   isPartial: boolean;
+  folder?: string | undefined;
+  /** The host's last totals. */
+  statement?: Statement;
+  /** Set for a log that starts with a copy of another's messages, with that one's totals at the time if it had any. */
+  fork?: { inherited: Statement | undefined };
+  recorded?: Settlement;
 }
 
 export interface Search {
@@ -34,52 +45,66 @@ export interface Search {
   only?: string | undefined;
 }
 
-export const noTokens = (): Tokens => ({ input: 0, cached: 0, cacheWrite: 0, output: 0 });
-export const totalOf = (tokens: Tokens): number => TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
-
-export function addTokens<T extends Tokens>(sum: T, more: Tokens): T {
-  for (const kind of TOKEN_KINDS) sum[kind] += more[kind];
-  return sum;
-}
+const useOf = ({ uses }: Tally, agent: string, model: string): Use =>
+  uses.getOrInsertComputed(`${agent} ${model}`, () => ({
+    agent,
+    model,
+    runs: 0,
+    requests: 0,
+    firstInput: 0,
+    hourWrite: 0,
+    ...noTokens(),
+  }));
 
 function sinkOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Search): UsageSink {
-  // A fork copies its parent's messages into a new log. Hashes keep the set of those seen small.
-  const seen = new Set<number>();
+  // A fork copies its parent's messages into a new log. Hashes keep the map of those seen small.
+  const owners = new Map<number, Tally>();
+  const statements = new Map<string, Statement>();
   const threads = new Set<string>();
+  const hashOf = (id: string): number => Number(Bun.hash(id) >> 11n);
   const tallyOf = (id: string): Tally =>
     tallies.getOrInsertComputed(`${host} ${id}`, () => ({ id, host, started: "", uses: new Map(), isPartial: false }));
   return {
-    note(id, { folder, money }) {
+    folder(id, folder) {
+      tallyOf(id).folder ??= folder;
+    },
+    statement(id, statement) {
       const tally = tallyOf(id);
-      tally.folder ??= folder;
-      tally.money = money ?? tally.money;
+      tally.statement = statement;
+      if (statement.after && owners.get(hashOf(statement.after)) === tally) statements.set(statement.after, statement);
     },
     request(id, request) {
       if (only && id !== only) return;
-      const hash = request.id === undefined ? undefined : Number(Bun.hash(request.id) >> 11n);
-      if (hash !== undefined && seen.size === seen.add(hash).size) return;
       const tally = tallyOf(id);
-      const agent = bareName(request.agent ?? MAIN_THREAD);
+      if (request.id !== undefined) {
+        const owner = owners.get(hashOf(request.id));
+        if (owner && owner !== tally) tally.fork = { inherited: statements.get(request.id) ?? tally.fork?.inherited };
+        if (owner) return;
+        owners.set(hashOf(request.id), tally);
+      }
       const isFirst = threads.size < threads.add(`${id} ${request.thread}`).size;
       if (since && new Date(request.time) < since) {
         tally.isPartial = true;
         return;
       }
       if (!tally.started || request.time < tally.started) tally.started = request.time;
-      const use = tally.uses.getOrInsertComputed(`${agent} ${request.model}`, () => ({
-        agent,
-        model: request.model,
-        runs: 0,
-        requests: 0,
-        firstInput: 0,
-        ...noTokens(),
-      }));
-      addTokens(use, request).requests++;
+      const use = addTokens(useOf(tally, bareName(request.agent ?? MAIN_THREAD), request.model), request);
+      use.requests++;
+      use.hourWrite += request.hourWrite ?? 0;
       if (!isFirst) return;
       use.runs++;
       use.firstInput += totalOf(request) - request.output;
     },
   };
+}
+
+/** The host's totals are used only where it is known which requests they cover. */
+function settled(tally: Tally): Tally {
+  const { statement, fork, isPartial, uses } = tally;
+  if (!statement || isPartial || (fork && !fork.inherited)) return tally;
+  const recorded = settle(statement, fork?.inherited, [...uses.values()]);
+  for (const [model, tokens] of recorded.unlogged) addTokens(useOf(tally, HOST_ITSELF, model), tokens);
+  return { ...tally, recorded };
 }
 
 /** Adds up the hosts' own usage logs by conversation, the oldest first. */
@@ -98,5 +123,8 @@ export function tallyLogs(search: Search): Tally[] {
     // The oldest log keeps a message that several hold.
     for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, sink);
   }
-  return [...tallies.values()].filter(({ uses }) => uses.size > 0).sort((a, b) => a.started.localeCompare(b.started));
+  return [...tallies.values()]
+    .filter(({ uses }) => uses.size > 0)
+    .map(settled)
+    .sort((a, b) => a.started.localeCompare(b.started));
 }

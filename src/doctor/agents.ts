@@ -8,6 +8,7 @@ import { PROJECT_FOLDER, tempFolder } from "../core/machine";
 import { readText } from "../core/read";
 import { HOSTS } from "../hosts";
 import type { Installation, Obstacle, Opener } from "../hosts/inspection";
+import { policyObstacles } from "../hosts/policy";
 import type { HostId } from "../hosts/registry";
 import { type Change, destinationOf } from "../install/change";
 import { installsAt, type Target } from "../install/manifest";
@@ -96,7 +97,12 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
   );
   const scratch = mkdtempSync(join(tempFolder(site.machine), "away-team-doctor-"));
 
-  let common: Obstacle[] | undefined;
+  const commonObstacles = async (): Promise<Obstacle[]> => [
+    ...(await policyObstacles(host.policy, place)),
+    ...(inspection.obstacles?.(place) ?? []),
+    ...stateObstacles(site.machine),
+  ];
+  let common: Promise<Obstacle[]> | undefined;
 
   async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
     const file = inspection.agentFile(trial.agent, place);
@@ -110,9 +116,9 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
           fix: "Rename or remove that file.",
         },
       ];
-    common ??= [...(inspection.obstacles?.(place) ?? []), ...stateObstacles(site.machine)];
+    common ??= commonObstacles();
     const found = [
-      ...common,
+      ...(await common),
       ...(inspection.obstaclesTo?.(trial.agent, place) ?? []),
       ...(launcher.length > 0 ? launcher : await hookObstacles(trial, pristine)),
     ];

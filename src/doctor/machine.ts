@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../core/errors";
 import { installedExecutable, type Machine } from "../core/machine";
 import { findProgram, runLimited } from "../core/process";
-import { isInside } from "../core/read";
+import { isInside, parentsOf } from "../core/read";
 import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
-import { parentsOf, removeEmptyFolders } from "../install/apply";
+import { removeEmptyFolders } from "../install/apply";
 import { conversationsFolder } from "../journal/conversation";
 import { privateFolder } from "../patch/scratch/store";
 

@@ -5,6 +5,7 @@ import type { Output } from "../core/output";
 import type { Role } from "../core/roles";
 import type { Headless } from "./headless";
 import type { Inspection } from "./inspection";
+import type { Policy } from "./policy";
 import type { HostId } from "./registry";
 import type { UsageLogs } from "./usage";
 
@@ -13,7 +14,7 @@ export type Scope = (typeof SCOPES)[number];
 
 /** Where a rendering goes. Only a global one may name an absolute path. */
 export type Destination =
-  | { scope: "global"; folder: string; executable: string; platform: NodeJS.Platform }
+  | { scope: "global"; folder: string; executable: string; platform: NodeJS.Platform; modelPrefix: string }
   /** `folder` is the repository's root, or the plugin's. */
   | { scope: "project" | "plugin"; folder: string };
 
@@ -76,9 +77,12 @@ export interface Host {
   pluginVerb: string;
   /** The host's name for `npx skills`, where a companion comes as a skill and not as a plugin. */
   skillsAgent?: string;
+  /** What the provider that this user has chosen wants in front of a model's name. */
+  modelPrefix?(home: string): string;
   render(rendering: Rendering): Output[];
   usage: UsageLogs;
   inspection: Inspection;
+  policy: Policy;
   headless: Headless;
   /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
   pluginManifests(plugin: PluginInfo): Record<string, unknown>;

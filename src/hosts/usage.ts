@@ -13,18 +13,23 @@ export interface Request extends Tokens {
   agent: string | undefined;
   /** Which of the conversation's threads made it. */
   thread: string;
+  /** The part of `cacheWrite` that is kept for an hour, at a higher price. */
+  hourWrite?: number;
 }
 
-export interface ConversationFacts {
-  folder?: string | undefined;
-  /** Dollars, where the host works them out. */
-  money?: number | undefined;
+/** A host's own running totals for a conversation. They also cover requests that it does not log, such as a compaction. */
+export interface Statement {
+  /** The id of the last request before it. */
+  after: string | undefined;
+  money: number;
+  models: Record<string, Tokens>;
 }
 
 /** What a host's log is read into. */
 export interface UsageSink {
   request(conversation: string, request: Request): void;
-  note(conversation: string, facts: ConversationFacts): void;
+  statement(conversation: string, statement: Statement): void;
+  folder(conversation: string, folder: string | undefined): void;
 }
 
 export interface UsageLogs {

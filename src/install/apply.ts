@@ -3,15 +3,12 @@ import { dirname } from "node:path";
 import { UserError } from "../core/errors";
 import { withLock } from "../core/lock";
 import { installedExecutable } from "../core/machine";
-import { isInside, listFolder, readExactly } from "../core/read";
+import { isInside, listFolder, parentsOf, readExactly } from "../core/read";
 import { unique } from "../core/values";
 import { backUp, copyExecutable, partialOf, writeAtomic, writeTarget } from "../core/write";
 import type { Change } from "./change";
 import { type Manifest, manifestText, readManifest } from "./manifest";
 import { changesDisk } from "./plan";
-
-export const parentsOf = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...parentsOf(dirname(path))];
 
 /** A manifest that owns both the old state and the new, so that a second run can finish what a killed one began. */
 function journalOf({ old, manifest }: Change): Manifest {

@@ -33,9 +33,12 @@ export interface Change {
 
 export function destinationOf(site: Site, target: Target): Destination {
   if (site.scope === "project") return { scope: "project", folder: site.root };
+  const host = HOSTS[target.host];
+  const folder = target.home ?? host.home(site.machine);
   return {
     scope: "global",
-    folder: target.home ?? HOSTS[target.host].home(site.machine),
+    folder,
+    modelPrefix: host.modelPrefix?.(folder) ?? "",
     executable: installedExecutable(site.machine),
     platform: site.machine.platform,
   };

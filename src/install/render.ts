@@ -47,7 +47,7 @@ export function prepareAgents(host: Host, destination: Destination, team: Team):
   };
   return agentsOf(catalog, team.crews).map((agent) => ({
     ...agent,
-    ...modelOf(agent, host.id, catalog, config),
+    ...modelOf(agent, host.id, catalog, config, destination.scope === "global" ? destination.modelPrefix : ""),
     prompt: promptOf(agent, setting),
     role: configuredRole(agent, team),
     skills: skillsNamed(agent.skills, catalog),

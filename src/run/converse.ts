@@ -38,6 +38,9 @@ const GATE = /^[ \t>*_`#-]*(?:Gate|GATE)[*_`]*:[*_`]*/m;
 const LOGGED_OUT =
   /(status|HTTP|error)\W{1,3}401\b|not (logged|signed) in|logged out|\/login\b|(invalid|missing|no) api key|authentication.(failed|error|information|required)|failed to authenticate|unauthori[sz]ed/i;
 
+const NO_SUCH_MODEL =
+  /\bmodel\b.{0,80}(not (available|supported|found)|unavailable|(does|may) not exist)|model_not_(found|supported)/i;
+
 /** An error that no other request would escape. */
 export const isAccountError = (error: string): boolean =>
   / is not logged in\. Run |credit balance|usage limit|exceeded your.*quota/i.test(error);
@@ -92,6 +95,8 @@ function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds:
   const words = clip(redact(said).trim(), 1500);
   if (LOGGED_OUT.test(words))
     return `${host.title} is not logged in. Run \`${host.headless.login}\`. It said: ${words}`;
+  if (NO_SUCH_MODEL.test(words))
+    return `Your plan on ${host.title} lacks this model. Name another with --model, or set \`max-tier: balanced\` or \`models\` in the config. It said: ${words}`;
   return `${host.title} ${code === 0 ? "gave no answer" : `failed with exit code ${code}`}${words ? `: ${words}` : "."}`;
 }
 

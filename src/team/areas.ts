@@ -1,4 +1,5 @@
 import { escapeRegExp } from "../core/quote";
+import { fieldsOf, parseLine } from "../core/values";
 import { isHandWritten, kindOf, nameOf, sourceText } from "../instruments/files";
 import { extensionOf } from "../instruments/syntax/grammars";
 import { CORE_ROLE, type Template } from "./library";
@@ -21,17 +22,30 @@ const MAX_DEPTH = 7;
 
 const isWork = (path: string): boolean => isHandWritten(path) && !path.startsWith(".away-team/");
 
-function roleByManifest(root: string, files: string[], templates: Template[]): string | undefined {
-  const manifests = files.filter((path) => MANIFEST.test(nameOf(path)));
-  // What a package needs only for its own tests says nothing about what it is.
-  const text = manifests
-    .map((path) => sourceText(root, path).replace(/"devDependencies"\s*:\s*\{[^}]*\}|\[dev-dependencies\][^[]*/g, ""))
-    .join("\n");
+const WORKSPACE_FILE = /^(pnpm-workspace\.yaml|go\.work|lerna\.json|nx\.json|turbo\.jsonc?|rush\.json)$/;
+const WORKSPACE = /^\s*"workspaces"\s*:|^\[(tool\.uv\.)?workspace[\].]|<modules>/m;
+/** An app of these kinds uses a web framework too, and may lie in a folder called `client`. */
+const TELLING = ["mobile", "desktop", "docs"];
+
+/** What a package needs only for its own tests, or only mentions, says nothing about what it is. */
+function dependenciesIn(path: string, text: string): string {
+  if (nameOf(path) !== "package.json") return text.replace(/\[dev-dependencies\][^[]*/g, "");
+  const { dependencies, peerDependencies } = parseLine(text) ?? {};
+  return Object.keys({ ...fieldsOf(dependencies), ...fieldsOf(peerDependencies) }).join("\n");
+}
+
+function roleByManifest(root: string, files: string[], templates: Template[], isTop = false): string | undefined {
+  const manifests = files
+    .filter((path) => MANIFEST.test(nameOf(path)))
+    .map((path) => ({ path, text: sourceText(root, path) }));
+  // A workspace's manifest lists what any of its members needs.
+  if (manifests.some(({ text }) => WORKSPACE.test(text)) || (isTop && files.some((path) => WORKSPACE_FILE.test(path))))
+    return undefined;
+  const text = manifests.map((each) => dependenciesIn(each.path, each.text)).join("\n");
   const isUsed = (name: string): boolean =>
     new RegExp(`(?:^|["'/>.:]|^\\s+)${escapeRegExp(name)}(?![a-z\\d])`, "im").test(text);
   const users = templates.filter(({ uses }) => uses.some(isUsed));
-  // An app uses a web framework too, so the rarer kind wins.
-  return (users.find(({ name }) => name === "mobile" || name === "desktop") ?? users[0])?.name;
+  return (users.find(({ name }) => TELLING.includes(name)) ?? users[0])?.name;
 }
 
 function roleByEndings(all: string[], templates: Template[]): string | undefined {
@@ -53,7 +67,7 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
     const start = folder ? folder.length + 1 : 0;
     const groups = Map.groupBy(files, (path) => path.slice(start, Math.max(start, path.indexOf("/", start))));
     const loose = groups.get("") ?? [];
-    const own = roleByManifest(root, loose, templates) ?? inherited;
+    const own = roleByManifest(root, loose, templates, depth === 0) ?? inherited;
     const total = codeIn([...groups].flatMap(([name, held]) => (named(name) === "tester" ? [] : held)));
     return [...groups].flatMap(([name, held]): Area[] => {
       if (name === "") return folder || codeIn(held) > 0 ? [{ folder, isLoose: true, files: held, role: own }] : [];
@@ -64,9 +78,24 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
       const byManifest = roleByManifest(root, direct, templates);
       const isPackage = direct.some((file) => MANIFEST.test(nameOf(file)));
       const isDominant = codeIn(held) > 0.6 * total && !(isPackage && groups.size > 2);
-      if (!byName && depth < MAX_DEPTH && direct.length < held.length && (CONTAINER.test(name) || isDominant))
+      const holdsPackages =
+        !isPackage && held.some((file) => MANIFEST.test(file.slice(path.length + 1).replace(/^[^/]+\//, "")));
+      if (
+        !byName &&
+        depth < MAX_DEPTH &&
+        direct.length < held.length &&
+        (CONTAINER.test(name) || isDominant || holdsPackages)
+      )
         return within(path, held, byManifest ?? own, depth + 1);
-      const role = byName ?? byManifest ?? roleByEndings(held, templates) ?? (isPackage ? CORE_ROLE : own);
+      const telling = byManifest && TELLING.includes(byManifest) ? byManifest : undefined;
+      const byLastWord = isPackage ? named(name.replace(/^.*[-_.]/, "")) : undefined;
+      const role =
+        telling ??
+        byName ??
+        byLastWord ??
+        byManifest ??
+        roleByEndings(held, templates) ??
+        (isPackage ? CORE_ROLE : own);
       return [{ folder: path, isLoose: false, files: held, role }];
     });
   }

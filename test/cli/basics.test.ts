@@ -47,5 +47,6 @@ test("install, a denial, doctor and uninstall", async () => {
   expect(await denial(place, toolCall("away-team", "echo x > a"))).toContain("writes a");
   expect((await place.json("doctor")).ok).toBe(true);
   await place.ok("uninstall --yes");
-  expect(place.snapshot()).toEqual({});
+  // The record of what happened is the user's.
+  expect(Object.keys(place.snapshot()).filter((name) => !/^\.local($|.state)/.test(name))).toEqual([]);
 });

@@ -196,3 +196,30 @@ test("a crew whose file was deleted can still be removed, and none is made in th
   expect(place.has(".claude/agents/away-team-shop.md")).toBe(false);
   expect((await place.cli("crew new shop --yes", { cwd: place.home })).err).toContain("your home folder");
 });
+
+test("in a monorepo each package has the role of what it is, not of what the workspace lists", async () => {
+  const code = (folder) =>
+    Object.fromEntries(["a", "b", "c"].map((name) => [`${folder}/src/${name}.ts`, "export {};"]));
+  const packages = {
+    "clients/client": { dependencies: { expo: "1", react: "1" } },
+    "clients/shop": { dependencies: { next: "1" } },
+    "services/billing-api": {},
+    "packages/money": { keywords: ["react"], scripts: { demo: "expo start" } },
+    www: { dependencies: { "@docusaurus/core": "1", react: "1" } },
+  };
+  const files = Object.entries(packages).map(([folder, manifest]) => ({
+    ...code(folder),
+    [`${folder}/package.json`]: manifest,
+  }));
+  const root = { "package.json": { workspaces: ["*/*"], dependencies: { electron: "1" } }, ...code("shared") };
+  const place = world({ files: Object.assign(root, ...files) });
+  const table = await place.ok("crew new x --dry-run --yes");
+  for (const row of [
+    /mobile .*clients\/client/,
+    /frontend .*clients\/shop/,
+    /backend .*services/,
+    /core .*packages.*shared/,
+    /docs .*www/,
+  ])
+    expect(table).toMatch(row);
+});

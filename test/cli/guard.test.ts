@@ -191,6 +191,19 @@ test.skipIf(lacks("pwsh"))("the PowerShell hook lines run as written", async () 
   }
 });
 
+test("a project's hook does without an away-team on PATH that cannot start", async () => {
+  const place = world();
+  await place.ok("install --target claude --scope project --yes");
+  place.lend("node");
+  place.standIn("away-team", "echo 'No version is set for this shim'; exit 126");
+  const line = JSON.parse(place.read(".claude/settings.json")).hooks.PreToolUse[0].hooks[0].command;
+  const input = JSON.stringify(toolCall(INVESTIGATOR, "touch a", { cwd: place.repo, agent_id: "a" }));
+  for (const shell of ["sh", "bash"]) {
+    const { out } = await place.run([shell, "-c", line], { input, env: { CLAUDE_PROJECT_DIR: place.repo } });
+    expect(JSON.parse(out).hookSpecificOutput.permissionDecision).toBe("deny");
+  }
+});
+
 test("a hand-back is never denied, and it is the report that counts", async () => {
   const place = world({ files: SHOP });
   place.put("~/.config/away-team/config.yaml", "agents:\n  away-team-investigator:\n    budget: 1\n");

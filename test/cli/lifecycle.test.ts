@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
+import { lacksMounts, withReadOnly } from "../support/mounts";
 import { EXECUTABLE, until, world } from "../support/world";
 
 const BASHER = "~/.claude/agents/away-team-basher.md";
@@ -338,4 +339,43 @@ test("a global purge leaves the memory of a project that is still installed", as
     code: 1,
     err: expect.stringContaining("roster.json is not valid JSON"),
   });
+});
+
+test.skipIf(lacksMounts())(
+  "read-only settings stop an install before it writes, and its lines can be added by hand",
+  async () => {
+    const place = world();
+    const source = place.put(`${place.top}/store/settings.json`, { theme: "dark" });
+    place.put("~/.claude/CLAUDE.md", "Mine.");
+    symlinkSync(source, place.path("~/.claude/settings.json"));
+    const install = [...withReadOnly(`${place.top}/store`), EXECUTABLE, "install", "--target", "all", "--yes"];
+    const before = place.snapshot();
+    const { code, err } = await place.run(install);
+    expect([code, place.snapshot()]).toEqual([1, before]);
+    expect(err).toContain("settings.json is read-only");
+
+    place.put(source, { theme: "dark", ...JSON.parse(/^\{[\s\S]*^\}/m.exec(err)[0]) });
+    expect(await place.run(install)).toMatchObject({ code: 0 });
+    await place.ok("doctor --target claude");
+  },
+);
+
+test("a file that changes while the plan is shown stops the change", async () => {
+  const place = world();
+  place.put("~/.claude/settings.json", "{}");
+  let screen = "";
+  const child = Bun.spawn(
+    [EXECUTABLE, "install", "--target=claude", "--scope=global", "--skip-plugins", "--pre-approve"],
+    {
+      cwd: place.repo,
+      env: place.env,
+      terminal: { data: (_terminal, data) => (screen += Buffer.from(data)) },
+    },
+  );
+  await until(() => screen.includes("Apply this plan?"));
+  place.put("~/.claude/settings.json", '{"theme":"dark"}');
+  child.terminal.write("y");
+  expect(await child.exited).toBe(1);
+  expect(screen).toContain("changed while the plan was shown");
+  expect([place.read("~/.claude/settings.json"), place.has("~/.claude/agents")]).toEqual(['{"theme":"dark"}', false]);
 });

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { consumer, copyCheckout, packed } from "../support/package";
+import { consumer, copyCheckout, npm, packed } from "../support/package";
 import { DIAGNOSIS } from "../support/shop";
 import { ROOT, world } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { delegate } from "./lab/script";
+import { delegate, proving } from "./lab/script";
 
 async function installsNatively(place, folder) {
   place.lend("node");
@@ -60,4 +60,21 @@ test("from a git URL: install points at a native executable", async () => {
   copyCheckout(place.repo);
   place.commit({});
   await installsNatively(place, await consumer(place.top, `git+file://${place.repo}`));
+});
+
+test("from a git URL, globally: the command fixes a bug", async () => {
+  const source = world();
+  copyCheckout(source.repo);
+  source.commit({});
+  npm(source.top, "install", "--global", "--prefix", source.home, `git+file://${source.repo}`);
+  const shop = await lab("codex", { install: false, approve: false });
+  shop.lend("away-team", source.path("~/bin/away-team"));
+  expect(await shop.run(["away-team", "install", "--target=codex", "--scope=project", "--yes"])).toMatchObject({
+    code: 0,
+  });
+  shop.commit({}, "Add the crew");
+  await shop.approve();
+  shop.model.scenario = { main: [...proving("away-team"), DIAGNOSIS] };
+  expect(await shop.run(["away-team", "fix", "--yes", "@@main"])).toMatchObject({ code: 0 });
+  expect(shop.read("src/cart.js")).toContain("at = 0");
 });

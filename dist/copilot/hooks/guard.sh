@@ -7,7 +7,11 @@ installed="${XDG_DATA_HOME:-$HOME/.local/share}/away-team/bin/away-team"
 script="${0%/*}/guard.mjs"
 
 [ -x "$installed" ] && exec "$installed" guard "$@"
-command -v away-team >/dev/null && exec away-team guard "$@"
+# What has that name on PATH may be a shim that cannot start here. It counts only if it works.
+if command -v away-team >/dev/null && verdict=$(away-team guard "$@"); then
+  printf '%s' "$verdict"
+  exit 0
+fi
 if [ -f "$script" ]; then
   command -v node >/dev/null && exec node "$script" "$@"
   command -v bun >/dev/null && exec bun --config=/dev/null --no-env-file "$script" "$@"

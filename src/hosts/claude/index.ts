@@ -7,6 +7,7 @@ import type { Host, McpSource } from "../host";
 import { mcpFile, serverNames } from "../rendering";
 import { claudeHeadless } from "./headless";
 import { claudeInspection } from "./inspection";
+import { claudePolicy } from "./policy";
 import { renderClaude } from "./render";
 import { claudeHome } from "./settings";
 import { stateFile } from "./state";
@@ -64,6 +65,7 @@ export const claude: Host = {
   render: renderClaude,
   usage: claudeUsage,
   inspection: claudeInspection,
+  policy: claudePolicy,
   headless: claudeHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.claude-plugin/plugin.json`]: { ...plugin, author: { name: plugin.name }, license: "MIT" },

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { readJson } from "../../core/json-file";
+import { findProgram } from "../../core/process";
 import { fieldsOf, listOf } from "../../core/values";
 import {
   hooksDisabledBy,
@@ -11,12 +12,8 @@ import {
   snakeDenies,
   snakePayload,
 } from "../inspection";
+import { managedFiles, settingsFiles } from "./settings";
 import { stateFile } from "./state";
-
-const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: "/Library/Application Support/ClaudeCode/managed-settings.json",
-  win32: "C:\\Program Files\\ClaudeCode\\managed-settings.json",
-};
 
 function isTrusted({ machine, home, root }: Installation): boolean {
   const projects = fieldsOf(readJson(stateFile(machine, home)).projects);
@@ -27,15 +24,9 @@ function isTrusted({ machine, home, root }: Installation): boolean {
 }
 
 function obstacles(place: Installation): Obstacle[] {
-  const managed = MANAGED[place.machine.platform] ?? "/etc/claude-code/managed-settings.json";
-  const project = ["settings.local.json", "settings.json"].map((name) => join(place.root, ".claude", name));
-  const found = hooksDisabledBy([managed, ...project, join(place.home, "settings.json")], readJson);
-  if (readJson(managed).allowManagedHooksOnly === true)
-    found.push({
-      state: "off",
-      problem: `${managed} allows managed hooks only`,
-      fix: "Ask whoever manages this machine.",
-    });
+  // An administrator's `false` outranks the user's `true`. Their `true` is told of as a policy.
+  const isManaged = managedFiles(place.machine).some((file) => "disableAllHooks" in readJson(file));
+  const found = isManaged ? [] : hooksDisabledBy(settingsFiles(place.machine, place.root, place.home), readJson);
   if (place.scope === "project" && !isTrusted(place))
     found.push({
       state: "advisory",
@@ -45,6 +36,9 @@ function obstacles(place: Installation): Obstacle[] {
   return found;
 }
 
+const shellOf = ({ machine }: Installation): string[] =>
+  machine.platform === "win32" && !findProgram("sh", machine) ? ["powershell", "-NoProfile", "-Command"] : ["sh", "-c"];
+
 export const claudeInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(root, ".claude", "agents"), join(home, "agents")],
   agentFile: ({ name }, { folder }) => join(folder, "agents", `${name}.md`),
@@ -52,7 +46,9 @@ export const claudeInspection: Inspection = {
     [claudeInspection.agentFile(agent, place), join(place.folder, "settings.json")]
       .flatMap((file) => ourHandlers(open(file), "PreToolUse"))
       .filter(seesShell)
-      .map(({ handler: { command, args } }) => (args ? [command, ...listOf(args)] : ["sh", "-c", command]).map(String)),
+      .map(({ handler: { command, args } }) =>
+        (args ? [command, ...listOf(args)] : [...shellOf(place), command]).map(String),
+      ),
   payload: ({ name, isLead }, command, cwd) =>
     snakePayload({ agent_type: name, ...(!isLead && { agent_id: name }) }, command, cwd),
   environment: ({ root }) => ({ CLAUDE_PROJECT_DIR: root }),

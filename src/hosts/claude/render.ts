@@ -14,6 +14,7 @@ import {
   leadSkill,
   markdown,
   qualify,
+  type ShellLines,
   sharedArguments,
   skillFile,
 } from "../rendering";
@@ -40,13 +41,20 @@ export const mcpTool = ({ server, tool }: McpGrant): string =>
 export const editRule = (folder: string): string =>
   `Edit(/${folder.replace(/^([a-z]):/i, (_all, drive: string) => `/${drive.toLowerCase()}`).replaceAll("\\", "/")}/**)`;
 
+/** Windows hands a hook to PowerShell where there is no Git Bash. Each shell takes the other's half of this for a comment. */
+const forEitherShell = ({ posix, powershell }: ShellLines): string =>
+  `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
+
 function handler(destination: Destination, args: string[]): Fields {
   if (destination.scope === "global")
     return { type: "command", command: destination.executable, args: ["guard", ...args] };
   // Shell form, because Copilot runs a repository's Claude hooks too, and drops `args`.
-  const folder =
-    destination.scope === "plugin" ? "${CLAUDE_PLUGIN_ROOT}/hooks" : `\${CLAUDE_PROJECT_DIR}/${PROJECT_FOLDER}/hooks`;
-  return { type: "command", command: launcherLines({ posix: folder, powershell: folder }, args).posix };
+  const [variable, folder] =
+    destination.scope === "plugin"
+      ? ["CLAUDE_PLUGIN_ROOT", "hooks"]
+      : ["CLAUDE_PROJECT_DIR", `${PROJECT_FOLDER}/hooks`];
+  const lines = launcherLines({ posix: `\${${variable}}/${folder}`, powershell: `$env:${variable}/${folder}` }, args);
+  return { type: "command", command: forEitherShell(lines) };
 }
 
 /** One agent's own hook. It fails closed, which a hook that all agents share must not. */

@@ -1,39 +1,86 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { scanRecords } from "../../core/lines";
 import { readText } from "../../core/read";
-import { fieldsOf, numberOf, parseLine, textOf } from "../../core/values";
-import type { Request, UsageLogs, UsageSink } from "../usage";
+import { type Fields, fieldsOf, listOf, numberOf, parseLine, textOf } from "../../core/values";
+import type { Request, Statement, Tokens, UsageLogs, UsageSink } from "../usage";
+
+/** A subagent's log lies at any depth below its conversation's `subagents` folder. */
+const SUBAGENT = /^.*[\\/]([^\\/]+)[\\/]subagents[\\/](?!.*[\\/]projects[\\/])/;
+
+/** The steps within a reply whose tokens its own counts leave out. */
+const BILLED_APART = ["advisor_message", "compaction"];
+
+const tokensOf = (usage: Fields): Tokens & { hourWrite: number } => ({
+  input: numberOf(usage.input_tokens),
+  cached: numberOf(usage.cache_read_input_tokens),
+  cacheWrite: numberOf(usage.cache_creation_input_tokens),
+  hourWrite: numberOf(fieldsOf(usage.cache_creation).ephemeral_1h_input_tokens),
+  output: numberOf(usage.output_tokens),
+});
+
+function statementOf(row: Fields, after: string | undefined): Statement {
+  const models = Object.entries(fieldsOf(row.modelUsage)).map(([model, given]): [string, Tokens] => {
+    const usage = fieldsOf(given);
+    return [
+      model,
+      {
+        input: numberOf(usage.inputTokens),
+        cached: numberOf(usage.cacheReadInputTokens),
+        cacheWrite: numberOf(usage.cacheCreationInputTokens),
+        output: numberOf(usage.outputTokens),
+      },
+    ];
+  });
+  return { after, money: numberOf(row.totalCostUSD), models: Object.fromEntries(models) };
+}
 
 function read(file: string, sink: UsageSink): void {
   const thread = basename(file, ".jsonl");
-  const isSubagent = basename(dirname(file)) === "subagents";
-  const conversation = isSubagent ? basename(dirname(dirname(file))) : thread;
+  const parent = SUBAGENT.exec(file)?.[1];
+  const conversation = parent ?? thread;
   let agent = textOf(parseLine(readText(file.replace(/\.jsonl$/, ".meta.json")) ?? "")?.agentType);
+  let last: string | undefined;
   // A message is logged once for each of its blocks, and the last copy has the final count.
-  let pending: Request | undefined;
+  let pending: Request[] = [];
+  const flush = (): void => {
+    for (const request of pending) sink.request(conversation, request);
+    pending = [];
+  };
   scanRecords(file, ['"usage"', '"agent-setting"', '"cost-state"'], (row) => {
     if (row.type === "agent-setting") agent = textOf(row.agentSetting);
-    if (row.type === "cost-state") sink.note(conversation, { money: numberOf(row.totalCostUSD) });
+    if (row.type === "cost-state") {
+      flush();
+      sink.statement(conversation, statementOf(row, last));
+    }
     const message = fieldsOf(row.message);
     const id = textOf(message.id);
     const model = textOf(message.model);
+    // `/branch` marks the messages that it copies, and starts its totals anew.
+    if (row.type !== "assistant" || !model || model === "<synthetic>" || row.forkedFrom) return;
+    if (!last) sink.folder(conversation, textOf(row.cwd));
+    if (!id || id !== last) flush();
+    last = id;
     const usage = fieldsOf(message.usage);
-    if (row.type !== "assistant" || !model || model === "<synthetic>") return;
-    if (!pending) sink.note(conversation, { folder: textOf(row.cwd) });
-    else if (!id || pending.id !== id) sink.request(conversation, pending);
-    pending = {
+    const reply = {
       id,
       time: textOf(row.timestamp) ?? "",
       model,
-      agent: agent ?? textOf(row.attributionAgent) ?? (isSubagent ? "subagent" : undefined),
+      agent: agent ?? textOf(row.attributionAgent) ?? (parent && "subagent"),
       thread,
-      input: numberOf(usage.input_tokens),
-      cached: numberOf(usage.cache_read_input_tokens),
-      cacheWrite: numberOf(usage.cache_creation_input_tokens),
-      output: numberOf(usage.output_tokens),
+      ...tokensOf(usage),
     };
+    const apart = listOf(usage.iterations)
+      .map(fieldsOf)
+      .filter(({ type }) => BILLED_APART.includes(String(type)))
+      .map((step, at) => ({
+        ...reply,
+        id: id && `${id} ${at}`,
+        model: textOf(step.model) ?? (step.type === "advisor_message" ? textOf(row.advisorModel) : undefined) ?? model,
+        ...tokensOf(step),
+      }));
+    pending = [reply, ...apart];
   });
-  if (pending) sink.request(conversation, pending);
+  flush();
 }
 
 export const claudeUsage: UsageLogs = { glob: "projects/**/*.jsonl", mayHold: (file, id) => file.includes(id), read };

@@ -4,6 +4,8 @@ import { fieldsOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
 import { codexHeadless } from "./headless";
 import { codexInspection } from "./inspection";
+import { codexPolicy } from "./policy";
+import { bedrockPrefix } from "./provider";
 import { renderCodex } from "./render";
 import { codexUsage } from "./usage";
 
@@ -29,9 +31,11 @@ export const codex: Host = {
   pluginAgents: false,
   pluginVerb: "add",
   skillsAgent: "codex",
+  modelPrefix: bedrockPrefix,
   render: renderCodex,
   usage: codexUsage,
   inspection: codexInspection,
+  policy: codexPolicy,
   headless: codexHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/.codex-plugin/plugin.json`]: plugin,

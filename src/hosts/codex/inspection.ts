@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { readJson, readToml } from "../../core/json-file";
-import { type Fields, fieldsOf } from "../../core/values";
+import { PROJECT_FOLDER } from "../../core/machine";
+import { repositoryOf } from "../../core/repository";
+import { type Fields, fieldsOf, textOf } from "../../core/values";
 import {
   type Handler,
   type Inspected,
@@ -12,6 +14,8 @@ import {
   snakeDenies,
   snakePayload,
 } from "../inspection";
+import { turnsHooksOff } from "./policy";
+import { bedrockPrefix } from "./provider";
 
 const DEFAULT_TIMEOUT = 600;
 
@@ -35,7 +39,9 @@ function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
   const { scope, home, root, folder } = place;
   const configFile = join(home, "config.toml");
   const profileFile = profileOf(agent.lead ?? "", home);
-  const hooksFile = join(folder, "hooks.json");
+  // In a linked worktree, Codex goes by the main checkout's trust, hooks and approvals.
+  const main = repositoryOf(root);
+  const hooksFile = join(scope === "global" ? folder : join(main, ".codex"), "hooks.json");
   const config = readToml(configFile);
   const profile = scope === "global" ? readToml(profileFile) : {};
   const approvals = { ...fieldsOf(fieldsOf(config.hooks).state), ...fieldsOf(fieldsOf(profile.hooks).state) };
@@ -50,11 +56,11 @@ function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
       })
     );
   };
-  const isTrusted = fieldsOf(fieldsOf(config.projects)[root]).trust_level === "trusted";
-  const switchedOff = [configFile, ...(isTrusted ? [join(root, ".codex", "config.toml")] : [])].find((file) => {
-    const features = fieldsOf(readToml(file).features);
-    return (features.hooks ?? features.codex_hooks) === false;
-  });
+  const projects = fieldsOf(config.projects);
+  const isTrusted = fieldsOf(projects[root] ?? projects[main]).trust_level === "trusted";
+  const switchedOff = [configFile, ...(isTrusted ? [join(root, ".codex", "config.toml")] : [])].find((file) =>
+    turnsHooksOff(readToml(file)),
+  );
   if (switchedOff)
     return [{ state: "off", problem: `${switchedOff} turns the hooks feature off`, fix: "Remove that setting." }];
   if (scope === "project" && !isTrusted)
@@ -71,8 +77,20 @@ function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
     return [{ state: "off", problem: "Codex has not approved the hook that sees a lead start", fix }];
   const hasContracts = ["SubagentStart", "SubagentStop"].every((event) => isApproved(hooksFile, hooks, event));
   return hasContracts
-    ? []
+    ? modelObstacles(agent, place)
     : [{ state: "advisory", problem: "Codex has not approved the hooks that check reports", fix }];
+}
+
+function modelObstacles(agent: Inspected, place: Installation): Obstacle[] {
+  const file = codexInspection.agentFile(agent, place);
+  const prefix = bedrockPrefix(place.home);
+  const model = prefix && file.endsWith(".toml") ? textOf(readToml(file).model) : undefined;
+  if (!model?.startsWith("gpt-")) return [];
+  const fix =
+    place.scope === "global"
+      ? "Run `away-team update`."
+      : `Set \`models\` in ${PROJECT_FOLDER}/config.yaml, and run \`away-team update\`.`;
+  return [{ state: "advisory", problem: `Bedrock knows ${model} only as ${prefix}${model}`, fix }];
 }
 
 export const codexInspection: Inspection = {

@@ -14,7 +14,7 @@ function read(file: string, sink: UsageSink): void {
       const thread = textOf(payload.id) ?? file;
       meta = { conversation: textOf(payload.session_id) ?? thread, thread };
       agent = textOf(payload.agent_role) ?? (meta.conversation === thread ? undefined : "subagent");
-      sink.note(meta.conversation, { folder: textOf(payload.cwd) });
+      sink.folder(meta.conversation, textOf(payload.cwd));
     }
     // A rollout does not name its profile or skill, so a lead is known by its instructions.
     if (payload.role === "developer" || payload.role === "user") agent ??= LEAD_NAME.exec(line)?.[1];

@@ -41,8 +41,8 @@ export const copilotHeadless: Headless = {
     resume ? `--resume=${resume}` : `--session-id=${id}`,
     ...folders.map((folder) => `--add-dir=${folder}`),
     ...(pushes ? [] : ["--deny-tool=shell(git push)"]),
-    // Copilot cannot limit writes to a folder, and needs this even for the temp folder. The guard holds each agent to its own.
-    ...["shell", "write", ...mcp.flatMap(mcpTools).map(permission)].map((tool) => `--allow-tool=${tool}`),
+    // Copilot cannot limit writes to a folder, nor URLs to loopback. The guard holds each agent to its own.
+    ...["shell", "write", "url", ...mcp.flatMap(mcpTools).map(permission)].map((tool) => `--allow-tool=${tool}`),
   ],
   reader,
   takesId: true,

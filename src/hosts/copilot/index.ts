@@ -4,6 +4,7 @@ import type { Host } from "../host";
 import { mcpFile } from "../rendering";
 import { copilotHeadless } from "./headless";
 import { copilotInspection } from "./inspection";
+import { copilotPolicy } from "./policy";
 import { renderCopilot } from "./render";
 import { copilotUsage } from "./usage";
 
@@ -31,6 +32,7 @@ export const copilot: Host = {
   render: renderCopilot,
   usage: copilotUsage,
   inspection: copilotInspection,
+  policy: copilotPolicy,
   headless: copilotHeadless,
   pluginManifests: ({ folder, ...plugin }) => ({
     [`${folder}/plugin.json`]: { ...plugin, license: "MIT" },

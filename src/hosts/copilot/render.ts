@@ -68,7 +68,7 @@ function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): strin
   const settings = {
     name: agent.name,
     description: agent.description,
-    model: agent.model,
+    model: agent.fallback ? [agent.model, agent.fallback] : agent.model,
     "model-policy": agent.required ? "required" : undefined,
     "reasoning-effort": agent.effort,
     tools: unique([...agent.tools.map((alias) => TOOLS[alias]), ...(agent.redacted ? [] : mcp.flatMap(mcpTools))]),

@@ -9,7 +9,7 @@ function read(file: string, sink: UsageSink): void {
   scanRecords(file, ['"session.usage_record"', '"session.start"', '"subagent.s'], (row) => {
     const data = fieldsOf(row.data);
     const thread = textOf(row.agentId) ?? "main";
-    if (row.type === "session.start") sink.note(conversation, { folder: textOf(fieldsOf(data.context).cwd) });
+    if (row.type === "session.start") sink.folder(conversation, textOf(fieldsOf(data.context).cwd));
     if (row.type === "subagent.started" || row.type === "subagent.selected") agents.set(thread, textOf(data.agentName));
     if (row.type !== "session.usage_record") return;
     const usage = fieldsOf(data.usage);
