@@ -1,6 +1,5 @@
 import { copyFileSync, rmSync } from "node:fs";
-import { codeFlags, compile, ROOT, run, stamps } from "../scripts/compile";
-import { thisPlatform } from "../src/release/platforms";
+import { AHEAD_OF_TIME, asBytecode, compile, run, stamps } from "../scripts/compile";
 import { toolCall } from "../test/support/hook";
 import { SHOP } from "../test/support/shop";
 import { EXECUTABLE, world } from "../test/support/world";
@@ -15,23 +14,20 @@ function copyOf(file, name) {
   return `${place.top}/${name}`;
 }
 
-const scratch = `${place.top}/built`;
-const emptyScript = place.put(`${place.top}/empty.js`, "");
-await place.run([process.execPath, "build", emptyScript, "--compile", `--outfile=${scratch}`]);
-const empty = copyOf(scratch, "empty");
-const installed = copyOf(EXECUTABLE, "away-team");
-const hookEntry = place.put(
-  `${place.top}/hook.js`,
-  `import { guard, parseHookArguments } from ${JSON.stringify(`${ROOT}/src/hook`)};
-  await guard(parseHookArguments([]), Bun.stdin.stream());`,
+// The least that any guard must do, built as ours is.
+const built = `${place.top}/built`;
+const floorScript = place.put(
+  `${place.top}/floor.js`,
+  'const fs = require("node:fs"); fs.statSync(JSON.parse(fs.readFileSync(0, "utf8")).cwd);',
 );
-compile(scratch, [...codeFlags(thisPlatform()), ...stamps()], hookEntry);
-const hookAlone = copyOf(scratch, "hook-alone");
-compile(scratch, [...codeFlags(undefined), ...stamps()]);
-const bytecode = copyOf(scratch, "bytecode");
+run([process.execPath, "build", floorScript, "--compile", "--minify", ...AHEAD_OF_TIME, `--outfile=${built}`]);
+const floor = copyOf(built, "floor");
+const installed = copyOf(EXECUTABLE, "away-team");
+compile(built, [...asBytecode(undefined), ...stamps()]);
+const bytecode = copyOf(built, "bytecode");
 
-const payload = (command) =>
-  JSON.stringify(toolCall("away-team-investigator", command, { cwd: place.repo, agent_id: "one" }));
+const payload = (command, more = {}) =>
+  JSON.stringify(toolCall("away-team-investigator", command, { cwd: place.repo, agent_id: "one", ...more }));
 let calls = 0;
 const guard = (command, argv = [installed, "guard"]) => ({
   argv,
@@ -41,16 +37,31 @@ const guard = (command, argv = [installed, "guard"]) => ({
 });
 const PIPELINE = "git log --oneline -5 | head -3; npm test 2>&1 | tail -20";
 
+const configured = { XDG_CONFIG_HOME: `${place.top}/config` };
+place.put(`${place.top}/config/away-team/config.yaml`, "guard:\n  deny:\n    commands: [make deploy]\n");
+
+const long = { XDG_STATE_HOME: `${place.top}/long` };
+for (let at = 0; at < 2000; at++)
+  await place.run([installed, "guard"], { input: payload("git status", { agent_id: `run${at % 100}` }), env: long });
+const afterMany = {
+  argv: [installed, "guard"],
+  env: long,
+  get input() {
+    return payload("git status", { agent_id: `run${calls++ % 100}` });
+  },
+};
+
 const calling = {
-  "empty Bun executable": { argv: [empty] },
+  "the floor: read the payload, stat one file": { argv: [floor], input: payload("git status") },
   "guard, `git status`": guard("git status"),
   "guard, a denial": guard("sed -i s/a/b/ src/cart.js"),
   "guard, two pipelines": guard(PIPELINE),
 };
 const others = {
-  "the same, with only the hook compiled in": guard(PIPELINE, [hookAlone]),
-  "the same, as bytecode": guard(PIPELINE, [bytecode, "guard"]),
-  "empty Node script": { argv: ["node", emptyScript] },
+  "`git status`, after 2,000 calls": afterMany,
+  "`git status`, with rules in the config": { ...guard("git status"), env: configured },
+  "two pipelines, built as bytecode": guard(PIPELINE, [bytecode, "guard"]),
+  "the floor, on Node": { argv: ["node", floorScript], input: payload("git status") },
   "cc-safety-net, two pipelines": {
     argv: ["node", toolAt("cc-safety-net"), "hook", "--claude-code"],
     input: payload(PIPELINE),
@@ -63,7 +74,7 @@ const lengths = [10, 30, 100, 300].map((kB) => [`${kB} kB`, guard(STATEMENT.repe
 showRace("The guard, by command length", await race(place, Object.fromEntries(lengths), 9));
 
 if (process.platform === "linux") {
-  for (const file of [empty, installed]) {
+  for (const file of [floor, installed]) {
     run(["sync", file]);
     run(["dd", `if=${file}`, "iflag=nocache", "count=0"]);
   }

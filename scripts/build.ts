@@ -1,8 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../src/core/read";
-import { thisPlatform } from "../src/release/platforms";
-import { codeFlags, compile, prepareEmbedded, ROOT, sourceHash, stamps } from "./compile";
+import { compileForThisMachine, prepareEmbedded, ROOT, sourceHash, stamps } from "./compile";
 
 // Builds dist/bin/away-team for this machine, unless it is already current.
 const outfile = join(ROOT, "dist/bin", process.platform === "win32" ? "away-team.exe" : "away-team");
@@ -10,6 +9,6 @@ const stamp = join(ROOT, "dist/bin/.sources");
 const hash = sourceHash();
 if (readText(stamp) !== hash || !existsSync(outfile) || !existsSync(join(ROOT, "hooks/guard.mjs"))) {
   prepareEmbedded();
-  compile(outfile, [...codeFlags(thisPlatform()), ...stamps()]);
+  compileForThisMachine(outfile, stamps());
   writeFileSync(stamp, hash);
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMPILE_FLAGS } from "../bin/tools.mjs";
 import manifest from "../package.json";
@@ -50,15 +50,14 @@ export const EPOCH = new Date(Date.UTC(2000, 0));
 
 const TRIM = ["--trim", "--trim-locales=en"];
 
-/**
- * Both are experimental in Bun. `--aot` builds only for the machine that it runs on, and is used only where the whole
- * suite runs on the result. Bytecode for every function would take Windows past 100 MB.
- */
-export function codeFlags(platform: Platform | undefined): string[] {
-  if (platform === "linux-x64" && platform === thisPlatform())
-    return ["--aot", "--no-compile-function-source", ...TRIM];
-  return ["--bytecode", ...(platform?.startsWith("windows") ? ["--bytecode-depth=0"] : []), ...TRIM];
-}
+export const AHEAD_OF_TIME = ["--aot", "--no-compile-function-source", ...TRIM];
+
+/** Bytecode for every function would take Windows past 100 MB. */
+export const asBytecode = (platform: Platform | undefined): string[] => [
+  "--bytecode",
+  ...(platform?.startsWith("windows") ? ["--bytecode-depth=0"] : []),
+  ...TRIM,
+];
 
 export function compile(outfile: string, flags: string[], entry = "src/main.ts"): void {
   // `--aot` embeds each file's time with it, and two builds must give the same bytes.
@@ -67,4 +66,18 @@ export function compile(outfile: string, flags: string[], entry = "src/main.ts")
   ]);
   for (const file of embedded) utimesSync(file, EPOCH, EPOCH);
   bun("build", entry, ...COMPILE_FLAGS, ...flags, `--outfile=${outfile}`);
+}
+
+export const MAX_BYTES = 100_000_000;
+
+/** `--aot` is experimental in Bun, and builds only for the machine that it runs on. Bytecode stands in where it fails. */
+export function compileForThisMachine(outfile: string, flags: string[]): void {
+  try {
+    compile(outfile, [...AHEAD_OF_TIME, ...flags]);
+    if (statSync(outfile).size > MAX_BYTES) throw new Error("The executable is too large.");
+    run([outfile, "--help"]);
+  } catch (error) {
+    console.warn(`Building as bytecode, which starts slower. ${error}`);
+    compile(outfile, [...asBytecode(thisPlatform()), ...flags]);
+  }
 }

@@ -13,7 +13,7 @@ import {
   SUMS_FILE,
   thisPlatform,
 } from "../src/release/platforms";
-import { codeFlags, compile, EPOCH, prepareEmbedded, ROOT, stamps } from "./compile";
+import { asBytecode, compile, compileForThisMachine, EPOCH, MAX_BYTES, prepareEmbedded, ROOT, stamps } from "./compile";
 import { homebrewFormula, scoopManifest } from "./manifests";
 import { runtimeFor } from "./runtimes";
 
@@ -26,7 +26,6 @@ const { values: options } = parseArgs({
     "pack-only": { type: "boolean", default: false },
   },
 });
-const MAX_BYTES = 100_000_000;
 const out = resolve(ROOT, options.out);
 const repository = options.repository.replace(/\/+$/, "");
 if (repository && !/^https?:\/\/[\w.:/~-]+$/.test(repository))
@@ -46,18 +45,18 @@ function pack(platform: Platform, executable: Uint8Array): Uint8Array {
   return Bun.gzipSync(new Uint8Array(createTar(files, { attrs: { mtime: EPOCH.getTime(), uid: 0, gid: 0 } })));
 }
 
+async function build(platform: Platform, file: string): Promise<void> {
+  if (platform === thisPlatform()) return compileForThisMachine(file, stamps(repository));
+  const cross = [`--target=bun-${platform}`, `--compile-executable-path=${await runtimeFor(platform)}`];
+  compile(file, [...asBytecode(platform), ...stamps(repository), ...cross]);
+}
+
 mkdirSync(out, { recursive: true });
 if (!options["pack-only"]) prepareEmbedded();
 const sums = new Map<Platform, string>();
 for (const platform of PLATFORMS.filter((name) => options.platform.includes(name))) {
   const file = join(out, "bin", platform, executableName(platform));
-  if (!options["pack-only"]) {
-    const cross =
-      platform === thisPlatform()
-        ? []
-        : [`--target=bun-${platform}`, `--compile-executable-path=${await runtimeFor(platform)}`];
-    compile(file, [...codeFlags(platform), ...stamps(repository), ...cross]);
-  }
+  if (!options["pack-only"]) await build(platform, file);
   const { size } = statSync(file);
   if (size > MAX_BYTES) throw new Error(`${file} has ${size} bytes, over the limit of ${MAX_BYTES}.`);
   const archive = pack(platform, readFileSync(file));

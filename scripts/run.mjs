@@ -1,6 +1,15 @@
 // Behind every npm script: fetches Bun and the dependencies if they are missing, builds, and runs the task.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { EXECUTABLE_NAME, handOver, pinnedBun, ROOT, step } from "../bin/tools.mjs";
 

@@ -10,48 +10,45 @@ jobs:
   test:
     uses: ./.github/workflows/test.yml
 
+  # Bun compiles ahead of time only for the machine that it runs on.
   build:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      - run: npm run release -- --repository "$REPOSITORY"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: executables
-          path: dist/release/bin
-
-  launch:
-    needs: build
     strategy:
       matrix:
         include:
+          - { platform: linux-x64, os: ubuntu-latest }
+          - { platform: linux-arm64, os: ubuntu-24.04-arm }
+          - { platform: linux-x64-musl, os: ubuntu-latest, image: "node:20-alpine" }
+          - { platform: linux-arm64-musl, os: ubuntu-24.04-arm, image: "node:20-alpine" }
           - { platform: darwin-arm64, os: macos-latest }
           - { platform: darwin-x64, os: macos-15-intel }
           - { platform: windows-x64, os: windows-latest }
+          - { platform: windows-arm64, os: windows-11-arm }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
-        working-directory: ${{ matrix.platform }}
+    env:
+      PLATFORM: ${{ matrix.platform }}
+      IMAGE: ${{ matrix.image }}
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v5
         with:
-          name: executables
-      - if: runner.os == 'macOS'
-        name: Sign, with no identity
-        run: chmod +x away-team && codesign --force --sign - away-team && codesign --verify --strict away-team
-      - name: Install a crew, and try its hooks
-        run: ./away-team install --target claude --yes && ./away-team doctor
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
+      - if: ${{ !matrix.image }}
+        run: sh scripts/build-here.sh
+      - if: ${{ matrix.image }}
+        run: docker run --rm -e PLATFORM -e REPOSITORY -v "$PWD:/src" -w /src "$IMAGE" sh -c 'apk add -q git && sh scripts/build-here.sh'
       - uses: actions/upload-artifact@v4
         with:
-          name: launched-${{ matrix.platform }}
-          path: ${{ matrix.platform }}
+          name: ${{ matrix.platform }}
+          path: dist/release/bin/${{ matrix.platform }}
 
   publish:
-    needs: [test, launch]
+    needs: [test, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -61,13 +58,8 @@ jobs:
           persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
-          path: artifacts
-      - name: Pack, with the signed builds
-        run: |
-          mkdir -p dist/release
-          mv artifacts/executables dist/release/bin
-          for platform in darwin-arm64 darwin-x64; do cp "artifacts/launched-$platform/away-team" "dist/release/bin/$platform/"; done
-          npm run release -- --repository "$REPOSITORY" --pack-only
+          path: dist/release/bin
+      - run: npm run release -- --repository "$REPOSITORY" --pack-only
       - env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/release/away-team* dist/release/install.* dist/release/SHA256SUMS

@@ -30,4 +30,4 @@ jobs:
         run: npm test
       - if: runner.os == 'Windows'
         # The other tests drive a POSIX shell.
-        run: npm test -- test/unit test/cli/basics
+        run: npm test -- test/unit test/cli/basics test/cli/cost test/cli/memory test/cli/brief test/cli/windows

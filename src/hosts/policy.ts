@@ -53,13 +53,12 @@ export async function policyObstacles(policy: Policy, place: Installation): Prom
   const { blocker, open } = policy;
   const files = policy.files(place.machine);
   const inForce = (await policy.ask(place)) ?? Object.assign({}, ...files.map(open).reverse());
-  const setting = blocker(inForce);
-  if (!setting) return [];
-  const source = files.find((file) => blocker(open(file)) === setting) ?? "your organisation's policy";
+  if (!blocker(inForce)) return [];
+  const file = files.find((each) => blocker(open(each)));
   return [
     {
       state: "off",
-      problem: `${source} sets ${setting}, which switches the crew's hooks off`,
+      problem: `${file ?? "your organisation's policy"} sets ${blocker(file ? open(file) : inForce)}, which switches the crew's hooks off`,
       fix: "Ask whoever manages this machine to lift that, or use another host.",
     },
   ];

@@ -13,6 +13,8 @@ const VENDORED =
   /(^|\/)(node_modules|bower_components|_?vendor(ed)?|third[_-]?party|site-packages|dist-packages|\.?venv|\.tox|\.git|__pycache__|Pods)(\/|$)/i;
 const GENERATED =
   /^(dist|target|out|coverage)\/|[.-]min\.\w+$|\.(pb|generated|g|designer)\.\w+$|_pb2\.py$|(^|\/)[\w.-]*[.-]lock(\.\w+)?$/i;
+/** What a project install writes. */
+const OURS = /^\.away-team\/|^\.\w+\/(agents|skills|hooks)\/away-team/;
 const TEST_FOLDER = /(^|\/)(tests|__tests__|__snapshots__|specs?|testdata|e2e|[\w.]+\.(Unit)?Tests?)\/|(^|\/)test\//;
 const TEST_NAME =
   /(^|\/)(test[_-][^/]*|spec_[^/]*\.rb|tests?\.\w+|conftest\.py|[^/]*[._-](test|spec|unittest)s?\.\w+|[^/]*[a-z\d](Tests?|Spec|IT)\.\w+)$/;
@@ -33,7 +35,7 @@ const KIND_OF = new Map(
 export const kindOf = (path: string): keyof typeof KINDS | "other" => KIND_OF.get(extensionOf(path)) ?? "other";
 export const isVendored = (path: string): boolean => VENDORED.test(path);
 export const isHandWritten = (path: string): boolean =>
-  kindOf(path) !== "data" && !isVendored(path) && !GENERATED.test(path);
+  kindOf(path) !== "data" && !isVendored(path) && !GENERATED.test(path) && !OURS.test(path);
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path);
 export const isTest = (path: string): boolean => TEST_FOLDER.test(path) || TEST_NAME.test(path);
 

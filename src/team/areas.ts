@@ -20,8 +20,6 @@ const MANIFEST =
 const CONTAINER = /^(packages|apps|services|crates|modules|libs|projects|internal|pkg|src|app|lib|main)$/i;
 const MAX_DEPTH = 7;
 
-const isWork = (path: string): boolean => isHandWritten(path) && !path.startsWith(".away-team/");
-
 const WORKSPACE_FILE = /^(pnpm-workspace\.yaml|go\.work|lerna\.json|nx\.json|turbo\.jsonc?|rush\.json)$/;
 const WORKSPACE = /^\s*"workspaces"\s*:|^\[(tool\.uv\.)?workspace[\].]|<modules>/m;
 /** An app of these kinds uses a web framework too, and may lie in a folder called `client`. */
@@ -58,7 +56,7 @@ function roleByEndings(all: string[], templates: Template[]): string | undefined
 
 /** Cuts a repository into areas, going into folders that only group others or that hold most of the code. */
 export function areasOf(root: string, all: string[], templates: Template[]): Area[] {
-  const work = all.filter(isWork);
+  const work = all.filter(isHandWritten);
   const codeIn = (files: string[]): number => files.filter((path) => kindOf(path) === "code").length;
   const named = (name: string): string | undefined =>
     templates.find(({ folders }) => folders.includes(name.toLowerCase()))?.name;
@@ -72,11 +70,11 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
     return [...groups].flatMap(([name, held]): Area[] => {
       if (name === "") return folder || codeIn(held) > 0 ? [{ folder, isLoose: true, files: held, role: own }] : [];
       const path = folder ? `${folder}/${name}` : name;
-      const byName = named(name);
-      if (!byName && name.startsWith(".")) return [];
       const direct = held.filter((file) => !file.includes("/", path.length + 1));
       const byManifest = roleByManifest(root, direct, templates);
       const isPackage = direct.some((file) => MANIFEST.test(nameOf(file)));
+      const byName = named(name) ?? (isPackage ? named(name.replace(/^.*[-_.]/, "")) : undefined);
+      if (!byName && name.startsWith(".")) return [];
       const isDominant = codeIn(held) > 0.6 * total && !(isPackage && groups.size > 2);
       const holdsPackages =
         !isPackage && held.some((file) => MANIFEST.test(file.slice(path.length + 1).replace(/^[^/]+\//, "")));
@@ -88,14 +86,7 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
       )
         return within(path, held, byManifest ?? own, depth + 1);
       const telling = byManifest && TELLING.includes(byManifest) ? byManifest : undefined;
-      const byLastWord = isPackage ? named(name.replace(/^.*[-_.]/, "")) : undefined;
-      const role =
-        telling ??
-        byName ??
-        byLastWord ??
-        byManifest ??
-        roleByEndings(held, templates) ??
-        (isPackage ? CORE_ROLE : own);
+      const role = telling ?? byName ?? byManifest ?? roleByEndings(held, templates) ?? (isPackage ? CORE_ROLE : own);
       return [{ folder: path, isLoose: false, files: held, role }];
     });
   }

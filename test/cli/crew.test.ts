@@ -218,7 +218,7 @@ test("in a monorepo each package has the role of what it is, not of what the wor
     /mobile .*clients\/client/,
     /frontend .*clients\/shop/,
     /backend .*services/,
-    /core .*packages.*shared/,
+    /library .*packages.*shared/,
     /docs .*www/,
   ])
     expect(table).toMatch(row);

@@ -285,7 +285,13 @@ test("on a terminal it asks, shows its plan, and ends with the start command", a
     data: (_terminal, chunk) => (screen += Bun.stripANSI(Buffer.from(chunk).toString())),
   };
   const child = Bun.spawn([EXECUTABLE], { cwd: place.repo, env: place.env, terminal });
-  for (const question of ["Who is it for?", "Which hosts?", "third-party plugins", "Apply this plan?"]) {
+  for (const question of [
+    "Who is it for?",
+    "Which hosts?",
+    "reading commands",
+    "third-party plugins",
+    "Apply this plan?",
+  ]) {
     await until(() => screen.includes(question));
     expect(place.has(BASHER)).toBe(false);
     child.terminal.write("\r");

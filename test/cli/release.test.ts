@@ -118,7 +118,10 @@ test.skipIf(lacks("pwsh"))("install.ps1 verifies the checksum", async () => {
 });
 
 test.skipIf(lacks("shellcheck", "actionlint"))("the shell scripts and workflows are clean", () => {
-  for (const argv of [["shellcheck", "install.sh", "hooks/guard.sh", ".ci/run"], ["actionlint"]]) {
+  for (const argv of [
+    ["shellcheck", "install.sh", "hooks/guard.sh", "scripts/build-here.sh", ".ci/run"],
+    ["actionlint"],
+  ]) {
     const { stdout, exitCode } = Bun.spawnSync(argv, { cwd: ROOT });
     expect([stdout.toString(), exitCode]).toEqual(["", 0]);
   }

@@ -77,7 +77,7 @@ test.each([
 
 test.skipIf(lacks("pwsh"))("Claude Code: a project's hook line guards under PowerShell too", async () => {
   const shop = await lab("claude", { install: "--scope project", env: { DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1" } });
-  shop.lend("pwsh");
+  shop.standIn("pwsh", `exec '${Bun.which("pwsh")}' "$@"`);
   // Linux has the programs that the POSIX half names, so a PowerShell that strayed into it would find these.
   for (const name of ["test", "exec"]) shop.standIn(name, "exit 1");
   const settings = shop.read(".claude/settings.json");
