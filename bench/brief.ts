@@ -4,6 +4,7 @@ import { EXECUTABLE, ROOT, world } from "../test/support/world";
 import { race, show, showRace } from "./measure";
 
 // BENCH_TREE is a project's source, and BENCH_REPORTS holds lines of {"report": TEXT, "files": [PATH]} about it.
+// BENCH_NAME is a name that it defines.
 const { BENCH_TREE: tree = join(ROOT, "src"), BENCH_REPORTS: reportsFile } = process.env;
 const reports = reportsFile ? Bun.JSONL.parse(readFileSync(reportsFile)) : [];
 
@@ -24,6 +25,14 @@ const jobs = {
   "`brief`, no cache, ten times the tree": { argv: [EXECUTABLE, "brief"], input, cwd: tenfold.repo },
 };
 showRace("Brief", await race(place, jobs, 9));
+
+const name = process.env.BENCH_NAME ?? "readText";
+const finding = {
+  "`git grep -nw NAME`": { argv: ["git", "grep", "-nw", name] },
+  "`find NAME`, cached": { argv: [EXECUTABLE, "find", name] },
+  "`find NAME`, no cache": { argv: [EXECUTABLE, "find", name], before: cold },
+};
+showRace("Find", await race(place, finding, 21));
 
 const ranks = [];
 for (const { report, files } of reports)

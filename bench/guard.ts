@@ -14,14 +14,18 @@ function copyOf(file, name) {
   return `${place.top}/${name}`;
 }
 
-// The least that any guard must do, built as ours is.
+// The least that any guard must do, built as ours is. A blocking read is quicker, but cannot give up on a late payload.
 const built = `${place.top}/built`;
-const floorScript = place.put(
-  `${place.top}/floor.js`,
-  'const fs = require("node:fs"); fs.statSync(JSON.parse(fs.readFileSync(0, "utf8")).cwd);',
-);
-run([process.execPath, "build", floorScript, "--compile", "--minify", ...AHEAD_OF_TIME, `--outfile=${built}`]);
-const floor = copyOf(built, "floor");
+function floorWith(name, reading) {
+  const script = place.put(
+    `${place.top}/${name}.mjs`,
+    `import fs from "node:fs"; fs.statSync(JSON.parse(${reading}).cwd);`,
+  );
+  run([process.execPath, "build", script, "--compile", "--minify", ...AHEAD_OF_TIME, `--outfile=${built}`]);
+  return copyOf(built, name);
+}
+const floor = floorWith("floor", "await Bun.stdin.text()");
+const blocking = floorWith("blocking", 'fs.readFileSync(0, "utf8")');
 const installed = copyOf(EXECUTABLE, "away-team");
 compile(built, [...asBytecode(undefined), ...stamps()]);
 const bytecode = copyOf(built, "bytecode");
@@ -61,7 +65,8 @@ const others = {
   "`git status`, after 2,000 calls": afterMany,
   "`git status`, with rules in the config": { ...guard("git status"), env: configured },
   "two pipelines, built as bytecode": guard(PIPELINE, [bytecode, "guard"]),
-  "the floor, on Node": { argv: ["node", floorScript], input: payload("git status") },
+  "the floor, with a blocking read": { argv: [blocking], input: payload("git status") },
+  "the same, on Node": { argv: ["node", `${blocking}.mjs`], input: payload("git status") },
   "cc-safety-net, two pipelines": {
     argv: ["node", toolAt("cc-safety-net"), "hook", "--claude-code"],
     input: payload(PIPELINE),

@@ -1,5 +1,5 @@
 import { HOSTS, lab } from "../test/hosts/lab";
-import { create, delegate, shell } from "../test/hosts/lab/script";
+import { create, delegate, proving, shell } from "../test/hosts/lab/script";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, REGRESSION_TEST, SHOP } from "../test/support/shop";
 import { show } from "./measure";
 
@@ -25,37 +25,23 @@ const fix = shell("sed -i 's/at = 1/at = 0/' src/cart.js");
 const commit = shell("git add src/cart.js test/cart.test.js && git commit -qm 'Count the first item'");
 const REPRODUCE = shell(`node -e 'import("./src/cart.js").then((cart) => console.log(cart.total([{ price: 5 }])))'`);
 
-/** The same steps of one fix, with plain commands and with instruments. */
-const stepsWith = (own) => ({
-  find: own
-    ? [
-        shell(`${own} brief 'The cart total is short'`),
-        shell(`${own} show src/cart.js:total`),
-        shell(`${own} check -- node --test`),
-        REPRODUCE,
-      ]
-    : [shell("grep -rn total src test"), shell("cat src/cart.js"), shell("node --test"), REPRODUCE],
-  mend: own
-    ? [addTest, fix, shell(`${own} verify -- node --test`), commit]
-    : [addTest, shell("node --test"), fix, shell("node --test"), commit],
-});
-
-const crewPlays = ({ find, mend }) => ({
-  main: [
-    delegate("away-team-investigator", "find", "The cart total is short."),
-    delegate("away-team-basher", "fix", "@diagnosis"),
-    "Fixed.",
-  ],
-  find: [...find, DIAGNOSIS],
-  fix: [...mend, FIX_REPORT],
-});
+const REPORT = "The cart total is short.";
+const ALONE = [
+  ...[shell("grep -rn total src test"), shell("cat src/cart.js"), shell("node --test"), REPRODUCE],
+  ...[addTest, shell("node --test"), fix, shell("node --test"), commit],
+];
+/** The brief has shown it the code, and `verify` runs the tests on both sides. */
+const investigating = (own) => [REPRODUCE, ...proving(own), `${DIAGNOSIS}\nSubject: Count the first item`];
 const CHANGE = "## Change\nFile: src/cart.js:3\nSymptom: the total is short\nWanted: the loop starts at 0";
 const commitOne = shell("git commit -qm 'Count the first item' -- src/cart.js");
 
 const FIXES = {
-  "one agent, plain commands": () => ({ main: [...stepsWith().find, ...stepsWith().mend, "Fixed."] }),
-  "crew, plain commands": () => crewPlays(stepsWith()),
-  "crew, instruments": (own) => crewPlays(stepsWith(own)),
+  "one agent": () => ({ main: [...ALONE, "Fixed."] }),
+  "the crew": (own) => ({
+    main: [delegate("away-team-investigator", "find", REPORT), shell(`${own} land`), "Fixed."],
+    find: investigating(own),
+  }),
+  "`fix`": (own) => ({ main: investigating(own) }),
   "one-line fix, one agent": () => ({ main: [fix, commitOne, "Fixed."] }),
   "one-line fix, crew": () => ({
     main: [delegate("away-team-basher", "fix", CHANGE), "Fixed."],
@@ -78,17 +64,23 @@ async function firstRequests(host) {
     bytes.push(shop.seen("own").first.bytes);
   }
   bytes.push(shop.seen("main").first.bytes, bare.seen("main").first.bytes);
+  const tiny = await lab(host, { files: { "cart.js": SHOP["src/cart.js"] } });
+  tiny.model.scenario = { main: [BLOCKED] };
+  await tiny.cli(["fix", `@@main ${REPORT}`]);
+  bytes.push(tiny.seen("main").first.bytes);
   return bytes.map((count) => `${count.toLocaleString("en")} (${(count / base).toFixed(2)})`);
 }
 
 async function wholeFixes(host) {
   const totals = [];
   for (const [name, scenarioOf] of Object.entries(FIXES)) {
-    const hasCrew = name.includes("crew");
+    const hasCrew = !name.includes("one agent");
     const shop = await lab(host, { files, install: hasCrew ? "" : false });
     // Codex's own sandbox would not let a lone agent commit.
     const flags = host === "codex" && !hasCrew ? ["--sandbox", "workspace-write", "--add-dir", shop.path(".git")] : [];
-    await shop.play(scenarioOf(shop.installed), { agent: hasCrew ? "away-team" : null, flags });
+    shop.model.scenario = scenarioOf(shop.installed);
+    if (name === "`fix`") await shop.ok(["fix", "--yes", `@@main ${REPORT}`]);
+    else await shop.play(shop.model.scenario, { agent: hasCrew ? "away-team" : null, flags });
     if (shop.git("log", "-1", "--format=%s") !== "Count the first item")
       throw new Error(`${host}: ${name} made no commit`);
     totals.push(shop.model.requests.reduce((sum, { bytes }) => sum + bytes, 0));
@@ -108,7 +100,7 @@ async function showByHost(title, labels, measure) {
 
 await showByHost(
   "Bytes of the first request",
-  ["general-purpose subagent", ...SPECIALISTS, "lead", "the host's own main agent"],
+  ["general-purpose subagent", ...SPECIALISTS, "lead", "the host's own main agent", "`fix`, in a one-file repository"],
   firstRequests,
 );
 await showByHost("Bytes of all requests of one fix", Object.keys(FIXES), wholeFixes);

@@ -7,10 +7,7 @@ import { Analysis, portablePath } from "./analysis";
 import { Call } from "./call";
 import { type Effect, Unreadable } from "./effects";
 import { interpreters } from "./interpret";
-import { followMcp } from "./mcp";
-import type { Standing } from "./policy";
-import { type Actor, objectTo } from "./policy";
-import { followPatch } from "./programs/editors";
+import type { Actor, Standing } from "./policy";
 import { physicalPath, settingsVariables, Zones } from "./zones";
 
 export interface Situation {
@@ -51,9 +48,9 @@ function follow(call: Call, tool: Tool, { allow, deny }: Situation): void {
     case "edit":
       return call.write(tool.path);
     case "patch":
-      return followPatch(call, tool.patch);
+      return (require("./programs/editors") as typeof import("./programs/editors")).followPatch(call, tool.patch);
     case "mcp":
-      return followMcp(call, tool.tool, tool.input);
+      return (require("./mcp") as typeof import("./mcp")).followMcp(call, tool.tool, tool.input);
     case "escape":
       return call.does("unreadable");
     case "broken":
@@ -86,6 +83,9 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   });
   follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
 
+  // Most calls only read, and what they do not need is not loaded.
+  if (analysis.effects.length === 0) return;
+  const { objectTo } = require("./policy") as typeof import("./policy");
   const standing = { actor, zones: new Zones(roots, temp, home, machine), userWork };
   // What a call would change says more than that it runs code, so that comes last.
   const isRun = (effect: Effect): boolean => effect.kind === "action" && effect.action === "run";

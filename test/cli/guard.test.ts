@@ -6,13 +6,14 @@ import { DIAGNOSIS, SHOP } from "../support/shop";
 import { EXECUTABLE, lacks, ROOT, world } from "../support/world";
 
 const INVESTIGATOR = "away-team-investigator";
-const CASES = Bun.JSONL.parse(readFileSync(join(ROOT, "test/fixtures/guard-cases.jsonl")));
 
-test("every labelled case gets its verdict", async () => {
+test.each(["guard-cases", "guard-world"])("every labelled case in %s gets its verdict", async (name) => {
+  const cases = Bun.JSONL.parse(readFileSync(join(ROOT, `test/fixtures/${name}.jsonl`)));
   const place = world({ env: { TMPDIR: "/tmp" } });
   const wrong = [];
-  for (const { id, role, tool, input, want, cwd = "/home/dev/project" } of CASES) {
-    const reason = await denial(place, toolCall(role, { tool_name: tool, tool_input: input }, { cwd }));
+  for (const { id, role, tool, input, want, cwd = "/home/dev/project" } of cases) {
+    const agent = role.startsWith("away-team") ? role : `away-team-${role}`.replace("-orchestrator", "");
+    const reason = await denial(place, toolCall(agent, { tool_name: tool, tool_input: input }, { cwd }));
     if ((reason ? "deny" : "allow") !== want || reason?.split("\n").length > 2) wrong.push(id);
   }
   expect(wrong).toEqual([]);

@@ -26,6 +26,8 @@ export const isRehearsal = ({ args }: Call): boolean =>
 
 /** Undefined when no word is a verb that we know. */
 export function changesCloud(given: string[]): boolean | undefined {
+  // `deploy list` is about deployments, and makes none.
+  if (given.some((word, at) => word === "deploy" && isOneOf(given[at + 1] ?? "", "list ls status logs"))) return false;
   for (const word of given.flatMap((operand) => operand.split(":"))) {
     const verb = [word, word.split("-")[0] ?? "", word.split("-").at(-1) ?? ""].find(
       (each) => READS.has(each) || CHANGES.has(each),
