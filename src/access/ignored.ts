@@ -27,9 +27,9 @@ export function keepsakeAt(
   const stat = statOf(posix.join(root, relative));
   if (!isWild && (!stat || (stat.isDirectory() && !isRemoval))) return undefined;
   const top = isWild ? posix.dirname(relative.replace(/[*?[].*/s, "x")) : relative;
-  const reaches = isWild
-    ? globMatcher([relative, `${relative}/**`])
-    : (path: string): boolean => holds(relative, path) || holds(path, relative);
+  const isNamed = isWild ? globMatcher([relative, `${relative}/**`]) : (path: string): boolean => holds(relative, path);
+  // Git lists a folder that it ignores as a whole.
+  const reaches = (path: string): boolean => isNamed(path) || holds(path, top);
   // A shell's `*` leaves hidden files alone.
   const isHidden = (path: string): boolean =>
     isWild && !/(^|\/)\./.test(relative) && /(^|\/)\.[^/]*$/.test(path) && posix.dirname(path) === top;
