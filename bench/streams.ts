@@ -25,7 +25,21 @@ for (const name of Object.keys(small))
   showRace(`\`${name}\``, await race(place, { "100 MB": small[name], "1 GB": large[name] }, 0));
 
 const rows = [];
-for (const runner of ["node-tap", "node-spec", "vitest", "jest", "pytest", "go", "cargo", "maven"]) {
+for (const runner of [
+  "node-tap",
+  "node-spec",
+  "vitest",
+  "jest",
+  "pytest",
+  "go",
+  "cargo",
+  "maven",
+  "gradle",
+  "rspec",
+  "phpunit",
+  "gtest",
+  "ctest",
+]) {
   const log = join(ROOT, `test/fixtures/logs/${runner}.log`);
   const { out } = await place.cli(["check", "--", "sh", "-c", 'cat "$0"; exit 1', log]);
   rows.push([
