@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { EXECUTABLE, ROOT, world } from "../test/support/world";
 import { race, show, showRace } from "./measure";
@@ -11,7 +11,11 @@ const reports = reportsFile ? Bun.JSONL.parse(readFileSync(reportsFile)) : [];
 const place = world();
 const tenfold = world();
 const copyTo = (folder) =>
-  cpSync(tree, folder, { recursive: true, verbatimSymlinks: true, filter: (path) => !path.endsWith("/.git") });
+  cpSync(realpathSync(tree), folder, {
+    recursive: true,
+    verbatimSymlinks: true,
+    filter: (path) => !path.endsWith("/.git"),
+  });
 copyTo(place.repo);
 for (let copy = 0; copy < 10; copy++) copyTo(tenfold.path(`copy${copy}`));
 for (const each of [place, tenfold]) each.commit({});

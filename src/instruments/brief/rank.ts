@@ -23,7 +23,7 @@ export interface Ranking {
 const WEIGHTS = {
   words: 1,
   /** The words of the report's first line, once more. */
-  title: 0.3,
+  title: 0.4,
   pairs: 0.1,
   defines: 0.35,
   path: 0.4,
