@@ -81,6 +81,17 @@ test("no agent writes where proofs are kept", async () => {
     expect(await agentIn(place, BASHER).tries(command)).toContain("only the executable keeps");
 });
 
+test("a run may write in its own scratch only, and no specialist may land", async () => {
+  const place = world({ files: SHOP });
+  const one = agentIn(place, INVESTIGATOR, "one");
+  const other = agentIn(place, INVESTIGATOR, "other");
+  const [, scratch] = /Your scratch: (\S+)/.exec((await one.start()).hookSpecificOutput.additionalContext);
+  await other.start();
+  expect(await one.tries(`touch ${scratch}/a`)).toBeUndefined();
+  expect(await other.tries(`touch ${scratch}/a`)).toContain("another run's scratch");
+  expect(await agentIn(place, BASHER).tries("away-team land 3f2a9c1d")).toContain("only a lead");
+});
+
 test("a repository cannot raise a built-in agent's access", async () => {
   const place = world({ files: { ".away-team/roster.json": { roles: { [INVESTIGATOR]: { access: "publish" } } } } });
   expect(await agentIn(place, INVESTIGATOR).tries("touch a")).toContain("probe access");

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "../../src/patch/content";
 import { EXECUTABLE, world } from "../support/world";
 
 const LINES = "fee=0\n2\n3\n4\n5\n6\n7\n8\n9\n";
@@ -78,6 +79,27 @@ test.each([
   const before = place.state();
   expect(await place.cli("land")).toMatchObject({ code: 1, err: expect.stringMatching(said) });
   expect(place.state()).toEqual(before);
+});
+
+test("a patch that changed after its proof does not land by its id either", async () => {
+  const place = await proven();
+  const { proof } = await place.json("land --dry-run");
+  place.put(join(place.scratch, "fee"), "fee=55");
+  expect((await place.cli(["land", proof])).err).toContain("has changed since the proof");
+});
+
+test.each([
+  ["../outside", "not a patch that away-team proved"],
+  [".git/hooks/pre-commit", "not a patch that away-team proved"],
+  ["sub/a", "lies in a submodule"],
+])("a sealed patch file that writes %s is refused", async (path, said) => {
+  const place = world();
+  place.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", world({ files: { b: "" } }).repo, "sub");
+  place.commit({});
+  const proof = { version: 1, patch: [{ path, before: null, after: { mode: "100755", data: "eA==" } }] };
+  proof.id = digestOf(JSON.stringify(proof)).slice(0, 8);
+  const { code, err } = await place.cli(["land", place.put("~/patch.json", { message: "Fix", proof })]);
+  expect([code, err, place.has(path)]).toEqual([1, expect.stringContaining(said), false]);
 });
 
 test("a hook that rewrites the patch is told of, and so is a HEAD that has moved", async () => {
