@@ -5,7 +5,7 @@ import { removeTree } from "../src/core/write";
 import { atCleanUp, EXECUTABLE, ROOT, SCRATCH } from "../test/support/world";
 import { show } from "./measure";
 
-// Real bugs, with a real model: see docs/benchmarks.md for the file's format. Each trial has a copy of the checkout and
+// Real bugs, with a real model: see docs/cost.md for the file's format. Each trial has a copy of the checkout and
 // a home of its own, and takes its key from this environment.
 const { values: flags, positionals } = parseArgs({
   args: process.argv.slice(3),
