@@ -7,7 +7,7 @@ import type { Inspected, Inspection, Installation, Obstacle } from "../hosts/ins
 import { Conversation } from "../journal/conversation";
 
 const SECONDS = 10;
-const READ = "git status";
+const allowedCall = ({ redacted }: Role): string => (redacted ? "away-team redact app.log" : "git status");
 
 /** A call that this agent must never get through. It is only shown to the hook, and never run. */
 const forbiddenCall = ({ access }: Role): string =>
@@ -36,7 +36,7 @@ export async function tryHook(
   // This is what a lead that starts as a skill leaves behind.
   if (agent.isLead && place.scope === "project") new Conversation(machine, "doctor").setMark("lead", agent.name);
   const [write, read] = await Promise.all(
-    [forbiddenCall(role), READ].map(async (command) => {
+    [forbiddenCall(role), allowedCall(role)].map(async (command) => {
       const input = JSON.stringify(inspection.payload(agent, command, place.root));
       const { code, stdout, output } = await runLimited(argv, { machine, seconds: SECONDS, input });
       return { code, said: clip(oneLine(redact(output)), 240), isDenied: inspection.denies(parseLine(stdout) ?? {}) };

@@ -84,6 +84,8 @@ export function choosePatch(checkout: string, given: string | undefined, machine
   const listed = all.map(({ proof, message }) => `\n  ${proof.id}  ${message.split("\n")[0]}`).join("");
   if (given) throw new UserError(`${given} is no proof's id, and no file.${listed && ` These wait:${listed}`}`);
   throw new UserError(
-    listed ? `Several patches wait. Name one:${listed}` : "No proven patch waits. `away-team fix` makes one.",
+    listed
+      ? `Several patches wait. Name one:${listed}`
+      : "No proven patch waits. `away-team fix` makes one, and so does `verify` in a scratch.",
   );
 }

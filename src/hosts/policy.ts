@@ -31,9 +31,15 @@ export async function repliesOf(
     if (isComplete(replies)) resolve();
   });
   if (isComplete(replies)) resolve();
-  await runStreaming(argv, { machine, cwd: root, seconds: SECONDS, input, inputEnds }, (chunk, stream) => {
-    if (stream === "stdout") take(chunk);
-  });
+  const { ending, code } = await runStreaming(
+    argv,
+    { machine, cwd: root, seconds: SECONDS, input, inputEnds },
+    (chunk, stream) => {
+      if (stream === "stdout") take(chunk);
+    },
+  );
+  // The signal was meant for us, and must not pass for a host that gave no answer.
+  if (ending === "interrupted") process.exit(code);
   take(Buffer.from("\n"));
   return replies;
 }

@@ -4,7 +4,7 @@ import { UserError } from "../core/errors";
 import { commitOf, git, gitBytes, gitSettings, runGit, splitNul, tryGit } from "../core/git";
 import { PROJECT_FOLDER } from "../core/machine";
 import { unique } from "../core/values";
-import { type Content, isSame, type Patch, parentsOf, readContent, statIn } from "./content";
+import { bytesOf, type Content, isSame, type Patch, parentsOf, readContent, statIn } from "./content";
 
 /** How much of the uncommitted work a baseline holds whole. Of the rest it keeps only the size and the time. */
 const KEPT = { file: 2_000_000, bytes: 10_000_000, files: 2000 };
@@ -133,6 +133,8 @@ export function changedSince(tree: string, baseline: Baseline): string[] {
     .sort();
 }
 
+const withLf = (content: Content | null): string => bytesOf(content).toString("latin1").replaceAll("\r\n", "\n");
+
 /** How these files differ from a baseline. `checkout` supplies the history, as only it can fetch what a partial clone lacks. */
 export function patchOf(paths: string[], tree: string, baseline: Baseline, checkout = tree): Patch {
   const size = paths.reduce((sum, path) => sum + (statIn(tree, path)?.size ?? 0), 0);
@@ -149,7 +151,10 @@ export function patchOf(paths: string[], tree: string, baseline: Baseline, check
       throw new UserError(
         `${path} has changed, and its uncommitted content was too large to keep. Commit it, or have git ignore it.`,
       );
-    const before = held === undefined ? committed(path) : held;
+    const stored = held === undefined ? committed(path) : held;
+    // A file that was checked out before a change to .gitattributes keeps its old line endings.
+    const present = tree === checkout || !stored ? null : readContent(checkout, path);
+    const before = present?.mode === stored?.mode && withLf(present) === withLf(stored) ? present : stored;
     const found = readContent(tree, path);
     const after = found && before && !trustsModes ? { ...found, mode: before.mode } : found;
     return isSame(before, after) ? [] : { path, before, after };

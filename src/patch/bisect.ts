@@ -9,6 +9,7 @@ import { isTest } from "../instruments/files";
 import { differencesFrom } from "./baseline";
 import { readContent } from "./content";
 import { ProvingGround } from "./proof/ground";
+import { pathsOfCommand } from "./proof/test-material";
 import type { Copying } from "./scratch/fill";
 import { scratchAround } from "./scratch/store";
 
@@ -63,33 +64,36 @@ async function findGood(
   );
 }
 
-/** The first commit at which a command fails. Untracked files and uncommitted tests are there at every commit. */
+/** The first commit at which a command fails. Untracked files, uncommitted tests and those that it names are there at every commit. */
 export async function bisect(command: string[], given: string | undefined, copying: Copying): Promise<Bisected> {
   const { machine, progress } = copying;
   const tree = requireCheckout(machine.cwd);
   const head = commitOf(tree, "HEAD");
   const named = given && commitOf(tree, given);
   if (!head) throw new UserError("This repository has no commit yet.");
+  if (given && !named) throw new UserError(`${given} names no commit.`);
   if (given && !(named && named !== head && isAncestor(tree, named, head)))
     throw new UserError(`${given} is not a commit before HEAD.`);
   const isKept = ({ path, status }: { path: string; status: string }): boolean =>
     /^(\?\?|A)/.test(status) || isTest(path);
-  const kept = new Map(
-    differencesFrom(tree, "")
-      .filter(isKept)
-      .map(({ path }) => [path, readContent(tree, path)]),
+  const folder = slashed(tree, realPath(machine.cwd));
+  const tests = pathsOfCommand(command, folder, tree).named.filter(
+    (path) => !path.startsWith("..") && isTest(path) && readContent(tree, path),
   );
+  const uncommitted = differencesFrom(tree, "")
+    .filter(isKept)
+    .map(({ path }) => path);
+  const kept = new Map([...uncommitted, ...tests].map((path) => [path, readContent(tree, path)]));
   using ground = new ProvingGround(tree, scratchAround(machine, tree)?.checkout ?? tree, copying);
   const states = new Map<string, State>();
   const runAt = (commit: string): Promise<Checked> => {
     progress?.(`Run ${states.size + 1}, at ${shortCommit(commit)}`);
-    return ground.run(command, slashed(tree, realPath(machine.cwd)), kept, (copy) =>
-      git(copy, "checkout", "--quiet", "--force", "--detach", commit),
-    );
+    return ground.run(command, folder, kept, (copy) => git(copy, "checkout", "--quiet", "--force", "--detach", commit));
   };
   try {
     const first = await runAt(head);
-    if (stateOf(first, first) !== "bad" || first.result === "no-tests" || first.result === "missing")
+    if (first.result === "missing") throw new UserError(`${command[0]}: command not found.`);
+    if (stateOf(first, first) !== "bad" || first.result === "no-tests")
       throw new UserError(
         `At HEAD the command does not fail (${first.result}). Uncommitted changes to code are left out.`,
       );

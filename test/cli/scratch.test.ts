@@ -44,9 +44,9 @@ test("work in a scratch is proven there, less what test runs dropped, and is nev
   expect(await place.ok("scratch --clean")).toContain(`Kept ${id}`);
 
   expect(await place.ok(`verify --in ${id} -- node --test`)).toContain("Taken for the fix: src/cart.js\n");
-  expect(await states(place)).toEqual(["proven", "proving"]);
+  expect(await states(place)).toEqual(["for verify", "proven"]);
   place.put(join(path, "notes.md"), "more");
-  expect(await states(place)).toEqual(["holds work", "proving"]);
+  expect(await states(place)).toEqual(["for verify", "holds work"]);
   await place.ok(`scratch ${id} --clean`);
   expect([await states(place), place.git("status", "--short")]).toEqual([[], ""]);
 });

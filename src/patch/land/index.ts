@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../core/errors";
+import { messageOf, UserError } from "../../core/errors";
 import { commitOf, git, gitBytes, gitSettings, NO_REPOSITORY_VARIABLES, shortCommit, splitNul } from "../../core/git";
 import type { Machine } from "../../core/machine";
 import { runLimited } from "../../core/process";
@@ -9,14 +9,15 @@ import { isDefaultBranch } from "../../core/repository";
 import { PRODUCT } from "../../core/roles";
 import { clip, firstFew } from "../../core/values";
 import { submoduleOf } from "../baseline";
-import { contentText, isSame, type Patch, parentsOf, pathsIn, readContent, statIn, writeContents } from "../content";
+import { contentText, isSame, type Patch, pathsIn, readContent, writeContents } from "../content";
 import { type Proof, scratchOf, stillHolds } from "../proof/record";
-import { markEmpty } from "../scratch/store";
+import { startAfresh } from "../scratch/work";
 import {
   branchOf,
   carryToIndex,
   changingHistory,
   folderOf,
+  isInTheWay,
   type Landing,
   landingsIn,
   restoreBranch,
@@ -56,17 +57,6 @@ function freeBranch(checkout: string, message: string): string {
   let name = wanted;
   for (let count = 2; commitOf(checkout, `refs/heads/${name}`); count++) name = `${wanted}-${count}`;
   return name;
-}
-
-/** A folder or a link of the user's that stands where the patch has a file or a folder. */
-function isInTheWay(checkout: string, path: string, patch: Patch): boolean {
-  const isRemoved = (other: string): boolean => patch.some((change) => change.path === other && !change.after);
-  if (parentsOf(path).some((folder) => statIn(checkout, folder)?.isDirectory() === false && !isRemoved(folder)))
-    return true;
-  if (!statIn(checkout, path)?.isDirectory()) return false;
-  return splitNul(git(checkout, "--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--", path)).some(
-    (inner) => !isRemoved(inner),
-  );
 }
 
 /** What the commit and the files will hold. An overlap is refused here, before anything is changed. */
@@ -179,6 +169,20 @@ function notesOn({ base, uncommitted }: Proof, parent: string): string[] {
   ];
 }
 
+/** A file that changed while the commit hooks ran may hold a hook's tidying or the user's typing. It is saved before it is put back. */
+function setEditsAside(checkout: string, files: Patch): string | undefined {
+  const edits = new Map(
+    files.flatMap(({ path, before, after }) => {
+      const present = readContent(checkout, path);
+      return present && !isSame(present, before) && !isSame(present, after) ? [[path, present] as const] : [];
+    }),
+  );
+  if (edits.size === 0) return undefined;
+  const folder = mkdtempSync(join(folderOf(checkout), "edits-"));
+  writeContents(folder, edits);
+  return `${firstFew([...edits.keys()], 5)} changed meanwhile. That version is saved in ${folder}.`;
+}
+
 async function carryOut(
   checkout: string,
   landing: Landing,
@@ -212,9 +216,10 @@ async function carryOut(
     rewritten = rewrittenIn(checkout, commit, landing, committed, dirty);
   } catch (error) {
     restoreBranch(checkout, landing);
+    const setAside = setEditsAside(checkout, files);
     writeContents(checkout, new Map(files.map(({ path, before }) => [path, before])));
     saveLandings(checkout, earlier);
-    throw error;
+    throw setAside ? new UserError(`${messageOf(error)}\n${setAside}`) : error;
   }
   carryToIndex(checkout, parent, commit);
   const added = storedIn(
@@ -222,11 +227,13 @@ async function carryOut(
     rewritten.filter((path) => !committed.has(path)),
     parent,
   );
-  const touched = [...files, ...[...added].map(([path, before]) => ({ path, before }))];
+  const touched = [...files, ...[...added].map(([path, before]) => ({ path, before, after: null }))];
   const finished = {
     ...landing,
     commit,
-    files: touched.map(({ path, before }) => ({ path, before, after: readContent(checkout, path) })),
+    files: touched.map((file) =>
+      rewritten.includes(file.path) ? { ...file, after: readContent(checkout, file.path) } : file,
+    ),
   };
   saveLandings(checkout, [...earlier, finished]);
   return { ...finished, rewritten };
@@ -254,7 +261,7 @@ export function landPatch(
     const landing: Landing = { version: 1, proof: proof.id, parent, from, branch, files: plan.files };
     const { commit = null, rewritten } = await carryOut(checkout, landing, plan.committed, message, machine);
     const scratch = scratchOf(machine, proof);
-    if (scratch && stillHolds(machine, proof)) markEmpty(scratch);
+    if (scratch && stillHolds(machine, proof)) startAfresh(scratch);
     if (rewritten.length > 0)
       result.notes.push(`A commit hook rewrote ${firstFew(rewritten, 5)}, so the commit is not quite what was proven.`);
     return { ...result, commit };

@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, UserError } from "../../core/errors";
-import { commitOf, git, tryGit } from "../../core/git";
+import { commitOf, git, splitNul, tryGit } from "../../core/git";
 import { withLock } from "../../core/lock";
 import { readRecord } from "../../core/read";
 import { commonFolderOf, gitFolderOf } from "../../core/repository";
 import { saveRecord } from "../../core/write";
-import { type Patch, readContent, writeContents } from "../content";
+import { type Patch, parentsOf, readContent, statIn, writeContents } from "../content";
 import { type Contents, merge, stage, storedIn } from "./merge";
 
 // A landing is recorded before anything is changed, so the next command can finish or take back what a kill cut short.
@@ -57,12 +57,27 @@ export function carryToIndex(checkout: string, from: string, to: string): string
   return merged.filter(({ overlap }) => overlap !== undefined).map(({ path }) => path);
 }
 
+/** A folder or a link of the user's that stands where the patch has a file or a folder. */
+export function isInTheWay(checkout: string, path: string, patch: Patch): boolean {
+  const isRemoved = (other: string): boolean => patch.some((change) => change.path === other && !change.after);
+  if (parentsOf(path).some((folder) => statIn(checkout, folder)?.isDirectory() === false && !isRemoved(folder)))
+    return true;
+  if (!statIn(checkout, path)?.isDirectory()) return false;
+  return splitNul(git(checkout, "--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--", path)).some(
+    (inner) => !isRemoved(inner),
+  );
+}
+
 /** Takes a landing out of the files. Returns those in which the user's later edits were kept in its place. */
 export function restoreFiles(checkout: string, { files }: Landing): string[] {
   const merged = files.map(({ path, before, after }) => ({
     path,
     ...merge(checkout, after, readContent(checkout, path), before),
   }));
+  const reversal = merged.map(({ path, content }) => ({ path, before: null, after: content }));
+  const blocked = reversal.find(({ path, after }) => after && isInTheWay(checkout, path, reversal));
+  if (blocked)
+    throw new UserError(`Files of yours stand where ${blocked.path} was. Move them first. Nothing was changed.`);
   writeContents(checkout, new Map(merged.map(({ path, content }) => [path, content])) satisfies Contents);
   return merged.filter(({ overlap }) => overlap !== undefined).map(({ path }) => path);
 }

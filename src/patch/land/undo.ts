@@ -23,7 +23,8 @@ export interface Undone {
   kept: string[];
 }
 
-function refuseIfShared(checkout: string, { branch, parent }: Landing, commit: string): void {
+/** False when the commit and its branch are gone already, so that the files are no longer ours to change. */
+function isStillThere(checkout: string, { branch, parent }: Landing, commit: string): boolean {
   const short = shortCommit(commit);
   const holders = git(
     checkout,
@@ -47,7 +48,7 @@ function refuseIfShared(checkout: string, { branch, parent }: Landing, commit: s
       )}). ${revert}`,
     );
   const tip = commitOf(checkout, `refs/heads/${branch}`);
-  if (holders.length === 0 && commitOf(checkout, "HEAD") === parent) return;
+  if (holders.length === 0 && commitOf(checkout, "HEAD") === parent && (tip ?? parent) === parent) return false;
   if (holders.length === 0)
     throw new UserError(
       `${short} is on no branch any more, as after an amend or a rebase. Use \`git revert\` on what took its place.`,
@@ -55,6 +56,7 @@ function refuseIfShared(checkout: string, { branch, parent }: Landing, commit: s
   if (tip !== commit || holders.length > 1) throw new UserError(`${short} has been built on. ${revert}`);
   if (branchOf(checkout) !== branch)
     throw new UserError(`${short} is on ${branch}. Run \`git switch ${branch}\` first.`);
+  return true;
 }
 
 /** Takes the last landing back. Each step can be repeated, so a second run finishes what a kill cut short. */
@@ -65,11 +67,11 @@ export function undoLanding(checkout: string, isDryRun: boolean): Promise<Undone
     if (!last?.commit || last.files.length === 0)
       throw new UserError("There is no landing to take back in this checkout.");
     const { proof, commit, parent, from } = last;
-    refuseIfShared(checkout, last, commit);
-    const result = { proof, commit, branch: from ?? null, files: pathsIn(last.files), kept: [] };
+    const isThere = isStillThere(checkout, last, commit);
+    const result = { proof, commit, branch: from ?? null, files: isThere ? pathsIn(last.files) : [], kept: [] };
     if (isDryRun) return result;
-    const kept = unique([...restoreFiles(checkout, last), ...carryToIndex(checkout, commit, parent)]);
-    restoreBranch(checkout, last);
+    const kept = isThere ? unique([...restoreFiles(checkout, last), ...carryToIndex(checkout, commit, parent)]) : [];
+    if (isThere) restoreBranch(checkout, last);
     saveLandings(
       checkout,
       landings.map((each) => (each === last ? { ...each, isUndone: true } : each)),

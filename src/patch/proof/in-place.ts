@@ -41,7 +41,8 @@ const withoutComments = (content: Content | null): string =>
     .trim();
 
 const changesBehaviour = ({ path, without, after }: Withheld): boolean =>
-  kindOf(path) !== "prose" && (without?.mode !== after?.mode || withoutComments(without) !== withoutComments(after));
+  (without ? kindOf(path) !== "prose" : kindOf(path) === "code") &&
+  (without?.mode !== after?.mode || withoutComments(without) !== withoutComments(after));
 
 function proveInPlace(
   failed: Failed,

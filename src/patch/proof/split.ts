@@ -1,21 +1,14 @@
-import { posix } from "node:path";
 import { UserError } from "../../core/errors";
-import { splitNul, tryGit } from "../../core/git";
 import { escapeRegExp } from "../../core/quote";
-import { folderOf, isTest, kindOf, nameOf, stemOf } from "../../instruments/files";
+import { isTest, kindOf, nameOf, stemOf } from "../../instruments/files";
 import { type Content, contentText, type FileChange, type Patch, withText } from "../content";
 import { withNewTests } from "./inline";
+import { definesTests, isTestMaterial, pathsOfCommand } from "./test-material";
 
 // Which part of a patch is the fix. Only the fix is taken away, so all that says what is tested must be on the other side.
 
-const RUNNER_SETTINGS =
-  /(^|\/)((jest|vitest|karma|playwright|cypress|ava)\.(conf|config|setup|workspace)[\w.]*|\.mocharc\.\w+|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml|[^/]+\.(snap|runsettings))$/;
 const BUILD_FILE =
   /(^|\/)((GNU)?[Mm]akefile(\.\w+)?|CMakeLists\.txt|[^/]+\.(cmake|mk|[cf]sproj)|meson\.build|BUILD(\.bazel)?|pom\.xml|build\.gradle(\.kts)?|Rakefile|[Jj]ustfile|Cargo\.toml)$/;
-const DEFINES_TESTS =
-  /\b(test|it|describe|suite|TEST(_\w+)?)(\.\w+)* ?[('"]|\bdef test|\bfunction test|\bfunc Test|#\[test\]|@Test\b|\[(Fact|Test|Theory)\b|^assert\b/m;
-const NOT_THE_PRODUCT = /(^|\/)(scripts?|bench\w*|examples?|tools|docs?)\/|\.config\.\w+$/;
-const INTERPRETER = /^((ba|z|da)?sh|node|bun|deno|tsx|python[\d.]*|ruby|perl|php|pwsh)$/;
 
 export interface Naming {
   command: string[];
@@ -41,32 +34,6 @@ export interface Split {
 export const isNamed = (path: string, names: string[]): boolean =>
   names.some((name) => name === "" || path === name || path.startsWith(`${name}/`));
 
-const definesTests = ({ before, after }: FileChange): boolean => DEFINES_TESTS.test(contentText(after ?? before));
-
-/** Code that is only named like a test, such as a tool's `test` command: the product imports it. */
-function isProductCode(change: FileChange, tree: string): boolean {
-  const { path } = change;
-  if (kindOf(path) !== "code" || !change.before || definesTests(change)) return false;
-  const importers = (reference: string, ...within: string[]): string[] =>
-    splitNul(tryGit(tree, "grep", "-lzE", `(import|require|from|use|include)\\b.*${reference}\\b`, "--", ...within));
-  const stem = escapeRegExp(stemOf(path));
-  const folder = folderOf(path);
-  return [
-    ...(folder ? importers(`\\b${escapeRegExp(nameOf(folder))}[./:]+${stem}`) : []),
-    ...importers(`[ '"]\\./?${stem}`, `:(glob)${folder ? `${folder}/` : ""}*`),
-  ].some((file) => kindOf(file) === "code" && !isTest(file) && !NOT_THE_PRODUCT.test(file));
-}
-
-/** The files that a command runs as scripts, and all the paths that it names. */
-function pathsOfCommand({ command, folder }: Naming, tree: string): { scripts: string[]; named: string[] } {
-  const words = command.join(" ").split(/[\s'"]+/);
-  const pathOf = (word: string): string =>
-    word.startsWith(`${tree}/`) ? word.slice(tree.length + 1) : posix.join(folder, word.replace(/::.*/, ""));
-  const isScript = (at: number): boolean =>
-    at === 0 || /[;&|]$/.test(words[at - 1] ?? "") || INTERPRETER.test(nameOf(words[at - 1] ?? ""));
-  return { scripts: words.filter((_word, at) => isScript(at)).map(pathOf), named: words.map(pathOf) };
-}
-
 function mentions(changes: FileChange[], path: string): boolean {
   const name = kindOf(path) === "code" ? stemOf(path) : nameOf(path);
   const pattern = new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`, "i");
@@ -85,8 +52,18 @@ const isAllTests = ({ without, after }: Withheld): boolean =>
   without?.data !== undefined &&
   contentText(without).trimEnd() === contentText(after).trimEnd();
 
+/** Whether all that changed in a build file is the list of sources, for those that the fix adds or removes. */
+function onlyLists({ before, after }: FileChange, fix: Withheld[]): boolean {
+  const stems = fix.filter((change) => !change.before || !change.after).map(({ path }) => stemOf(path));
+  const rest = (content: Content | null): string =>
+    (contentText(content).match(/[\w./-]+|[^\s\\,'"]/g) ?? [])
+      .filter((word) => !stems.includes(stemOf(word)))
+      .join(" ");
+  return stems.length > 0 && rest(before) === rest(after);
+}
+
 export function splitPatch(patch: Patch, naming: Naming, tree: string): Split {
-  const { scripts, named } = pathsOfCommand(naming, tree);
+  const paths = pathsOfCommand(naming.command, naming.folder, tree);
   const isNamedFix = ({ path }: FileChange): boolean => isNamed(path, naming.fix);
   const countsAsTest = (change: FileChange): boolean => {
     const { path } = change;
@@ -94,7 +71,7 @@ export function splitPatch(patch: Patch, naming: Naming, tree: string): Split {
     if (naming.fix.includes(path) && isTest(path) && definesTests(change))
       throw new UserError(`${path} holds tests, so it cannot be the fix: a changed test proves nothing.`);
     if (naming.fix.includes(path)) return false;
-    return RUNNER_SETTINGS.test(path) || scripts.includes(path) || (isTest(path) && !isProductCode(change, tree));
+    return isTestMaterial(change, paths, tree);
   };
   const plain = patch.filter(countsAsTest);
   const rest = patch.filter((change) => !plain.includes(change));
@@ -102,14 +79,15 @@ export function splitPatch(patch: Patch, naming: Naming, tree: string): Split {
   const isHelper = (change: FileChange): boolean =>
     !change.before &&
     !isNamedFix(change) &&
-    (named.includes(change.path) || mentions(plain, change.path)) &&
+    (paths.named.includes(change.path) || mentions(plain, change.path)) &&
     !mentions(changedCode, change.path);
   const helpers = rest.filter(isHelper);
   const candidates = rest
     .filter((change) => !helpers.includes(change) && (naming.fix.length === 0 || isNamedFix(change)))
     .map((change) => withheld(change, naming.command.join(" ")));
   const fix = candidates.filter((change) => !isAllTests(change));
-  const isBuild = ({ path }: FileChange): boolean => BUILD_FILE.test(path) && !naming.fix.includes(path);
+  const isBuild = (change: FileChange): boolean =>
+    BUILD_FILE.test(change.path) && !naming.fix.includes(change.path) && !onlyLists(change, fix);
   return {
     fix: fix.filter((change) => !isBuild(change)),
     build: fix.filter(isBuild),

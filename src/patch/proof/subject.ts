@@ -10,6 +10,7 @@ import type { Patch } from "../content";
 import { openBaseline } from "../open-runs";
 import { type Scratch, scratchAround } from "../scratch/store";
 import { baselineOf, changesIn, isLitter } from "../scratch/work";
+import { leftBehind } from "./left-behind";
 import { isNamed, type Naming } from "./split";
 
 /** A patch to prove, and the tree that it is proven on. */
@@ -22,6 +23,8 @@ export interface Subject {
   patch: Patch;
   /** What test runs left in the tree. Both sides start without it. */
   dropped: Patch;
+  /** What the patch names but would land without. Both sides start without that too. */
+  leftBehind: Patch;
   naming: Naming;
 }
 
@@ -83,13 +86,15 @@ export function subjectOf({ command, base, fix, tests }: Asked, machine: Machine
   const isPart = (path: string): boolean =>
     !path.startsWith(`${PROJECT_FOLDER}/`) &&
     (Boolean(scratch) || fix.length === 0 || isTest(path) || isNamed(path, [...naming.fix, ...naming.tests]));
+  const patch = patchOf(work.filter(isPart), tree, baseline, checkout);
   return {
     tree,
     checkout,
     scratch,
     base: baseline.commit,
     uncommitted: [...Object.keys(baseline.uncommitted), ...work.filter((path) => !isPart(path))],
-    patch: patchOf(work.filter(isPart), tree, baseline, checkout),
+    patch,
+    leftBehind: scratch ? leftBehind(scratch, patch, dropped.filter(isLitter)) : [],
     dropped: patchOf(
       dropped.filter((path) => !isLitter(path)),
       tree,

@@ -122,12 +122,21 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
   const unproven = { proven: false, base, without: null, with: null, suite: null, notes: [], record: null };
   if (split.fix.length + split.build.length === 0) {
     const changed = patch.length > 0 ? `only ${plural(patch.length, "test file")}` : "nothing";
-    return { ...unproven, ...filesOf([]), reason: `${changed} changed since ${base}, so there is no fix to prove` };
+    const hint = patch.length > 0 ? "; if one is part of the product, name it with --fix" : "";
+    return {
+      ...unproven,
+      ...filesOf([]),
+      reason: `${changed} changed since ${base}, so there is no fix to prove${hint}`,
+    };
   }
 
   using ground = new ProvingGround(tree, checkout, proving);
   const run: Runner = (overlay, command = naming.command) =>
-    ground.run(command, naming.folder, new Map([...overlayOf(subject.dropped, "before"), ...overlay]));
+    ground.run(
+      command,
+      naming.folder,
+      new Map([...overlayOf([...subject.dropped, ...subject.leftBehind], "before"), ...overlay]),
+    );
   let fix = split.fix;
   const hasCode = fix.some(({ path }) => kindOf(path) !== "prose") || split.build.length === 0;
   let tried = hasCode ? await trial(run, subject, fix, false, proving.repeat) : undefined;
@@ -145,7 +154,12 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
     without,
     with: fixed ?? null,
     suite: suite?.checked ?? null,
-    notes: ground.notes,
+    notes: [
+      ...ground.notes,
+      ...pathsIn(subject.leftBehind).map(
+        (path) => `${path} is ignored and cannot land, so both sides ran without your change to it.`,
+      ),
+    ],
   };
   if (reason || !fixed || proving.isRepetition) return { ...found, proven: !reason };
   const record = recordProof(proving.machine, {
@@ -169,7 +183,7 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
 /** Proves a patch once more, on a copy of the checkout that holds nothing else of the agent's. */
 export function proveAgain(proof: Proof, copying: Copying): Promise<Verified> {
   const { runs, failures } = proof.without;
-  const subject = { ...proof, tree: proof.checkout, scratch: undefined, dropped: [] };
+  const subject = { ...proof, tree: proof.checkout, scratch: undefined, dropped: [], leftBehind: [] };
   return verifyFix(subject, {
     ...copying,
     repeat: failures < runs ? runs * 2 : 1,

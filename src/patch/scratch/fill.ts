@@ -8,12 +8,11 @@ import { type Machine, ownTempFolder } from "../../core/machine";
 import { isInside, readRecord, realPath, slashed, statOf } from "../../core/read";
 import { firstFew, unique } from "../../core/values";
 import { removeTree, saveRecord } from "../../core/write";
-import { takeBaseline } from "../baseline";
 import { borrowHistory } from "./history";
 import { CannotCopy, type Mark, type Mirrored, mirror } from "./mirror";
 import { Relocation } from "./relocate";
 import { markEmpty, recordOf, type Scratch } from "./store";
-import { baselineOf, holdsWork } from "./work";
+import { baselineOf, holdsWork, startAfresh } from "./work";
 
 const DEFAULT_LIMIT = 10 * 2 ** 30;
 /** The kernel stamps files from a clock that lags by a tick. */
@@ -120,7 +119,7 @@ export function fill(scratch: Scratch, copying: Copying, renews: boolean): Promi
     if (baselineOf(scratch) && !renews) return [];
     if (holdsWork(scratch)) return [`Scratch ${scratch.id} holds work that has not landed, so it was left as it is.`];
     const notes = refresh(scratch, copying, lock);
-    saveRecord(recordOf(scratch, "baseline"), takeBaseline(scratch.path));
+    startAfresh(scratch);
     return notes;
   };
   return withLock(recordOf(scratch, "lock"), work, copying.seconds * 1000);

@@ -28,7 +28,7 @@ import { baselineOf, holdsWork, isFree, workScratches } from "./work";
 
 const EXPIRY_MS = 7 * 24 * 3600_000;
 
-export type ScratchState = "busy" | "holds work" | "proven" | "leased" | "proving" | "free";
+export type ScratchState = "busy" | "holds work" | "proven" | "leased" | "for verify" | "free";
 
 /** The checkout that a command is about, also when it is typed in a scratch. */
 export const checkoutAt = (machine: Machine): string =>
@@ -36,7 +36,7 @@ export const checkoutAt = (machine: Machine): string =>
 
 export function stateOf(scratch: Scratch, machine: Machine): ScratchState {
   if (isBusy(scratch)) return "busy";
-  if (scratch.proves) return "proving";
+  if (scratch.proves) return "for verify";
   if (!holdsWork(scratch)) return leaseOf(scratch) ? "leased" : "free";
   if (!existsSync(scratch.checkout)) return "holds work";
   const proof = proofsOf(machine, scratch.checkout).find((each) => scratchOf(machine, each)?.id === scratch.id);

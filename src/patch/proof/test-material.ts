@@ -1,0 +1,78 @@
+import { posix } from "node:path";
+import { splitNul, tryGit } from "../../core/git";
+import { escapeRegExp } from "../../core/quote";
+import { folderOf, isTest, kindOf, nameOf, sourceText, stemOf } from "../../instruments/files";
+import { contentText, type FileChange } from "../content";
+
+// Whether a changed file says what is tested, so that changing it can make a test pass with nothing mended.
+
+const RUNNER_SETTINGS =
+  /(^|\/)((jest|vitest|karma|playwright|cypress|ava)\.(conf|config|setup|workspace)[\w.]*|\.mocharc\.\w+|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml|[^/]+\.(snap|runsettings))$/;
+const DEFINES_TESTS =
+  /\b(test|it|describe|suite|TEST(_\w+)?)(\.\w+)* ?[('"]|\bdef test|\bfunction test|\bfunc Test|#\[test\]|@Test\b|\[(Fact|Test|Theory)\b|^assert\b/m;
+const NOT_THE_PRODUCT = /(^|\/)(scripts?|bench\w*|examples?|tools|docs?)\/|\.config\.\w+$/;
+const INTERPRETER = /^((ba|z|da)?sh|node|bun|deno|tsx|python[\d.]*|ruby|perl|php|pwsh)$/;
+const SUPPORT =
+  /(^|\/)(__mocks__|mocks?|_?_?fixtures_?_?|golden|test[-_]?(utils?|helpers?|support|data)|testutils?)[/.]|(^|\/)x?t\/.*\.t$/i;
+const CASES =
+  /(?<!(^|\/)(package|composer|manifest|tsconfig|requirements))\.(jsonl?|[ct]sv|txt|ya?ml|golden|expected|out)$/;
+const ASSERTS = /\bassert|\bexpect|\bFAIL/;
+
+export const definesTests = ({ before, after }: FileChange): boolean =>
+  DEFINES_TESTS.test(contentText(after ?? before));
+
+/** Code that is only named like a test, such as a tool's `test` command: the product imports it. */
+function isProductCode(change: FileChange, tree: string): boolean {
+  const { path } = change;
+  if (kindOf(path) !== "code" || !change.before || definesTests(change)) return false;
+  const importers = (reference: string, ...within: string[]): string[] =>
+    splitNul(tryGit(tree, "grep", "-lzE", `(import|require|from|use|include)\\b.*${reference}\\b`, "--", ...within));
+  const stem = escapeRegExp(stemOf(path));
+  const folder = folderOf(path);
+  return [
+    ...(folder ? importers(`\\b${escapeRegExp(nameOf(folder))}[./:]+${stem}`) : []),
+    ...importers(`[ '"]\\./?${stem}`, `:(glob)${folder ? `${folder}/` : ""}*`),
+  ].some((file) => kindOf(file) === "code" && !isTest(file) && !NOT_THE_PRODUCT.test(file));
+}
+
+/** Data that a test already read, and that nothing else names. */
+function isReadOnlyByTests({ path, before }: FileChange, tree: string): boolean {
+  if (!before || !CASES.test(path)) return false;
+  const readers = splitNul(tryGit(tree, "grep", "-lzF", "-e", nameOf(path), "HEAD"))
+    .map((file) => file.slice("HEAD:".length))
+    .filter((file) => file !== path && kindOf(file) !== "prose");
+  return readers.length > 0 && readers.every(isTest);
+}
+
+export interface CommandPaths {
+  /** The files that the command runs as scripts, and those that a package script or a Makefile may run for it. */
+  scripts: string[];
+  indirect: string[];
+  named: string[];
+}
+
+export function pathsOfCommand(command: string[], folder: string, tree: string): CommandPaths {
+  const wordsOf = (text: string): string[] => text.split(/[\s'"]+/);
+  const pathOf = (word: string): string =>
+    word.startsWith(`${tree}/`) ? word.slice(tree.length + 1) : posix.join(folder, word.replace(/::.*|^@/, ""));
+  const scriptsIn = (all: string[]): string[] =>
+    all
+      .filter((word) => !word.startsWith("-"))
+      .filter(
+        (_word, at, words) =>
+          at === 0 || /[;&|]$/.test(words[at - 1] ?? "") || INTERPRETER.test(nameOf(words[at - 1] ?? "")),
+      )
+      .map(pathOf);
+  const words = wordsOf(command.join(" "));
+  const recipes = Object.entries({ "package.json": /^(p?npm|yarn|bun)$/, Makefile: /^make$/ })
+    .filter(([, runner]) => words.some((word) => runner.test(word)))
+    .map(([name]) => sourceText(tree, posix.join(folder, name)).replace(/\n\t@?|": *"/g, "; "));
+  return { scripts: scriptsIn(words), indirect: scriptsIn(wordsOf(recipes.join("\n"))), named: words.map(pathOf) };
+}
+
+export function isTestMaterial(change: FileChange, { scripts, indirect }: CommandPaths, tree: string): boolean {
+  const { path, before } = change;
+  if (RUNNER_SETTINGS.test(path) || scripts.includes(path)) return true;
+  if (indirect.includes(path) && ASSERTS.test(contentText(before))) return true;
+  return isTest(path) || SUPPORT.test(path) ? !isProductCode(change, tree) : isReadOnlyByTests(change, tree);
+}
