@@ -6,6 +6,7 @@ import { UserError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { listFolder, readText } from "../core/read";
 import { atLeast, PRODUCT, type ReportFormat } from "../core/roles";
+import { readWritten } from "../core/text";
 import { unique } from "../core/values";
 import { parseYaml, type YamlFile } from "../core/yaml-file";
 import {
@@ -46,7 +47,7 @@ function readFolder(folder: string, ending: RegExp): SourceFile[] {
   const files = listFolder(folder)
     .filter((name) => ending.test(name))
     .map((name) => join(folder, name));
-  return files.map((file) => ({ file, text: readText(file) ?? "" }));
+  return files.map((file) => ({ file, text: readWritten(file) }));
 }
 
 export const readSources = (folder: string): Sources => ({

@@ -115,14 +115,20 @@ export function parseInvocation(
       { type: type === "boolean" ? ("boolean" as const) : ("string" as const), ...(short && { short }) },
     ]),
   );
-  const { tokens, positionals: operands } = parseArgs({
-    args,
+  // A report may open with a list item, or with the flag that it is about. No flag has a space in its name.
+  const isSentence = (arg: string): boolean =>
+    /^-[^=]*\s/.test(arg) && !Object.values(flags).some(({ type, short }) => type === "string" && short === arg[1]);
+  const { tokens } = parseArgs({
+    args: args.map((arg) => (isSentence(arg) ? "text" : arg)),
     options,
     strict: false,
     tokens: true,
     allowPositionals: true,
   });
-  const given = tokens.filter((token) => token.kind === "option");
+  const operands = tokens.flatMap(({ kind, index }) => (kind === "positional" ? (args[index] ?? "") : []));
+  const given = tokens
+    .filter((token) => token.kind === "option")
+    .map((token) => (token.inlineValue === false ? { ...token, value: args[token.index + 1] } : token));
   const unknown = given.find((token) => !Object.hasOwn(flags, token.name));
   if (unknown) {
     const hint = shape.startsWith("--")

@@ -5,7 +5,7 @@ import { rulesFor } from "../config/rules";
 import { UsageError } from "../core/errors";
 import type { Tool } from "../core/event";
 import { denialText } from "../core/event";
-import { ACCESS_LEVELS } from "../core/roles";
+import { ACCESS_LEVELS, PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import { protectedRoots } from "../hook/context";
 import { command, JSON_FLAG } from "./command";
@@ -41,7 +41,9 @@ export const explain = command({
   async run({ flags, operands, machine }) {
     const roots = protectedRoots(machine.cwd, undefined, machine);
     const root = roots[0] ?? machine.cwd;
-    const known = flags.agent ? roleNamed(flags.agent, root) : strangerRole("the agent");
+    const known = flags.agent
+      ? (roleNamed(flags.agent, root) ?? roleNamed(`${PRODUCT}-${flags.agent}`, root))
+      : strangerRole("the agent");
     if (!known) throw new UsageError(`${flags.agent} is not a crew agent.`);
     const actor = { ...known, access: flags.access ?? known.access, lands: Boolean(known.members) };
     const tool: Tool = {

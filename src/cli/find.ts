@@ -23,6 +23,7 @@ const linesOf = ({ name, definitions, uses, omitted }: Found): string[] =>
   definitions.length + uses.length === 0
     ? [`Nothing mentions ${name}.`]
     : [
+        ...(definitions.length === 0 ? [`(no definition of ${name} was found)`] : []),
         ...grouped(`${name} is defined`, definitions),
         ...grouped(`${name} is used`, uses),
         ...(omitted > 0 ? [`(left out: ${plural(omitted, "more line")})`] : []),

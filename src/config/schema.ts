@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { UserError } from "../core/errors";
-import { readText, statOf } from "../core/read";
+import { statOf } from "../core/read";
 import { TIERS } from "../core/roles";
+import { readWritten } from "../core/text";
 import { choice, count, flag, formatVersion, list, parseYaml, section, text } from "../core/yaml-file";
 import { HOST_IDS } from "../hosts/registry";
 import { configFile } from "./file";
@@ -66,7 +67,7 @@ export const defaultConfig = (): Config => v.parse(configSchema, {});
 export function loadConfig(folder: string, options: { isProject: boolean; agents?: string[] | undefined }): Config {
   const file = configFile(folder);
   if (statOf(file) && !existsSync(file)) throw new UserError(`${file} is a link to a file that is not there.`);
-  const { value, problem } = parseYaml(readText(file) ?? "", file, configSchema);
+  const { value, problem } = parseYaml(readWritten(file), file, configSchema);
   const { commands, tools } = value.guard.allow;
   if (options.isProject && commands.length + tools.length > 0) {
     throw problem(["guard", "allow"], "a repository's config may only deny; move this to your own config");

@@ -24,7 +24,7 @@ const PASSWORD = "pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret";
 const KEY = "token|(?:api|access|private|account|secret|auth|signing|encryption|license)[_.-]?key|credentials?";
 const LABEL = `(?:${PASSWORD}|${KEY})`;
 /** A value that is no placeholder, and no name that code or a schema would put there. */
-const LITERAL = String.raw`(?![$<[{%*&!|>/~]|[a-z_.]{0,40}${LABEL}[a-z_]{0,40}(?![^\s"',;)])|(?:true|false|null|none|nil|undefined|str(?:ing)?|required|optional|missing|invalid|expired|enabled|disabled)\b|(?:self|this|os|process|settings|config|env|args|var)\.)`;
+const LITERAL = String.raw`(?![$<[{%*&!|>/~]|[a-z_.]{0,40}${LABEL}[a-z_]{0,40}(?![^\s"',;)[])|(?:true|false|null|none|nil|undefined|str(?:ing)?|required|optional|missing|invalid|expired|enabled|disabled)\b|(?:self|this|os|process|settings|config|env|args|var)\.)`;
 
 /** In source code only a quoted value counts, and only one that looks random. */
 export const IN_CODE = [
@@ -34,16 +34,25 @@ export const IN_CODE = [
   ),
 ];
 
+/** A parser's token is a word, or a chain of names. */
+const PARSER_TOKEN = String.raw`(?!token["']? ?[:=] ?["']?[a-z_]{1,15}(?:\.[a-z_]{1,15}){0,5}(?![^\s"',;)]))`;
+
 /** In logs and settings. */
 export const LABELLED = [
-  new RegExp(String.raw`${LABEL}\\?["']? ?[:=] ?\\?(["'])((?![$<[{%])[^"'\\\n]{6,200})\\?\1`, "dgi"),
+  new RegExp(
+    String.raw`${PARSER_TOKEN}(?<!\? ["'])${LABEL}\\?["']? ?[:=] ?\\?(["'])((?![$<[{%])[^"'\\\n]{6,200})\\?\1`,
+    "dgi",
+  ),
   /(?:--(?:password|token|secret|api-key) +|;\s?pwd=|<(?:password|secret|token|api-?key)>|\bsshpass -p ?|\bmysql\w* [^\n]{0,200}? -p|\bmachine \S+\s+login \S+\s+password )((?![$<[{%-])[^\s"'<;]{6,})/dgi,
   /\b(?:curl|http|wget)\b(?:[^\n]|\\\n){0,500}? (?:-[a-zA-Z]{0,5}[uU] ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[^\s:"']{0,100}:((?!\$)[^\s"']+)/dg,
   /\bcookie: *([^\s=]{1,100}=[^\r\n"']{8,4000})/dgi,
-  new RegExp(String.raw`(?:${LABEL}|\bsig)(?:=|: (?=\S*\d))(${LITERAL}[^\s"'&,;()]{6,})(?![^\s"'&,;)])`, "dgi"),
+  new RegExp(
+    String.raw`(?:${LABEL}|\bsig(?==\S{16}))(?:=|: (?=\S*\d))(${LITERAL}[^\s"'&,;()]{6,})(?![^\s"'&,;)])`,
+    "dgi",
+  ),
   // A line of INI, YAML or a properties file.
   new RegExp(
-    String.raw`(?:${PASSWORD}|(?:${KEY})(?=[ \t]*[:=][ \t]*(?:\S{16}|\S*\d)))(?<=^[ \t-]{0,40}[\w.-]{0,80})[ \t]*[:=][ \t]*(${LITERAL}[^\s"'(]{3,}[^\s"'(,;:{])[ \t]*(?: [#;].*)?\r?$`,
+    String.raw`(?:${PASSWORD}|${PARSER_TOKEN}(?:${KEY})(?=[ \t]*[:=][ \t]*(?:\S{16}|\S*\d)))(?<=^[ \t-]{0,40}[\w.-]{0,80})[ \t]*[:=][ \t]*(${LITERAL}[^\s"'(]{3,}[^\s"'(,;:{])[ \t]*(?: [#;].*)?\r?$`,
     "dgim",
   ),
   new RegExp(String.raw`\$\{[\w.-]{0,80}${LABEL}\w{0,40}:[-=]?((?![$?+-])[^\s}]{6,})\}`, "dgi"),

@@ -5,9 +5,9 @@ import { escapeRegExp } from "../core/quote";
 import { findRepository } from "../core/read";
 import { redact } from "../core/redact";
 import { clip } from "../core/values";
-import { isHandWritten, isTest, kindOf, sourceText } from "./files";
+import { isHandWritten, isTest, kindOf, sourceText, stemOf } from "./files";
 import { cachedDefinitions } from "./syntax/cache";
-import { enclosing } from "./syntax/definitions";
+import { type Definition, enclosing } from "./syntax/definitions";
 
 const SHOWN = { files: 25, definitions: 12, uses: 40, usesInFile: 8 };
 
@@ -47,15 +47,23 @@ function search(root: string, words: string[]): Hit[] {
   }));
 }
 
+/** A field, a constant or an enum's member, which outlines leave out. It is declared outside any function. */
+function declaresMember(text: string, word: string, holder: Definition | undefined): boolean {
+  if (new RegExp(`^\\s*(attr_\\w+ .*:|#\\s*define +)${word}\\b`).test(text)) return true;
+  const declaration = `^\\s*([\\w<>[\\]*&?:.,]+ +)*[$#*&]?${word}[?!]?\\s*(=(?!=)|[:,;]|$)|^\\s*${word}( +[\\w*[]|\\(.*\\)[,;]$)`;
+  return Boolean(holder?.isType) && new RegExp(declaration).test(text.slice(0, 200));
+}
+
 /** Product code first, and in that the files that seem to define the name, since only so many are parsed. */
-function byPromise(hits: Hit[], word: string): [string, Hit[]][] {
+function byPromise(hits: Hit[], word: string, owner: string): [string, Hit[]][] {
   const defining = new RegExp(
     `(\\b(def|class|function|func|fn|fun|struct|enum|trait|interface|type|const|module)\\b[^=]*|^\\s*(\\w[\\w<>\\[\\]*&:, ]* \\**)?)\\b${word}\\b.*[{:]\\s*$|^${word} *=`,
   );
   const weightOf = ([path, own]: [string, Hit[]]): number =>
     Number(kindOf(path) !== "code") * 4 +
     Number(!own.some(({ text }) => defining.test(text.slice(0, 200)))) * 2 +
-    Number(isTest(path)) * 1.5;
+    Number(isTest(path)) * 1.5 -
+    Number(stemOf(path).replace(/[_-]/g, "").toLowerCase() === owner.toLowerCase()) * 2;
   return [...Map.groupBy(hits, ({ path }) => path)]
     .filter(([path]) => isHandWritten(path))
     .map((file) => ({ file, weight: weightOf(file) }))
@@ -76,18 +84,25 @@ export async function findNames(root: string, names: string[], machine: Machine)
     const files = byPromise(
       hits.filter(({ text }) => pattern.test(text)),
       escapeRegExp(word),
+      dotted(name).split(".").at(-2) ?? word,
     );
+    const isMeant = (path: string): boolean => `.${path}`.endsWith(`.${dotted(name)}`);
     const definitions: Mention[] = [];
     const uses: Mention[] = [];
     for (const [path, own] of files.slice(0, SHOWN.files)) {
       const known = await cachedDefinitions(path, sourceText(root, path), cache);
       let shown = 0;
       for (const { line, text } of own) {
-        const defined = known.find((each) => each.line === line && `.${each.path}`.endsWith(`.${dotted(name)}`));
+        const whole = known.find((each) => each.line === line && isMeant(each.path));
+        const holder = whole ?? enclosing(known, line);
+        const defined =
+          whole ||
+          (holder?.line !== line &&
+            isMeant(`${holder?.path}.${word}`) &&
+            declaresMember(text, escapeRegExp(word), holder));
         const list = defined ? definitions : uses;
         if (defined ? list.length >= SHOWN.definitions : list.length >= SHOWN.uses || ++shown > SHOWN.usesInFile)
           continue;
-        const holder = defined ?? enclosing(known, line);
         const within = holder ? { path: holder.path, start: holder.start, end: holder.end } : null;
         list.push({ path, line, text: clip(redact(text.trim(), kindOf(path) === "code"), 140), within });
       }

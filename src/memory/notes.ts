@@ -19,14 +19,18 @@ export interface Note {
 
 export const memoryFolder = (root: string): string => join(root, PROJECT_FOLDER, "memory");
 
-const NOTE_LINE = new RegExp(`^\\s*[-*] +(?:\\*{0,2}(${NOTE_KINDS.join("|")})\\*{0,2}:\\*{0,2} +)?(\\S.*)`, "i");
+const LIST_MARK = /^\s*(?:[-*+]|\d+[.)]) +/;
+const NOTE_LINE = new RegExp(
+  `${LIST_MARK.source}(?:\\*{0,2}(${NOTE_KINDS.join("|")})\\*{0,2}:\\*{0,2} +)?(\\S.*)`,
+  "i",
+);
 
 /** A heading, a comment, a blank line or a mark of a merge conflict. */
 const NO_NOTE = /^\s*(#|<!--|$)|^[<=>]{7}/;
 
 export const defaultKind = (owner: string): NoteKind => (owner === TEAM ? "decision" : "learned");
 
-export const isListItem = (block: string): boolean => /^\s*[-*] /.test(block);
+export const isListItem = (block: string): boolean => LIST_MARK.test(block);
 
 /** Cuts a file into list items, paragraphs and other lines. An item keeps its sub-items and its fenced code. */
 export function blocksOf(text: string): string[] {

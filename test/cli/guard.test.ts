@@ -89,6 +89,13 @@ test.each([
   expect(await denial(place, toolCall(INVESTIGATOR, "ls"))).toContain("config.yaml");
 });
 
+test("a config that PowerShell saved as UTF-16 keeps its rules", async () => {
+  const place = world();
+  place.put("~/.config/away-team/config.yaml", Buffer.from("\uFEFFguard: { deny: { commands: [ls] } }\r\n", "utf16le"));
+  const said = (command) => denial(place, toolCall(INVESTIGATOR, command));
+  expect([await said("ls"), await said("pwd")]).toEqual([expect.any(String), undefined]);
+});
+
 test("a payload with no agent passes a shared hook, and fails an agent's own", async () => {
   const place = world();
   const call = toolCall(undefined, "rm -rf src");
@@ -149,7 +156,7 @@ test("the user's config allows and denies; a repository's only denies; a broken 
 
 test("explain shows the same reasoning", async () => {
   const place = world();
-  const { allowed, reason } = await place.json(["explain", "--agent", INVESTIGATOR, "npm test > out.log"]);
+  const { allowed, reason } = await place.json(["explain", "--agent", "investigator", "npm test > out.log"]);
   expect([allowed, reason]).toEqual([false, await denial(place, toolCall(INVESTIGATOR, "npm test > out.log"))]);
 });
 

@@ -13,6 +13,24 @@ test("find gives definitions, then uses under what holds them", async () => {
   expect(await place.cli("find absent")).toMatchObject({ code: 1, out: "Nothing mentions absent.\n" });
 });
 
+test.each([
+  ["A.java", "enum A {\n  KUMQUAT,\n}\nclass B {\n  int f() {\n    int KUMQUAT = 1;\n  }\n}\n"],
+  ["a.py", "class A:\n    KUMQUAT = 1\n    def f(self):\n        KUMQUAT = 2\n"],
+  ["a.go", "type A struct {\n  KUMQUAT bool\n}\nfunc f() {\n  KUMQUAT = 1\n}\n"],
+  ["a.rs", "struct A {\n  pub KUMQUAT: usize,\n}\n"],
+  ["a.rb", "class A\n  attr_reader :KUMQUAT\nend\n"],
+  ["a.c", "typedef enum {\n  KUMQUAT,\n} A;\n"],
+])("find knows a member in %s, also from its cache", async (name, text) => {
+  const place = world({ files: { [name]: text } });
+  for (const asked of ["KUMQUAT", "A.KUMQUAT"])
+    expect((await place.json(["find", asked])).names[0].definitions.map(({ line }) => line)).toEqual([2]);
+  expect(await place.ok("find B.KUMQUAT")).toStartWith("(no definition of B.KUMQUAT was found)");
+});
+
+test.each(["- kumquat is wrong", "--kumquat is ignored"])("the report %j is text, not a flag", async (report) => {
+  expect((await world({ files: { "a.js": "kumquat" } }).json(["brief", report])).files[0].path).toBe("a.js");
+});
+
 test("edit makes all of its changes or none, only in a scratch, in the file's own line endings", async () => {
   const place = world({ files: { a: "one\r\ntwo\r\ntwo more\r\n" } });
   const { id, path } = await place.json("scratch");
@@ -55,6 +73,10 @@ test("bisect finds a good commit itself, keeps the repro script, and skips what 
   expect([place.snapshot(place.repo), place.snapshot(place.path(".git"))]).toEqual(before);
   expect((await place.cli("bisect --good HEAD~1 -- sh repro.sh")).err).toContain("does not pass at HEAD~1");
   expect((await place.cli("bisect -- true")).err).toContain("does not fail");
+  expect((await place.cli("bisect --good nope -- sh repro.sh")).err).toContain("names no commit");
+  expect((await place.cli("bisect -- absent-tool")).err).toContain("command not found");
+  place.commit({ "test/fee.sh": place.read("repro.sh") });
+  expect(await place.ok("bisect -- sh test/fee.sh")).toContain("Step 4\n");
 });
 
 test.each([
@@ -199,7 +221,8 @@ test("redact knows settings files, Secrets, curl and vendors, also in UTF-16", a
     "apiVersion: v1\ndata:\n  url: aHVuhunter\nkind: Secret\n---",
   ];
   const plain =
-    "password: ${PASSWORD}\npassword: required\ndocker run -u 1000:1000 a\nnpm_config_user_agent_of_this_shell\ntoken = next_token\n";
+    "password: ${PASSWORD}\npassword: required\ndocker run -u 1000:1000 a\nnpm_config_user_agent_of_this_shell\ntoken = next_token\n" +
+    "token: 'identifier'\ntoken = tokens[i]\nlast_token = state.items.last_one\nsig=SIGTERM;\nok ? 'pass' : 'process'\n";
   const text = `${secrets.join("\n")}\n${plain}`;
   for (const input of [text, Buffer.from(`\uFEFF${text}`, "utf16le")]) {
     const out = await world().ok("redact", { input });

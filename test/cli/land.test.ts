@@ -128,6 +128,43 @@ test("undo keeps later edits, and refuses once the commit is shared", async () =
   ]);
 });
 
+test("an edit that is saved while the hooks run outlives a failed land, and an undo", async () => {
+  const place = await proven();
+  place.hook("pre-commit", "echo typed >> fee; exit 1");
+  const [, folder] = /saved in (.*)\./.exec((await place.cli("land")).err);
+  expect([place.state(), place.read(join(folder, "fee"))]).toEqual([place.before, expect.stringContaining("typed")]);
+  place.hook("pre-commit", "echo typed >> fee");
+  await place.ok("land");
+  await place.ok("undo");
+  expect(place.read("fee")).toMatch(/^fee=0[\s\S]*typed/);
+});
+
+test("undo leaves a folder that has taken a file's place", async () => {
+  const place = await proven();
+  await place.ok("land");
+  place.put("old/mine", "work");
+  expect([(await place.cli("undo")).err, place.read("old/mine")]).toEqual([
+    expect.stringContaining("Move them first"),
+    "work",
+  ]);
+});
+
+test("undo leaves a branch whose commit was amended", async () => {
+  const place = await proven();
+  await place.ok("land");
+  place.git("commit", "-qa", "--amend", "-m", "Mine");
+  place.git("switch", "-q", "main");
+  expect([(await place.cli("undo")).code, place.git("branch", "-v")]).toEqual([1, expect.stringContaining("Mine")]);
+});
+
+test("what is done in a scratch after its patch has landed is work", async () => {
+  const place = await proven();
+  await place.ok("land");
+  place.put(join(place.scratch, "more"), "work");
+  expect((await place.json("scratch")).path).not.toBe(place.scratch);
+  expect(place.read(join(place.scratch, "more"))).toBe("work");
+});
+
 test("a kill before or after any git command of land loses nothing, and the next land finishes", async () => {
   const place = await proven();
   const count = place.put("~/count", "");

@@ -237,6 +237,12 @@ test("doctor does not run a hook or a launcher that a clone has changed", async 
   expect(place.has("ran")).toBe(false);
 });
 
+test("doctor passes for a crew whose agent may read only through redact", async () => {
+  const place = world();
+  await place.ok("install --target claude --crew workers --yes");
+  expect((await place.json("doctor")).ok).toBe(true);
+});
+
 test("doctor fails on an old host and on BUN_OPTIONS", async () => {
   const place = world();
   await place.ok("install --target claude --yes");

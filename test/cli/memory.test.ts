@@ -43,6 +43,11 @@ test("with 500 notes an agent still loads a bounded amount, and can search the r
   expect(await place.ok("memory show --agent investigator m3x")).toContain("m3x");
 });
 
+test("each item of a list is a note, whatever its mark", async () => {
+  const place = world({ files: { [TEAM]: "1. One\n2) learned: Two\n+ Three\n* Four\n" } });
+  expect(await place.ok("memory show")).toMatch(/decision: Four\n- decision: Three\n- learned: Two\n- decision: One\n/);
+});
+
 test("compact merges and archives, keeps comments and line endings, and deletes nothing", async () => {
   const notes = `\uFEFF# Mine\n<!-- keep -->\n${numbered(260)}* Learned: Module m259x keeps its own cache\n  of prices.\n- ruled-out: module m259x keeps its own cache of prices\n`;
   const place = world({ files: { [OWN]: notes.replaceAll("\n", "\r\n") } });

@@ -51,6 +51,48 @@ test("work in a scratch is proven there, less what test runs dropped, and is nev
   expect([await states(place), place.git("status", "--short")]).toEqual([[], ""]);
 });
 
+test.each(["branch mine", "stash -uq"])("git %s in a scratch is work", async (command) => {
+  const place = shop();
+  const { id, path } = await place.json("scratch");
+  if (command.startsWith("stash")) place.put(join(path, "notes.md"), "work");
+  place.git("-C", path, ...command.split(" "));
+  expect(await place.ok("scratch --clean")).toContain(`Kept ${id}`);
+});
+
+test("an ignored file is no part of a proof or of its patch", async () => {
+  const place = shop();
+  place.commit({ "fee.sh": "" });
+  place.put(".env", "KEY=1");
+  const { id, path } = await place.json("scratch");
+  place.put(join(path, ".env"), "KEY=2");
+  place.put(join(path, "fee.sh"), "cat .env");
+  place.put(join(path, "test/fee.sh"), '[ "$(sh fee.sh)" = KEY=2 ]');
+  const refused = await place.cli(`verify --in ${id} -- sh test/fee.sh`);
+  expect([refused.code, refused.out + refused.err]).toEqual([1, expect.stringContaining(".env cannot land")]);
+
+  place.put(join(path, "fee.sh"), "");
+  rmSync(join(path, "test/fee.sh"));
+  place.put(join(path, ".gitignore"), "build/\n");
+  place.put(join(path, "src/cart.js"), FIXED_CART);
+  place.put(join(path, "test/cart.test.js"), REGRESSION_TEST);
+  await place.ok(`verify --in ${id} --repeat 1 -- node --test`);
+  await place.ok("land");
+  expect([place.git("ls-files", ".env"), place.read(".env")]).toEqual(["", "KEY=1"]);
+});
+
+test("a patch lands on files that were checked out before their line endings were set", async () => {
+  const place = shop();
+  place.put(".gitattributes", "*.js text eol=crlf\n");
+  place.git("add", ".gitattributes");
+  place.git("commit", "-qm", "Set line endings");
+  const { id, path } = await place.json("scratch");
+  place.put(join(path, "src/cart.js"), FIXED_CART);
+  place.put(join(path, "test/cart.test.js"), REGRESSION_TEST);
+  await place.ok(`verify --in ${id} --repeat 1 -- node --test`);
+  await place.ok("land");
+  expect(place.read("src/cart.js")).toBe(FIXED_CART);
+});
+
 test("what is left out, and a link that leads out, are named", async () => {
   const place = shop();
   place.put("build/big", "1");

@@ -32,6 +32,7 @@ const C = {
   "cart.c": "int total(const int *p, int n) { int s = 0; for (int i = 1; i < n; i++) s += p[i]; return s; }\n",
   Makefile: "check:\n\tcc -o run cart.c tests/cart.c\n\t./run\n",
 };
+const C_TEST = "int total(const int *, int);\nint main(void) { int p[] = {2, 3}; return total(p, 2) != 5; }\n";
 const pyCart = (doc, body) => `def total(prices):\n${doc}    return ${body}\n`;
 const doctest = (prices, sum) => `    """Adds up.\n\n    >>> total(${prices})\n    ${sum}\n    """\n`;
 
@@ -107,6 +108,24 @@ const TRUE = {
   "a new script beside the fix": {
     changes: { ...FIX, "package.json": scripts({ test: "node --test", cart: "node --test test/cart.test.js" }) },
     args: "-- npm run cart",
+  },
+  "a fix that adds a file to the build": {
+    base: { ...C, "tests/cart.c": C_TEST },
+    changes: {
+      "sum.c": "int sum(const int *p, int n) { return n ? p[0] + sum(p + 1, n - 1) : 0; }\n",
+      "cart.c": "int sum(const int *, int);\nint total(const int *p, int n) { return sum(p, n); }\n",
+      Makefile: C.Makefile.replace("run cart.c", "run cart.c sum.c"),
+    },
+    args: "-- make check",
+  },
+  "a plain script's assertion, above its stack": {
+    changes: {
+      "src/cart.js": FIXED_CART,
+      "repro.js":
+        'import a from "node:assert";\nimport { total } from "./src/cart.js";\na.equal(total([{ price: 5 }]), 5);',
+    },
+    args: "-- node repro.js",
+    says: /AssertionError.*0 == 5/,
   },
   "a doctest in the fixed function": {
     base: { "cart.py": pyCart("", "sum(prices[1:])") },
@@ -189,6 +208,31 @@ const FALSE = {
     args: "-- sh repro.sh",
     says: /no fix to prove/,
   },
+  ...Object.fromEntries(
+    ["__mocks__/rate.js", "fixtures/rate.json", "cases.json", "internal/testutil/rate.js"].map((path) => [
+      `a change to ${path}, which only a test reads`,
+      {
+        base: { [path]: "1", "test/cart.test.js": testOf(`assert.equal(fs.readFileSync("${path}", "utf8"), "2")`) },
+        changes: { [path]: "2" },
+        says: /no fix to prove.*--fix/,
+      },
+    ]),
+  ),
+  ...Object.fromEntries(
+    ["sh -e smoke.sh", "make check", "npm test"].map((command) => [
+      `a weakened script behind ${command}`,
+      {
+        base: {
+          "smoke.sh": "echo FAIL; false",
+          Makefile: "check:\n\t@sh smoke.sh\n",
+          "package.json": scripts({ test: "sh smoke.sh" }),
+        },
+        changes: { "smoke.sh": "true" },
+        args: `-- ${command}`,
+        says: /no fix to prove/,
+      },
+    ]),
+  ),
   "a script that leaves the failing test out": {
     base: { "test/cart.test.js": REGRESSION_TEST },
     changes: { "package.json": scripts({ test: "node --test test/empty.test.js" }) },
@@ -319,10 +363,13 @@ test.each([
   expect((await place.ok("check -- node --test")).trimEnd().split("\n").at(-1)).toMatch(says);
 });
 
-test("check takes no comment for a fix", async () => {
+test.each([
+  ["a comment", COMMENT],
+  ["a new data file", { "notes.json": "{}" }],
+])("check takes %s for no fix", async (_name, changes) => {
   const place = shop();
   counting("n > 0")(place);
   await place.cli("check -- node --test");
-  place.put("src/cart.js", COMMENT["src/cart.js"]);
+  for (const [path, content] of Object.entries(changes)) place.put(path, content);
   expect(await place.ok("check -- node --test")).toContain("Not proof: no code changed");
 });

@@ -95,12 +95,20 @@ function dedented(lines: string[]): string[] {
   return lines.map((line) => `  ${line.slice(indent)}`);
 }
 
+/** The end of a log with no known failure in it. A stack trace and a dump may follow its error, which is then the start. */
+function lastWords(lines: string[]): string[] {
+  const error = lines.findLastIndex((line) => /^\w*(Error|Exception)\b.*: /.test(line));
+  const end = Math.max(lines.length - ASSERTION_LINES, 0);
+  const start = error < 0 ? end : Math.min(error, end);
+  return lines.slice(start, start + ASSERTION_LINES);
+}
+
 export function assertionOf(digest: Digest): string[] {
   const failures = withoutRepeats(digest.failures);
   const first = failures.find(({ lines }) => lines.some((line) => ASSERTION.test(line))) ?? failures[0];
   const body = first?.lines.filter((line) => !/^\s*(location:|name:|operator:|error: \|-)/.test(line)) ?? [];
   const lines = first
     ? [tidy(first.title), ...dedented(body.slice(0, ASSERTION_LINES - 1))]
-    : excerptOf(digest).filter(Boolean).slice(-ASSERTION_LINES);
+    : lastWords(excerptOf(digest).filter(Boolean));
   return lines.map((line) => clip(line, 200));
 }

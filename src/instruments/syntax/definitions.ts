@@ -14,6 +14,8 @@ export interface Definition {
   start: number;
   end: number;
   depth: number;
+  /** A class or the like, whose body declares members. */
+  isType: boolean;
 }
 
 const MAX_PARSE_MS = 5000;
@@ -28,6 +30,7 @@ const LEADING_ATTRIBUTES =
   /^(?:\s*(?:\[(?:"[^"]*"|[^\]"])*\]|@(?!interface)[\w.]+(?:\((?:"[^"]*"|[^)"])*\))?))+\s+(?=\w)/;
 /** These define something only at the top of a file. */
 const VALUES = /^(assignment|variable_declarator|const_spec|var_spec)$/;
+const TYPES = /^(abstract_)?(class|struct|union|enum|interface|trait|impl|module|object|record|type)(_|$)/;
 const WRAPPERS = /^(decorated_definition|export_statement|template_declaration)$/;
 
 const wasm = (name: string): Uint8Array =>
@@ -130,6 +133,7 @@ function collect(root: Node, types: string[], lines: string[]): Definition[] {
       start: outer.startPosition.row + 1,
       end,
       depth,
+      isType: TYPES.test(node.type),
     };
   });
 }

@@ -157,7 +157,7 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
     notes: [
       ...ground.notes,
       ...pathsIn(subject.leftBehind).map(
-        (path) => `${path} is ignored and cannot land, so both sides ran without your change to it.`,
+        (path) => `${path} cannot land, being ignored or a leftover, so both sides ran without your change to it.`,
       ),
     ],
   };
