@@ -1,6 +1,7 @@
 import { shortCommit } from "../core/git";
 import { firstFew, plural, printable } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
+import { isTest } from "../instruments/files";
 import { bisect as search } from "../patch/bisect";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
@@ -29,6 +30,11 @@ export const bisect = command({
         commit ? "It first fails at:" : "Commits that cannot be tested hide the first failure. It is one of:",
         ...candidates.map((each) => `  ${shortCommit(each.commit)} ${printable(each.subject)}`),
         `Changed: ${firstFew(files, 15)}`,
+        ...(files.some(isTest)
+          ? [
+              "If that only added the failing test, name the test's file in the command. It is then there at every commit.",
+            ]
+          : []),
         `${plural(runs, "run")}${skipped.length > 0 ? `, ${skipped.length} of them skipped` : ""}.`,
       );
     return commit ? 0 : 1;

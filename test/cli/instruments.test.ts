@@ -77,6 +77,7 @@ test("bisect finds a good commit itself, keeps the repro script, and skips what 
   expect((await place.cli("bisect -- absent-tool")).err).toContain("command not found");
   place.commit({ "test/fee.sh": place.read("repro.sh") });
   expect(await place.ok("bisect -- sh test/fee.sh")).toContain("Step 4\n");
+  expect(await place.ok(["bisect", "--", "cat test/* | sh"])).toContain("only added the failing test");
 });
 
 test.each([
