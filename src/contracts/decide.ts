@@ -3,10 +3,10 @@ import { PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import type { JournalEvent } from "../journal/events";
 import { handOffsOf, openRuns, type State } from "../journal/state";
+import type { Circumstances, CrewEvent, Decision, RunEffects } from "./crew-event";
 import { objectionToLanding } from "./gates";
 import { decideHandOff } from "./hand-off";
 import { noteOf, say, takeNotes } from "./notes";
-import type { Aftermath, Circumstances, Decision, Occasion } from "./occasion";
 import { findReport } from "./report";
 import { decideStop, endEvents } from "./stop";
 
@@ -17,7 +17,7 @@ const NOT_THE_USER = new RegExp(
 
 function decideStart(
   state: State,
-  { start, greeting }: Occasion & { kind: "start" },
+  { start, greeting }: CrewEvent & { kind: "start" },
   { now }: Circumstances,
 ): Decision {
   const known = state.runs.get(start.run);
@@ -30,7 +30,7 @@ function decideStart(
   return { verdict: say(warning, ...supplies, ...greeting), events: [{ type: "start", ...start }] };
 }
 
-function decidePrompt(state: State, { text, lead, greeting }: Occasion & { kind: "prompt" }): Decision {
+function decidePrompt(state: State, { text, lead, greeting }: CrewEvent & { kind: "prompt" }): Decision {
   const notes = takeNotes(state, ["warning", "news"]);
   const events = [...notes.events];
   const greets = lead !== undefined && !state.isGreeted;
@@ -40,7 +40,7 @@ function decidePrompt(state: State, { text, lead, greeting }: Occasion & { kind:
   return { verdict: say(notes.text, greets ? greeting : undefined), events };
 }
 
-const cutOffEvents = (state: State, cutOff: Map<string, Aftermath>): JournalEvent[] =>
+const cutOffEvents = (state: State, cutOff: Map<string, RunEffects>): JournalEvent[] =>
   openRuns(state).flatMap(({ run, agent, earlierCalls }) => {
     const left = cutOff.get(run);
     if (!left) return [];
@@ -51,18 +51,18 @@ const cutOffEvents = (state: State, cutOff: Map<string, Aftermath>): JournalEven
   });
 
 /** Every contract between the agents of a crew. It reads nothing and writes nothing. */
-export function decide(state: State, occasion: Occasion, circumstances: Circumstances): Decision {
-  switch (occasion.kind) {
+export function decide(state: State, crewEvent: CrewEvent, circumstances: Circumstances): Decision {
+  switch (crewEvent.kind) {
     case "hand-off":
-      return decideHandOff(state, occasion, circumstances);
+      return decideHandOff(state, crewEvent, circumstances);
     case "start":
-      return decideStart(state, occasion, circumstances);
+      return decideStart(state, crewEvent, circumstances);
     case "stop":
-      return decideStop(state, occasion, circumstances);
+      return decideStop(state, crewEvent, circumstances);
     case "prompt":
-      return decidePrompt(state, occasion);
+      return decidePrompt(state, crewEvent);
     case "land": {
-      const denial = objectionToLanding(state, occasion.proof);
+      const denial = objectionToLanding(state, crewEvent.proof);
       if (!denial) return { events: [] };
       const { what, why } = denial;
       return {
@@ -71,12 +71,12 @@ export function decide(state: State, occasion: Occasion, circumstances: Circumst
       };
     }
     case "returned": {
-      const ends = cutOffEvents(state, occasion.cutOff);
+      const ends = cutOffEvents(state, crewEvent.cutOff);
       const notes = takeNotes(state, ["warning", "news"], ends);
       return { verdict: say(notes.text), events: [...ends, ...notes.events] };
     }
     case "session-end":
-      return { events: cutOffEvents(state, occasion.cutOff) };
+      return { events: cutOffEvents(state, crewEvent.cutOff) };
     case "turn-end": {
       const { text, events } = takeNotes(state, ["warning"]);
       if (text) return { verdict: { kind: "block", reason: `${text}\nTell the user this before you stop.` }, events };

@@ -5,9 +5,9 @@ import { atLeast, bareName, PRODUCT, type Role } from "../core/roles";
 import type { AcceptedReport, JournalEvent } from "../journal/events";
 import { referenceTo, withProof } from "../journal/reports";
 import { openRuns, type State } from "../journal/state";
+import type { Circumstances, Decision, HandingOff } from "./crew-event";
 import { gateHolding, gateOn, heldAt } from "./gates";
 import { takeNotes } from "./notes";
-import type { Circumstances, Decision, HandingOff } from "./occasion";
 import { choicesAmong, latestOf, referredTo, reportsOf } from "./references";
 import { findReport } from "./report";
 
@@ -87,14 +87,14 @@ function unreadSupply(callee: Role, state: State): { reports: AcceptedReport[]; 
   };
 }
 
-export function decideHandOff(state: State, occasion: HandingOff, circumstances: Circumstances): Decision {
-  const { call, caller, callee, saved, rewrites } = occasion;
+export function decideHandOff(state: State, crewEvent: HandingOff, circumstances: Circumstances): Decision {
+  const { call, caller, callee, saved, rewrites } = crewEvent;
   const { source } = circumstances;
   const deny = (denial: Denial, ...events: JournalEvent[]): Decision => ({
     verdict: { kind: "deny", reason: denialText(denial) },
     events: [...events, { type: "denial", agent: caller?.name ?? "main", source, what: denial.what, why: denial.why }],
   });
-  const wrong = outOfRole(occasion);
+  const wrong = outOfRole(crewEvent);
   if (wrong) return deny(wrong);
   if (!callee) return { events: [] };
   const warnings = takeNotes(state, ["warning"]);

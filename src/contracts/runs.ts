@@ -13,11 +13,11 @@ import { fold, openRuns, type Run, type State } from "../journal/state";
 import { forgetOpenRun, noteOpenRun } from "../patch/open-runs";
 import { keepProof, type Proof, proofLines, proofsOf, stillHolds } from "../patch/proof/record";
 import { endLease, scratchAround, scratchNamed } from "../patch/scratch/store";
+import type { CrewEvent, RunEffects } from "./crew-event";
 import { decide } from "./decide";
-import { changesAfter, type FirstSight, saveFirstSight } from "./facts/baselines";
+import { changesAfter, type StartingState, saveStartingState } from "./facts/baselines";
 import { citationProblems } from "./facts/citations";
 import { commitProblems, proofProblems } from "./facts/claims";
-import type { Aftermath, Occasion } from "./occasion";
 import { findReport, formProblems } from "./report";
 import { PROVABLE } from "./stop";
 
@@ -26,7 +26,7 @@ import { PROVABLE } from "./stop";
 /** A run that has waited this long to be filed was left by a hook that was killed. */
 const FILING_MS = 10_000;
 
-export interface Venue {
+export interface RunContext {
   machine: Machine;
   conversation: Conversation;
   host: HostId;
@@ -37,20 +37,20 @@ export interface Venue {
   source: string;
 }
 
-export const stateIn = ({ conversation }: Pick<Venue, "conversation">): State => fold(readJournal(conversation));
+export const stateIn = ({ conversation }: Pick<RunContext, "conversation">): State => fold(readJournal(conversation));
 
-function release({ machine, conversation }: Venue, { run, scratch }: Run): void {
-  const checkout = readRecord<FirstSight>(conversation.baselineOf(run))?.checkout;
+function release({ machine, conversation }: RunContext, { run, scratch }: Run): void {
+  const checkout = readRecord<StartingState>(conversation.baselineOf(run))?.checkout;
   if (checkout) forgetOpenRun(machine, checkout, conversation.id + run);
   const leased = scratch && scratchNamed(machine, scratch);
   if (leased) endLease(leased, run);
 }
 
-export function settle(venue: Venue, occasion: Occasion): Verdict | undefined {
-  const { machine, conversation, host, root, source } = venue;
+export function settle(context: RunContext, crewEvent: CrewEvent): Verdict | undefined {
+  const { machine, conversation, host, root, source } = context;
   const { verdict, events } = transact(conversation, (past, now) => {
     const state = fold(past);
-    const decision = decide(state, occasion, { now, source });
+    const decision = decide(state, crewEvent, { now, source });
     const opens = !state.opening && decision.events.length > 0;
     return {
       ...decision,
@@ -59,15 +59,15 @@ export function settle(venue: Venue, occasion: Occasion): Verdict | undefined {
   });
   if (events[0]?.type === "open" && !conversation.mark("root")) conversation.setMark("root", root);
   const ended = events.flatMap((event) => (event.type === "end" ? event.run : []));
-  if (ended.length === 0 && occasion.kind !== "session-end" && occasion.kind !== "turn-end") return verdict;
-  const state = stateIn(venue);
+  if (ended.length === 0 && crewEvent.kind !== "session-end" && crewEvent.kind !== "turn-end") return verdict;
+  const state = stateIn(context);
   const own = state.unfiled.filter(({ run }) => ended.includes(run));
   const left = state.unfiled.filter(
-    (run) => !own.includes(run) && (occasion.kind === "session-end" || Date.now() - run.end.time > FILING_MS),
+    (run) => !own.includes(run) && (crewEvent.kind === "session-end" || Date.now() - run.end.time > FILING_MS),
   );
   fileRuns(machine, conversation, state, own, false);
   fileRuns(machine, conversation, state, left, true);
-  for (const run of [...own, ...left]) release(venue, run);
+  for (const run of [...own, ...left]) release(context, run);
   return verdict;
 }
 
@@ -79,72 +79,72 @@ const startOf = (role: Role, run: string): Omit<Start, "type"> => ({
 });
 
 /** The checkout that an agent works in. */
-export const checkoutOf = ({ machine, cwd, root }: Venue): string =>
+export const checkoutOf = ({ machine, cwd, root }: RunContext): string =>
   scratchAround(machine, cwd)?.checkout ?? findRepository(cwd) ?? root;
 
 export function startRun(
-  venue: Venue,
+  context: RunContext,
   role: Role,
   run: string,
   more: Pick<Start, "task" | "scratch"> & { greeting: string[] },
 ): Verdict | undefined {
-  const { machine, conversation, source } = venue;
+  const { machine, conversation, source } = context;
   const { greeting, ...start } = more;
-  const known = stateIn(venue).runs.get(run);
+  const known = stateIn(context).runs.get(run);
   if (known && !known.end) return undefined;
-  const checkout = checkoutOf(venue);
+  const checkout = checkoutOf(context);
   const file = conversation.baselineOf(run);
   const edits = atLeast(role.access, "edit");
   // What a resumed agent wrote before is still its own.
-  const sight = (known && edits && readRecord<FirstSight>(file)) || saveFirstSight(file, checkout);
-  if (edits && sight.baseline)
+  const starting = (known && edits && readRecord<StartingState>(file)) || saveStartingState(file, checkout);
+  if (edits && starting.baseline)
     noteOpenRun(machine, conversation.id + run, {
       checkout,
-      baseline: sight.baseline,
+      baseline: starting.baseline,
       pulse: conversation.counterOf(run, source),
     });
-  return settle(venue, { kind: "start", start: { ...startOf(role, run), ...start }, greeting });
+  return settle(context, { kind: "start", start: { ...startOf(role, run), ...start }, greeting });
 }
 
-function aftermathOf({ conversation }: Venue, run: string, role: Role | undefined): Aftermath {
-  const sight = readRecord<FirstSight>(conversation.baselineOf(run));
+function effectsOfRun({ conversation }: RunContext, run: string, role: Role | undefined): RunEffects {
+  const starting = readRecord<StartingState>(conversation.baselineOf(run));
   return {
     calls: conversation.callsOf(run).length,
     readsOnly: !atLeast(role?.access ?? "look", "edit"),
-    changed: sight ? changesAfter(sight) : [],
+    changed: starting ? changesAfter(starting) : [],
   };
 }
 
 /** The open runs, or only one of them, as they would be if they ended now. */
-export const cutOffIn = (venue: Venue, only?: string): Map<string, Aftermath> =>
+export const cutOffIn = (context: RunContext, only?: string): Map<string, RunEffects> =>
   new Map(
-    openRuns(stateIn(venue))
+    openRuns(stateIn(context))
       .filter(({ run }) => only === undefined || run === only)
-      .map(({ run, agent }) => [run, aftermathOf(venue, run, roleNamed(agent, venue.root))]),
+      .map(({ run, agent }) => [run, effectsOfRun(context, run, roleNamed(agent, context.root))]),
   );
 
 /** The latest proof of this run's work: one made in its scratch, or else in the checkout, since it began. */
-function latestProof(venue: Venue, role: Role, run: Run | undefined, checkout: string): Proof | undefined {
+function latestProof(context: RunContext, role: Role, run: Run | undefined, checkout: string): Proof | undefined {
   if (!role.reports.some((kind) => PROVABLE.includes(kind)) || !(run?.scratch || atLeast(role.access, "edit")))
     return undefined;
-  for (const proof of proofsOf(venue.machine, checkout)) {
+  for (const proof of proofsOf(context.machine, checkout)) {
     if (Date.parse(proof.time) < (run?.began ?? 0)) return undefined;
     if (proof.scratch?.id === run?.scratch && (proof.scratch || proof.checkout === checkout)) return proof;
   }
   return undefined;
 }
 
-export function stopRun(venue: Venue, role: Role, id: string, lastMessage: string): Verdict | undefined {
-  const { machine, conversation, root, cwd } = venue;
-  const { runs, handBacks } = stateIn(venue);
+export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): Verdict | undefined {
+  const { machine, conversation, root, cwd } = context;
+  const { runs, handBacks } = stateIn(context);
   const run = runs.get(id);
   const answer = handBacks.get(id) ?? lastMessage;
   const kinds = [...role.reports, "blocked"];
   const report = findReport(answer.slice(0, MAX_REPORT_LENGTH * 4), kinds);
-  const sight = readRecord<FirstSight>(conversation.baselineOf(id));
-  const checkout = sight?.checkout ?? checkoutOf(venue);
-  const started = sight?.baseline?.commit;
-  const latest = report && PROVABLE.includes(report.id) ? latestProof(venue, role, run, checkout) : undefined;
+  const starting = readRecord<StartingState>(conversation.baselineOf(id));
+  const checkout = starting?.checkout ?? checkoutOf(context);
+  const started = starting?.baseline?.commit;
+  const latest = report && PROVABLE.includes(report.id) ? latestProof(context, role, run, checkout) : undefined;
   const proof = latest && stillHolds(machine, latest) ? latest : undefined;
   if (proof) keepProof(machine, proof);
   const scratch = run?.scratch ? scratchNamed(machine, run.scratch)?.path : undefined;
@@ -159,13 +159,13 @@ export function stopRun(venue: Venue, role: Role, id: string, lastMessage: strin
         ...commitProblems(report, checkout, started, proof),
       ]
     : [];
-  return settle(venue, {
+  return settle(context, {
     kind: "stop",
     start: { ...startOf(role, id), scratch: run?.scratch },
     answer,
     report,
     problems: role.reports.length > 0 ? unique([...formProblems(answer, kinds, Boolean(proof)), ...untrue]) : [],
     proof: proof && { id: proof.id, lines: proofLines(proof), waits: Boolean(proof.scratch), files: proof.fixFiles },
-    ...aftermathOf(venue, id, role),
+    ...effectsOfRun(context, id, role),
   });
 }

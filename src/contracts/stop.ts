@@ -3,9 +3,9 @@ import { clip, firstFew, oneLine, shortHash } from "../core/values";
 import type { AcceptedReport, End, JournalEvent } from "../journal/events";
 import { NOT_PROVEN, referenceTo } from "../journal/reports";
 import type { State } from "../journal/state";
+import type { Circumstances, Decision, RunEffects, Stopping } from "./crew-event";
 import { gateOn } from "./gates";
 import { noteOf } from "./notes";
-import type { Aftermath, Circumstances, Decision, Stopping } from "./occasion";
 import type { Report } from "./report";
 
 const MAX_RETRIES = 2;
@@ -18,7 +18,7 @@ export const PROVABLE = ["diagnosis", "fix"];
 export function endEvents(
   agent: string,
   end: Omit<End, "type" | "changed">,
-  { readsOnly, changed }: Aftermath,
+  { readsOnly, changed }: RunEffects,
   claimsNothing = false,
 ): JournalEvent[] {
   const found = readsOnly || claimsNothing ? changed : [];

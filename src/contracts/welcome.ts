@@ -15,7 +15,7 @@ import { sourceText } from "../instruments/files";
 import { needsBranch } from "../patch/land";
 import { lease, leaseOf, type Scratch, scratchNamed } from "../patch/scratch/store";
 import { baselineOf, reserveScratch } from "../patch/scratch/work";
-import type { Venue } from "./runs";
+import type { RunContext } from "./runs";
 
 // What an agent is given before its first turn, so that it spends none on finding its way.
 
@@ -30,7 +30,7 @@ export async function briefFor(report: string, checkout: string, machine: Machin
 }
 
 /** The host loads its own instruction files. A project that has only another host's is not left out. */
-export function instructionsFor({ host }: Pick<Venue, "host">, checkout: string): string[] {
+export function instructionsFor({ host }: Pick<RunContext, "host">, checkout: string): string[] {
   const found = INSTRUCTIONS.map((name) => ({ name, text: sourceText(checkout, name).trim() })).find(
     ({ text }) => text,
   );
@@ -77,16 +77,16 @@ export function welcome(
   run: string,
   had: string | undefined,
   checkout: string,
-  venue: Venue,
+  context: RunContext,
 ): { text: string[]; scratch?: string } {
   if (role.access === "publish") return { text: forgeText(checkout) };
-  if (role.reports.includes("fix")) return { text: [...instructionsFor(venue, checkout), ...branchText(checkout)] };
+  if (role.reports.includes("fix")) return { text: [...instructionsFor(context, checkout), ...branchText(checkout)] };
   if (!role.scratch) return { text: [] };
-  const instructions = instructionsFor(venue, checkout);
+  const instructions = instructionsFor(context, checkout);
   if (!existsSync(join(checkout, ".git")))
     return { text: [noScratchText("This is no git repository."), ...instructions] };
   try {
-    const scratch = scratchFor(run, had, checkout, venue.machine);
+    const scratch = scratchFor(run, had, checkout, context.machine);
     return { text: [scratchText(scratch), ...instructions], scratch: scratch.id };
   } catch (error) {
     return { text: [noScratchText(messageOf(error)), ...instructions] };

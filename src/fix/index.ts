@@ -9,23 +9,23 @@ import { memoryFor } from "../memory/notes";
 import { discardProof, type Proof, proofsOf } from "../patch/proof/record";
 import { proveAgain } from "../patch/proof/verify";
 import { discardScratch, expireScratches } from "../patch/scratch";
-import { type Copying, fill } from "../patch/scratch/fill";
+import { type CopyOptions, fill } from "../patch/scratch/fill";
 import { CannotCopy } from "../patch/scratch/mirror";
 import { endLease, newId, type Scratch } from "../patch/scratch/store";
+import { type AgentResult, type AgentSettings, runAgent } from "./agent";
 import { type Waiting, waitingOf } from "./patches";
-import { type Sat, type Sitting, sit } from "./seat";
 
 // From a report to a proven patch, with the executable in the lead's place.
 
 const INVESTIGATOR = `${PRODUCT}-investigator`;
 const BASHER = `${PRODUCT}-basher`;
 
-export interface Job extends Sitting {
+export interface Job extends AgentSettings {
   report: BugReport;
   model: string | undefined;
   cheapFirst: boolean;
   resume: (Partial<Launch> & { id: string }) | undefined;
-  progress: Copying["progress"];
+  progress: CopyOptions["progress"];
   tell(note: string): void;
 }
 
@@ -43,7 +43,7 @@ export interface Finding {
   hadScratch: boolean;
 }
 
-const copyingOf = ({ ready, progress }: Job): Copying => ({
+const copyOptionsOf = ({ ready, progress }: Job): CopyOptions => ({
   machine: ready.place.machine,
   seconds: DEFAULT_SECONDS,
   progress,
@@ -54,7 +54,7 @@ async function filledScratch(job: Job, run: string): Promise<Scratch | string> {
   expireScratches(machine);
   const scratch = scratchFor(run, job.resume?.scratch, root, machine);
   try {
-    for (const note of await fill(scratch, copyingOf(job), false)) job.tell(note);
+    for (const note of await fill(scratch, copyOptionsOf(job), false)) job.tell(note);
     return scratch;
   } catch (error) {
     discardScratch(scratch, machine);
@@ -65,12 +65,12 @@ async function filledScratch(job: Job, run: string): Promise<Scratch | string> {
 }
 
 /** The agent's own run is not trusted: the patch alone is proven again, on the checkout as it is now. */
-async function confirmed(job: Job, { end }: Sat): Promise<Proof | string> {
+async function confirmed(job: Job, { end }: AgentResult): Promise<Proof | string> {
   const { machine, root } = job.ready.place;
   const proof = proofsOf(machine, root).find(({ id }) => id === end?.report?.proof?.id);
   if (!proof) return end?.reason ?? "it left no proven patch";
   job.progress?.("Running the proof again");
-  const { reason } = await proveAgain(proof, copyingOf(job)).finally(() => job.progress?.(undefined));
+  const { reason } = await proveAgain(proof, copyOptionsOf(job)).finally(() => job.progress?.(undefined));
   if (reason) discardProof(machine, proof);
   return reason ? `the proof did not hold when it was run again: ${reason}` : proof;
 }
@@ -101,7 +101,7 @@ async function investigate(job: Job, tier: Tier | undefined, earlier = ""): Prom
     resume: resume?.id,
     model: tier ? undefined : job.model,
   };
-  const sat = await sit(job, assignment).finally(() => scratch && endLease(scratch, run));
+  const sat = await runAgent(job, assignment).finally(() => scratch && endLease(scratch, run));
   for (const warning of sat.warnings) job.tell(warning);
   const proof = await confirmed(job, sat);
   return {
@@ -125,7 +125,7 @@ export async function findFix(job: Job): Promise<Finding> {
 }
 
 /** For a checkout that cannot be copied: the basher fixes it there, and commits. */
-export function fixInPlace(job: Job, diagnosis: AcceptedReport): Promise<Sat> {
+export function fixInPlace(job: Job, diagnosis: AcceptedReport): Promise<AgentResult> {
   const { root } = job.ready.place;
   const text = [
     diagnosis.text,
@@ -133,5 +133,5 @@ export function fixInPlace(job: Job, diagnosis: AcceptedReport): Promise<Sat> {
     ...branchText(root),
     memoryFor(root, BASHER),
   ];
-  return sit(job, { agent: BASHER, run: `fix-${newId()}`, text: text.filter(Boolean).join("\n\n") });
+  return runAgent(job, { agent: BASHER, run: `fix-${newId()}`, text: text.filter(Boolean).join("\n\n") });
 }

@@ -1,6 +1,6 @@
 import { basename, isAbsolute } from "node:path";
 import { roleNamed, strangerRole } from "../config/roles";
-import type { Venue } from "../contracts/runs";
+import type { RunContext } from "../contracts/runs";
 import type { HookEvent, Wire } from "../core/event";
 import { type Machine, ownTempFolder, tempFolder } from "../core/machine";
 import { findRepository, realPath } from "../core/read";
@@ -13,7 +13,7 @@ import type { HookArguments } from "./arguments";
 export type Instruments = typeof import("../contracts/welcome");
 
 /** All that is known about one hook event. */
-export interface Context extends Venue {
+export interface Context extends RunContext {
   event: HookEvent;
   wire: Wire;
   /** The folders that a read-only agent may not change. */

@@ -4,13 +4,13 @@ import { realPath, slashed } from "../core/read";
 import { redact } from "../core/redact";
 import { requireCheckout } from "../core/repository";
 import { plural } from "../core/values";
-import type { Checked } from "../instruments/check";
+import type { CheckResult } from "../instruments/check";
 import { isTest } from "../instruments/files";
 import { differencesFrom } from "./baseline";
 import { readContent } from "./content";
 import { ProvingGround } from "./proof/ground";
 import { pathsOfCommand } from "./proof/test-material";
-import type { Copying } from "./scratch/fill";
+import type { CopyOptions } from "./scratch/fill";
 import { scratchAround } from "./scratch/store";
 
 /** Git's own exit code for a commit that cannot be tested. */
@@ -31,7 +31,7 @@ export interface Bisected {
 type State = "good" | "bad" | "skipped";
 
 /** A failed set-up says nothing about the bug, unless HEAD fails in just that way. */
-function stateOf(run: Checked, head: Checked): State {
+function stateOf(run: CheckResult, head: CheckResult): State {
   if (run.result === "interrupted") throw new UserError("Interrupted.");
   if (run.result === "passed") return "good";
   const isLikeHead = run.result === head.result && run.setupProblem === head.setupProblem;
@@ -65,8 +65,8 @@ async function findGood(
 }
 
 /** The first commit at which a command fails. Untracked files, uncommitted tests and those that it names are there at every commit. */
-export async function bisect(command: string[], given: string | undefined, copying: Copying): Promise<Bisected> {
-  const { machine, progress } = copying;
+export async function bisect(command: string[], given: string | undefined, options: CopyOptions): Promise<Bisected> {
+  const { machine, progress } = options;
   const tree = requireCheckout(machine.cwd);
   const head = commitOf(tree, "HEAD");
   const named = given && commitOf(tree, given);
@@ -84,9 +84,9 @@ export async function bisect(command: string[], given: string | undefined, copyi
     .filter(isKept)
     .map(({ path }) => path);
   const kept = new Map([...uncommitted, ...tests].map((path) => [path, readContent(tree, path)]));
-  using ground = new ProvingGround(tree, scratchAround(machine, tree)?.checkout ?? tree, copying);
+  using ground = new ProvingGround(tree, scratchAround(machine, tree)?.checkout ?? tree, options);
   const states = new Map<string, State>();
-  const runAt = (commit: string): Promise<Checked> => {
+  const runAt = (commit: string): Promise<CheckResult> => {
     progress?.(`Run ${states.size + 1}, at ${shortCommit(commit)}`);
     return ground.run(command, folder, kept, (copy) => git(copy, "checkout", "--quiet", "--force", "--detach", commit));
   };

@@ -46,13 +46,13 @@ const TURN_END = { kind: "turn-end" };
 const RETURNED = { kind: "returned", cutOff: new Map() };
 const land = (proof) => ({ kind: "land", proof });
 
-/** Plays occasions through `decide`. One that is a function gets the ids of the reports so far. */
-function play(occasions) {
+/** Plays crewEvents through `decide`. One that is a function gets the ids of the reports so far. */
+function play(crewEvents) {
   const journal = [];
   let verdict = null;
-  for (const [now, given] of occasions.flat().entries()) {
-    const occasion = typeof given === "function" ? given(journal.flatMap(({ report }) => report?.id ?? [])) : given;
-    const decision = decide(fold(journal), occasion, { now, source: occasion.source ?? "one" });
+  for (const [now, given] of crewEvents.flat().entries()) {
+    const crewEvent = typeof given === "function" ? given(journal.flatMap(({ report }) => report?.id ?? [])) : given;
+    const decision = decide(fold(journal), crewEvent, { now, source: crewEvent.source ?? "one" });
     journal.push(...decision.events.map((event) => ({ ...event, time: now })));
     verdict = decision.verdict;
   }
@@ -136,8 +136,8 @@ test.each([
     ],
     /^context: (?![\s\S]*the total)[\s\S]*the search/,
   ],
-])("%s", (_name, occasions, said) => {
-  expect(play(occasions).said).toMatch(said);
+])("%s", (_name, crewEvents, said) => {
+  expect(play(crewEvents).said).toMatch(said);
 });
 
 test("a start and a stop that two hook lines see count once", () => {

@@ -9,35 +9,37 @@ import type { Conversation } from "../../journal/conversation";
 import { type Baseline, changedSince, takeBaseline } from "../../patch/baseline";
 
 /** A checkout as a run first saw it. `problem` says why git could not tell. */
-export interface FirstSight {
+export interface StartingState {
   checkout: string;
   baseline?: Baseline;
   problem?: string;
 }
 
-export function saveFirstSight(file: string, checkout: string): FirstSight {
-  const sight: FirstSight = { checkout };
+export function saveStartingState(file: string, checkout: string): StartingState {
+  const starting: StartingState = { checkout };
   try {
-    if (existsSync(join(checkout, ".git"))) sight.baseline = takeBaseline(checkout);
+    if (existsSync(join(checkout, ".git"))) starting.baseline = takeBaseline(checkout);
   } catch (error) {
-    sight.problem = messageOf(error);
+    starting.problem = messageOf(error);
   }
-  saveRecord(file, sight);
-  return sight;
+  saveRecord(file, starting);
+  return starting;
 }
 
 /** Undefined when the run's start was not seen. Another worktree is looked at when the run first reaches for it. */
 export function baselineFor(conversation: Conversation, run: string, checkout: string): Baseline | undefined {
-  const first = readRecord<FirstSight>(conversation.baselineOf(run));
+  const first = readRecord<StartingState>(conversation.baselineOf(run));
   const file = conversation.baselineOf(run, checkout);
-  const sight =
-    first && first.checkout !== checkout ? (readRecord<FirstSight>(file) ?? saveFirstSight(file, checkout)) : first;
-  if (sight?.problem) throw new UserError(`the user's uncommitted work could not be listed: ${sight.problem}`);
-  return sight?.baseline;
+  const starting =
+    first && first.checkout !== checkout
+      ? (readRecord<StartingState>(file) ?? saveStartingState(file, checkout))
+      : first;
+  if (starting?.problem) throw new UserError(`the user's uncommitted work could not be listed: ${starting.problem}`);
+  return starting?.baseline;
 }
 
 /** What has changed in a checkout since then, or why that is not known. */
-export function changesAfter({ checkout, baseline, problem }: FirstSight): string[] | string {
+export function changesAfter({ checkout, baseline, problem }: StartingState): string[] | string {
   if (!baseline) return problem ?? [];
   try {
     const staged = baseline.commit

@@ -59,7 +59,7 @@ interface Document extends Counts {
 
 /** How likely a fix is to land in such a file at all. */
 function priorOf(path: string): number {
-  if (/(^|\/)(licen[cs]e|copying|notice|authors)(\.(md|txt))?$|issue_template|pull_request_template/i.test(path))
+  if (/(^|\/)(licen[cs]e|options|notice|authors)(\.(md|txt))?$|issue_template|pull_request_template/i.test(path))
     return 0;
   const kind = /\.(d\.ts|pyi)$/.test(path) ? 0.6 : { code: 1, other: 0.5, prose: 0.3, data: 0 }[kindOf(path)];
   return kind * (isTest(path) ? 0.35 : isAside(path) ? 0.45 : 1);

@@ -9,7 +9,7 @@ import type { Tally } from "./runners";
 
 export const DEFAULT_SECONDS = 600;
 
-export interface Checked {
+export interface CheckResult {
   /** `no-tests` and `failed` can go with exit code 0: the log outranks it. */
   result: "passed" | "failed" | "no-tests" | Exclude<Exit["ending"], "exited">;
   exitCode: number;
@@ -27,7 +27,7 @@ export interface Checked {
   setupProblem: string | null;
 }
 
-function resultOf({ code, ending }: Exit, { tally, failures }: Digest): Checked["result"] {
+function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckResult["result"] {
   if (ending !== "exited") return ending;
   if (tally && tally.passed + tally.failed === 0 && failures.length === 0) return "no-tests";
   return code !== 0 || tally?.failed || (!tally && failures.some(({ fatal }) => fatal)) ? "failed" : "passed";
@@ -41,7 +41,7 @@ const argvOf = (command: string[], { machine }: Launch): string[] => {
 };
 
 /** Runs a command, saves all that it prints, and keeps what explains a failure. */
-export async function runCheck(command: string[], launch: Launch): Promise<Checked> {
+export async function runCheck(command: string[], launch: Launch): Promise<CheckResult> {
   const log = join(mkdtempSync(join(tempFolder(launch.machine), "away-team-check-")), "output.log");
   const file = openSync(log, "w", 0o600);
   const digest = new Digest();

@@ -1,16 +1,16 @@
 import type { Launch } from "../../core/process";
-import { type Checked, runCheck } from "./index";
+import { type CheckResult, runCheck } from "./index";
 
 export interface Repeated {
   runs: number;
   failures: number;
   /** One run of each kind of failure, the commonest first. */
-  distinct: { count: number; run: Checked }[];
-  last: Checked;
+  distinct: { count: number; run: CheckResult }[];
+  last: CheckResult;
 }
 
 /** Two failures are of one kind if only their numbers differ. */
-const kindOf = ({ result, failing, assertion }: Checked): string =>
+const kindOf = ({ result, failing, assertion }: CheckResult): string =>
   JSON.stringify([result, failing.toSorted(), assertion]).replace(/0x[\da-f]+|\d+(\.\d+)?/g, "0");
 
 export async function repeatCheck(command: string[], count: number, launch: Launch, run = runCheck): Promise<Repeated> {

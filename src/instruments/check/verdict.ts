@@ -1,8 +1,8 @@
 import { plural } from "../../core/values";
-import type { Checked } from "./index";
+import type { CheckResult } from "./index";
 import type { Tally } from "./runners";
 
-const VERDICTS: Record<Checked["result"], string> = {
+const VERDICTS: Record<CheckResult["result"], string> = {
   passed: "ok",
   failed: "FAILED",
   "no-tests": "NO TEST RAN",
@@ -14,7 +14,7 @@ const VERDICTS: Record<Checked["result"], string> = {
 export const counted = (tests: Tally, what: "passed" | "failed"): string =>
   `${tests.unit ? plural(tests[what], tests.unit) : tests[what]} ${what}`;
 
-export function verdictLine({ result, tests, exitCode, seconds, log, logLines }: Checked): string {
+export function verdictLine({ result, tests, exitCode, seconds, log, logLines }: CheckResult): string {
   const counts = [
     tests?.failed && counted(tests, "failed"),
     tests?.passed && (result === "passed" || tests.failed) && counted(tests, "passed"),

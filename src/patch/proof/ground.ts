@@ -1,10 +1,10 @@
 import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type Lock, tryLock } from "../../core/lock";
-import { type Checked, runCheck } from "../../instruments/check";
+import { type CheckResult, runCheck } from "../../instruments/check";
 import { bytesOf, type Content, statIn, writeContents } from "../content";
 import { commandIn } from "../scratch/environment";
-import { type Copying, refresh, relocationOf } from "../scratch/fill";
+import { type CopyOptions, refresh, relocationOf } from "../scratch/fill";
 import { allScratches, createScratch, newId, recordOf, type Scratch } from "../scratch/store";
 
 export type Overlay = Map<string, Content | null>;
@@ -19,11 +19,11 @@ export class ProvingGround {
   constructor(
     tree: string,
     checkout: string,
-    private readonly copying: Copying,
+    private readonly options: CopyOptions,
   ) {
-    const idle = allScratches(copying.machine).filter(({ proves }) => proves === tree);
+    const idle = allScratches(options.machine).filter(({ proves }) => proves === tree);
     for (;;) {
-      const scratch = idle.pop() ?? createScratch(copying.machine, checkout, newId(), tree);
+      const scratch = idle.pop() ?? createScratch(options.machine, checkout, newId(), tree);
       const lock = tryLock(recordOf(scratch, "lock"));
       if (!lock) continue;
       this.scratch = scratch;
@@ -34,10 +34,10 @@ export class ProvingGround {
 
   /** Makes the copy equal to its tree, with these files in place of the tree's own. */
   private reset(overlay: Overlay, prepare?: (copy: string) => void): void {
-    const { scratch, copying } = this;
-    this.notes = refresh(scratch, copying, this.lock, new Set(overlay.keys()));
+    const { scratch, options } = this;
+    this.notes = refresh(scratch, options, this.lock, new Set(overlay.keys()));
     prepare?.(scratch.path);
-    const relocation = relocationOf(scratch, copying.machine);
+    const relocation = relocationOf(scratch, options.machine);
     const relocated = (content: Content | null): Content | null =>
       content && { ...content, data: relocation.bytes(bytesOf(content))?.toString("base64") ?? content.data };
     writeContents(scratch.path, new Map([...overlay].map(([path, content]) => [path, relocated(content)])));
@@ -49,8 +49,8 @@ export class ProvingGround {
     }
   }
 
-  async run(given: string[], folder: string, overlay: Overlay, prepare?: (copy: string) => void): Promise<Checked> {
-    const { machine, seconds } = this.copying;
+  async run(given: string[], folder: string, overlay: Overlay, prepare?: (copy: string) => void): Promise<CheckResult> {
+    const { machine, seconds } = this.options;
     this.reset(overlay, prepare);
     const cwd = join(this.scratch.path, folder);
     mkdirSync(cwd, { recursive: true });

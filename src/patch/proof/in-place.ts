@@ -5,7 +5,7 @@ import type { Launch } from "../../core/process";
 import { findRepository, readRecord, realPath, slashed } from "../../core/read";
 import { firstFew } from "../../core/values";
 import { saveRecord } from "../../core/write";
-import { type Checked, runCheck } from "../../instruments/check";
+import { type CheckResult, runCheck } from "../../instruments/check";
 import { kindOf } from "../../instruments/files";
 import { type Baseline, changedSince, patchOf, takeBaseline } from "../baseline";
 import { type Content, contentText, digestOf, isSame, pathsIn } from "../content";
@@ -23,13 +23,13 @@ const MAX_AGE_MS = 24 * 3600_000;
 interface Failed {
   time: number;
   baseline: Baseline;
-  checked: Checked;
+  checked: CheckResult;
   /** What the failing run itself changed. */
   dropped: string[];
 }
 
 export interface CheckedInPlace {
-  checked: Checked;
+  checked: CheckResult;
   /** Set when the command failed before: the proof, or why this is none. */
   proof?: Proof | string | undefined;
 }
@@ -46,7 +46,7 @@ const changesBehaviour = ({ path, without, after }: Withheld): boolean =>
 
 function proveInPlace(
   failed: Failed,
-  checked: Checked,
+  checked: CheckResult,
   command: string[],
   checkout: string,
   changed: string[],

@@ -1,6 +1,6 @@
 import { escapeRegExp } from "../../core/quote";
 import { clip, plural } from "../../core/values";
-import type { Checked } from "../../instruments/check";
+import type { CheckResult } from "../../instruments/check";
 import { isTest, nameOf } from "../../instruments/files";
 import { contentText, type FileChange, isSame } from "../content";
 import type { Withheld } from "./split";
@@ -50,7 +50,7 @@ function liesInOldCode(problem: string, lines: string[], fix: Withheld[]): boole
   return old.some(isBlamed) && !blamed.some(isTest) && !/undefined reference|Undefined symbols/.test(text);
 }
 
-function setupFailure({ excerpt, setupProblem, exitCode, tests }: Checked, fix: Withheld[]): string | undefined {
+function setupFailure({ excerpt, setupProblem, exitCode, tests }: CheckResult, fix: Withheld[]): string | undefined {
   if (exitCode === 126 || exitCode === 127)
     return setupProblem ?? `exit ${exitCode}: a program was not found or could not run`;
   const crash = tests?.failed ? undefined : excerpt.find((line) => RUNNER_CRASH.test(line));
@@ -58,7 +58,7 @@ function setupFailure({ excerpt, setupProblem, exitCode, tests }: Checked, fix: 
   return missingPiece(excerpt, fix) ?? crash ?? problem;
 }
 
-const unfinished = ({ result }: Checked, side: string): string | undefined =>
+const unfinished = ({ result }: CheckResult, side: string): string | undefined =>
   result === "timed-out" || result === "interrupted"
     ? `the run ${side} the fix was ${result === "timed-out" ? "stopped at the time limit" : result}`
     : undefined;
@@ -66,7 +66,7 @@ const unfinished = ({ result }: Checked, side: string): string | undefined =>
 export const NEVER_FAILED = "the tests pass without the fix, so they never showed the bug";
 
 /** Of one run without the fix. */
-export function objectionWithout(run: Checked, fix: Withheld[]): string | undefined {
+export function objectionWithout(run: CheckResult, fix: Withheld[]): string | undefined {
   if (run.result === "passed") return NEVER_FAILED;
   const problem = setupFailure(run, fix);
   return (
@@ -79,7 +79,7 @@ export function objectionWithout(run: Checked, fix: Withheld[]): string | undefi
 }
 
 /** Of one run with the fix. `isStrict` is for a fix to build files, which can choose the tests that run. */
-export function objectionWith(run: Checked, without: Checked, isStrict: boolean): string | undefined {
+export function objectionWith(run: CheckResult, without: CheckResult, isStrict: boolean): string | undefined {
   if (run.result === "no-tests") return "no test ran with the fix";
   if (run.result !== "passed") return unfinished(run, "with") ?? "the tests fail with the fix too";
   const { tests: before } = without;

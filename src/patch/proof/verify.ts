@@ -1,9 +1,9 @@
 import { shortCommit } from "../../core/git";
 import { firstFew, plural } from "../../core/values";
-import type { Checked } from "../../instruments/check";
+import type { CheckResult } from "../../instruments/check";
 import { kindOf } from "../../instruments/files";
 import { isSame, type Patch, pathsIn } from "../content";
-import type { Copying } from "../scratch/fill";
+import type { CopyOptions } from "../scratch/fill";
 import { type Overlay, ProvingGround } from "./ground";
 import { NEVER_FAILED, objectionToRate, objectionWith, objectionWithout } from "./judge";
 import { codeDigest, filledAt, type Proof, recordProof } from "./record";
@@ -13,7 +13,7 @@ import type { Subject } from "./subject";
 /** With no --repeat, each side still runs several times if that is quick, so that a flaky test shows itself. */
 const UNASKED = { runs: 4, ms: 8000 };
 
-export interface Proving extends Copying {
+export interface Proving extends CopyOptions {
   repeat: number | undefined;
   suite: string | undefined;
   /** The patch has its proof, so no other is recorded. */
@@ -27,23 +27,23 @@ export interface Verified {
   base: string;
   fixFiles: string[];
   testFiles: string[];
-  without: Checked | null;
-  with: Checked | null;
+  without: CheckResult | null;
+  with: CheckResult | null;
   /** The wider tests with the patch, and those of them that fail only with it. */
-  suite: (Checked & { broken: string[] }) | null;
+  suite: (CheckResult & { broken: string[] }) | null;
   notes: string[];
   record: Proof | null;
 }
 
 interface Attempt {
   reason?: string | undefined;
-  without: Checked;
-  with?: Checked | undefined;
+  without: CheckResult;
+  with?: CheckResult | undefined;
   runs: number;
   failures: number;
 }
 
-type Runner = (overlay: Overlay, command?: string[]) => Promise<Checked>;
+type Runner = (overlay: Overlay, command?: string[]) => Promise<CheckResult>;
 
 const overlayOf = (patch: Patch, side: "before" | "after"): Overlay =>
   new Map(patch.map((change) => [change.path, change[side]]));
@@ -65,7 +65,7 @@ async function trial(
       1,
       Math.min(UNASKED.runs, Math.floor(UNASKED.ms / (latest.seconds * 1000 + Math.min(Date.now() - started, 1000)))),
     );
-  const failed: Checked[] = [];
+  const failed: CheckResult[] = [];
   for (let count = 1; ; count++) {
     const reason = objectionWithout(latest, fix);
     if (!reason) failed.push(latest);
@@ -181,11 +181,11 @@ export async function verifyFix(subject: Subject, proving: Proving): Promise<Ver
 }
 
 /** Proves a patch once more, on a copy of the checkout that holds nothing else of the agent's. */
-export function proveAgain(proof: Proof, copying: Copying): Promise<Verified> {
+export function proveAgain(proof: Proof, options: CopyOptions): Promise<Verified> {
   const { runs, failures } = proof.without;
   const subject = { ...proof, tree: proof.checkout, scratch: undefined, dropped: [], leftBehind: [] };
   return verifyFix(subject, {
-    ...copying,
+    ...options,
     repeat: failures < runs ? runs * 2 : 1,
     suite: undefined,
     isRepetition: true,

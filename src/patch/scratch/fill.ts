@@ -19,7 +19,7 @@ const DEFAULT_LIMIT = 10 * 2 ** 30;
 const CLOCK_LAG_MS = 20;
 const PROGRESS_MS = 200;
 
-export interface Copying {
+export interface CopyOptions {
   machine: Machine;
   seconds: number;
   /** Told how a long copy is going, and then told nothing once it has ended. */
@@ -46,7 +46,7 @@ function exclusionsOf({ checkout }: Scratch, machine: Machine): (path: string) =
   return (path) => path === ownFolder || Boolean(matches?.(path));
 }
 
-function ticker({ seconds, progress }: Copying, lock: Lock): (share?: number) => void {
+function ticker({ seconds, progress }: CopyOptions, lock: Lock): (share?: number) => void {
   const started = Date.now();
   let next = started + PROGRESS_MS * 3;
   return (share) => {
@@ -76,7 +76,7 @@ function notesOn({ leftOut, linksOut }: Mirrored): string[] {
 }
 
 /** Makes a scratch equal to what it copies, apart from the `held` paths. Returns what the user should know of it. */
-export function refresh(scratch: Scratch, copying: Copying, lock: Lock, held = new Set<string>()): string[] {
+export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, held = new Set<string>()): string[] {
   const { checkout, path, proves: source = checkout } = scratch;
   const markFile = recordOf(scratch, "mark");
   const started = Date.now() - CLOCK_LAG_MS;
@@ -91,12 +91,12 @@ export function refresh(scratch: Scratch, copying: Copying, lock: Lock, held = n
   try {
     const mirrored = mirror({
       source,
-      relocation: relocationOf(scratch, copying.machine),
+      relocation: relocationOf(scratch, options.machine),
       since,
       held,
-      isExcluded: exclusionsOf(scratch, copying.machine),
+      isExcluded: exclusionsOf(scratch, options.machine),
       maxBytes: Number(gitSettings(checkout, "away-team.scratchLimit", "int").at(-1) ?? DEFAULT_LIMIT),
-      tick: ticker(copying, lock),
+      tick: ticker(options, lock),
     });
     for (const prefix of mirrored.repositories) borrowHistory(join(source, prefix), join(path, prefix));
     saveRecord(markFile, { source: started });
@@ -105,22 +105,22 @@ export function refresh(scratch: Scratch, copying: Copying, lock: Lock, held = n
     if (!/^(ENOSPC|EDQUOT)$/.test(codeOf(error) ?? "")) throw error;
     removeTree(path);
     throw new CannotCopy(
-      `There is no room for a copy of the checkout in ${ownTempFolder(copying.machine)}. Free some, or set TMPDIR.`,
+      `There is no room for a copy of the checkout in ${ownTempFolder(options.machine)}. Free some, or set TMPDIR.`,
     );
   } finally {
-    copying.progress?.(undefined);
+    options.progress?.(undefined);
   }
 }
 
 /** Fills a scratch to work in. With `renews`, one that is filled already is brought up to date, unless it holds work. */
-export function fill(scratch: Scratch, copying: Copying, renews: boolean): Promise<string[]> {
+export function fill(scratch: Scratch, options: CopyOptions, renews: boolean): Promise<string[]> {
   if (!existsSync(scratch.checkout)) throw new UserError(`The checkout ${scratch.checkout} is gone.`);
   const work = (lock: Lock): string[] => {
     if (baselineOf(scratch) && !renews) return [];
     if (holdsWork(scratch)) return [`Scratch ${scratch.id} holds work that has not landed, so it was left as it is.`];
-    const notes = refresh(scratch, copying, lock);
+    const notes = refresh(scratch, options, lock);
     startAfresh(scratch);
     return notes;
   };
-  return withLock(recordOf(scratch, "lock"), work, copying.seconds * 1000);
+  return withLock(recordOf(scratch, "lock"), work, options.seconds * 1000);
 }

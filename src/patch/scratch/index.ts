@@ -7,7 +7,7 @@ import { findRepository, realPath, slashed, statOf } from "../../core/read";
 import { repositoryOf, requireCheckout } from "../../core/repository";
 import { removeTree } from "../../core/write";
 import { proofsOf, scratchOf, stillHolds } from "../proof/record";
-import { type Copying, fill } from "./fill";
+import { type CopyOptions, fill } from "./fill";
 import {
   allScratches,
   createScratch,
@@ -97,12 +97,12 @@ export function chooseScratch(machine: Machine, id: string | undefined, isDryRun
 }
 
 /** For `--in ID`: the same machine, standing in that scratch where it stood in the checkout. */
-export async function enterScratch(id: string, copying: Copying): Promise<{ machine: Machine; notes: string[] }> {
-  const { machine } = copying;
+export async function enterScratch(id: string, options: CopyOptions): Promise<{ machine: Machine; notes: string[] }> {
+  const { machine } = options;
   const scratch = ownScratch(machine, id);
   if (!scratch || scratch.proves)
     throw new UserError(`There is no scratch ${id}. \`away-team scratch --list\` shows them.`);
-  const notes = baselineOf(scratch) ? [] : await fill(scratch, copying, false);
+  const notes = baselineOf(scratch) ? [] : await fill(scratch, options, false);
   const top = scratchAround(machine, machine.cwd)?.path ?? findRepository(machine.cwd);
   const folder = join(scratch.path, top ? slashed(top, realPath(machine.cwd)) : "");
   return { machine: { ...machine, cwd: existsSync(folder) ? folder : scratch.path }, notes };

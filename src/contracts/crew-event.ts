@@ -18,14 +18,14 @@ export interface HandingOff {
 }
 
 /** What a run left behind, whatever it says. */
-export interface Aftermath {
+export interface RunEffects {
   calls: number;
   readsOnly: boolean;
   /** What changed in the checkout meanwhile, or why that is not known. */
   changed: string[] | string;
 }
 
-export interface Stopping extends Aftermath {
+export interface Stopping extends RunEffects {
   kind: "stop";
   start: Omit<Start, "type">;
   answer: string;
@@ -34,14 +34,14 @@ export interface Stopping extends Aftermath {
   proof: (AttachedProof & { files: string[] }) | undefined;
 }
 
-export type Occasion =
+export type CrewEvent =
   | HandingOff
   | Stopping
   | { kind: "start"; start: Omit<Start, "type">; greeting: string[] }
   | { kind: "land"; proof: string | undefined }
   | { kind: "prompt"; text: string; lead: string | undefined; greeting: string | undefined }
   /** `cutOff` holds the runs that ended with no stop event, as one does at the host's turn cap. */
-  | { kind: "returned" | "session-end"; cutOff: Map<string, Aftermath> }
+  | { kind: "returned" | "session-end"; cutOff: Map<string, RunEffects> }
   | { kind: "turn-end" };
 
 export interface Circumstances {

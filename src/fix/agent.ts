@@ -1,6 +1,6 @@
 import type { Ending, RunEvent } from "../api/events";
 import { roleNamed } from "../config/roles";
-import { cutOffIn, settle, startRun, stateIn, stopRun, type Venue } from "../contracts/runs";
+import { cutOffIn, type RunContext, settle, startRun, stateIn, stopRun } from "../contracts/runs";
 import { UserError } from "../core/errors";
 import type { Tier } from "../core/roles";
 import { Conversation } from "../journal/conversation";
@@ -9,7 +9,7 @@ import { append } from "../journal/file";
 import { converse } from "../run/converse";
 import { type Ready, specialistOf } from "../run/prepare";
 
-export interface Sitting {
+export interface AgentSettings {
   ready: Ready;
   /** When the whole `fix` must have ended. */
   deadline: number;
@@ -29,7 +29,7 @@ export interface Assignment {
   resume?: string | undefined;
 }
 
-export interface Sat {
+export interface AgentResult {
   ending: Ending;
   /** Undefined when the host gave no answer. */
   end: End | undefined;
@@ -38,10 +38,10 @@ export interface Sat {
 }
 
 /** Runs one specialist as the host's main agent, under the same contracts as a subagent. */
-export async function sit(
-  { ready, deadline, signal, usesMcp, emit, ...sitting }: Sitting,
+export async function runAgent(
+  { ready, deadline, signal, usesMcp, emit, ...settings }: AgentSettings,
   assignment: Assignment,
-): Promise<Sat> {
+): Promise<AgentResult> {
   const { agent, run, scratch, tier } = assignment;
   const { machine, root } = ready.place;
   const role = roleNamed(agent, root);
@@ -49,11 +49,11 @@ export async function sit(
   const specialist = specialistOf(ready, agent, tier);
   const model = assignment.model ?? specialist.model;
   let { text, resume } = assignment;
-  let venue: Venue | undefined;
+  let context: RunContext | undefined;
   const onEvent = (event: RunEvent): void => {
     if (event.type !== "start") return emit(event);
-    if (venue) return;
-    venue = {
+    if (context) return;
+    context = {
       machine,
       root,
       cwd: root,
@@ -62,38 +62,38 @@ export async function sit(
       conversation: new Conversation(machine, event.conversation),
     };
     const answers = resume ? [{ type: "turn-end" } as const, { type: "user-turn" } as const] : [];
-    append(venue.conversation, ...answers, {
+    append(context.conversation, ...answers, {
       type: "launch",
       command: "fix",
-      host: venue.host,
+      host: context.host,
       crew: ready.crew.name,
       model: assignment.model,
       root,
       scratch,
       run,
     });
-    startRun(venue, role, run, { scratch, greeting: [] });
+    startRun(context, role, run, { scratch, greeting: [] });
     emit(event);
     emit({ type: "agent", agent });
   };
   for (;;) {
-    const seconds = Math.max(1, Math.min(sitting.seconds, Math.ceil((deadline - Date.now()) / 1000)));
+    const seconds = Math.max(1, Math.min(settings.seconds, Math.ceil((deadline - Date.now()) / 1000)));
     const ending = await converse(
       ready,
       { text, resume, model, seconds, signal, usesMcp, limit: role.access, seat: { specialist, run } },
       onEvent,
     );
-    if (!venue) return { ending, end: undefined, gate: undefined, warnings: [] };
+    if (!context) return { ending, end: undefined, gate: undefined, warnings: [] };
     const verdict = ending.error
-      ? settle(venue, { kind: "session-end", cutOff: cutOffIn(venue) })
-      : stopRun(venue, role, run, ending.answer);
+      ? settle(context, { kind: "session-end", cutOff: cutOffIn(context) })
+      : stopRun(context, role, run, ending.answer);
     if (verdict?.kind === "block") {
       text = verdict.reason;
-      resume = venue.conversation.id;
+      resume = context.conversation.id;
       continue;
     }
-    const { runs, gates, notes } = stateIn(venue);
-    append(venue.conversation, { type: "told", urgencies: ["warning", "news"] });
+    const { runs, gates, notes } = stateIn(context);
+    append(context.conversation, { type: "told", urgencies: ["warning", "news"] });
     const warnings = ending.error
       ? []
       : notes
