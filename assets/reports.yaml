@@ -34,8 +34,10 @@ fix:
     Change: path:line and what changed
     Test: the test that you added, and its command
     Proof: proven, or "not proven" and why; the hook attaches the record
-    Commit: hash and branch
+    Subject: the commit's subject, in this repository's style
+    Commit: hash and branch, only if you committed
     Risk: what could still break, or none
+  optional: [Subject, Commit]
   cites: [Change, Test]
 map:
   heading: Map report
@@ -116,9 +118,11 @@ build:
   fields:
     Done: what now works
     Files: the files that you changed
-    Proof: each command that you ran, and its result
-    Commits: hashes and branch
+    Proof: proven, or "not proven" and why; the hook attaches the record
+    Subject: the commit's subject, in this repository's style
+    Commits: hashes and branch, only if you committed
     Not done: what is left and who should do it, or nothing
+  optional: [Subject, Commits]
 intent:
   heading: Intent check
   fields:

@@ -11,6 +11,8 @@ export interface Surroundings {
   temp: string;
   /** The folder that holds the scratches. */
   scratches: string;
+  /** The scratch that our instruments work in when they are given no --in. */
+  ownScratch: string | undefined;
   /** The repository's root. */
   root: string;
   /** Command prefixes from the config, as words. */

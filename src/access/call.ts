@@ -74,7 +74,7 @@ export class Call {
   }
 
   does(action: Action): void {
-    this.site.analysis.effects.push({ kind: "action", by: this.name, action });
+    this.site.analysis.effects.push({ kind: "action", by: this.name, action, folder: this.site.cwd });
   }
 
   git(action: GitAction, paths: readonly string[] = []): void {

@@ -18,6 +18,7 @@ export type Action =
   | "merge"
   | "remote"
   | "setup"
+  | "user-only"
   | "unreadable"
   | "forbidden"
   | "host-forbidden";
@@ -28,8 +29,8 @@ export type GitAction = "history" | "stage" | "stage-all" | "commit" | "restore"
 export type Effect = { by: string } & (
   | { kind: "write"; path: string; how: WriteKind }
   | { kind: "git"; action: GitAction; folder: string; paths: string[] }
-  | { kind: "action"; action: Action }
-  | { kind: "land"; proof: string | undefined }
+  | { kind: "action"; action: Action; folder?: string }
+  | { kind: "land"; proof: string | undefined; publishes: boolean }
 );
 
 /** Thrown when input cannot be followed. A guarded agent's call is then denied. */

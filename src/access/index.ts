@@ -2,6 +2,7 @@ import type { NamedRules } from "../config/rules";
 import type { Denial, Tool } from "../core/event";
 import { type Machine, scratchFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
+import { OWN_SCRATCH } from "../core/roles";
 import { words } from "../core/values";
 import { Analysis, portablePath } from "./analysis";
 import { Call } from "./call";
@@ -20,6 +21,8 @@ export interface Situation {
   deny: NamedRules;
   hostDenied?: (() => RegExp[]) | undefined;
   userWork: Standing["userWork"];
+  /** For a command that we would run ourselves, where no host applies its own rules. */
+  isCarried?: boolean;
 }
 
 export interface Finding {
@@ -72,6 +75,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
     home,
     temp,
     scratches: portablePath(scratchFolder(machine)),
+    ownScratch: machine.env[OWN_SCRATCH],
     root: roots[0] ?? cwd,
     variables: settingsVariables(machine),
     hostDenied: () => {
@@ -81,6 +85,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
     allowed,
     denied,
   });
+  analysis.isCarrying = situation.isCarried ?? false;
   follow(new Call(tool.name, [], { analysis, cwd }, interpreters), tool, situation);
 
   // Most calls only read, and what they do not need is not loaded.

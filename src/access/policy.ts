@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Denial } from "../core/event";
 import { globMatcher } from "../core/glob";
-import { type Access, atLeast } from "../core/roles";
+import { type Access, atLeast, PRODUCT } from "../core/roles";
 import { clip, oneLine } from "../core/values";
 import type { WriteKind } from "./effects";
 import { type Action, type Effect, UNKNOWN } from "./effects";
@@ -14,6 +14,17 @@ export interface Actor {
   /** Whether it may land a proven patch, as a lead may. */
   lands?: boolean | undefined;
   run?: string | undefined;
+  workplace?: Workplace | undefined;
+}
+
+/** Where an agent with a scratch works. The functions read the disk, so they are asked only when it matters. */
+export interface Workplace {
+  /** The name under which its scratch is leased. */
+  holder: string;
+  /** Undefined where the checkout could not be copied. */
+  scratch(): string | undefined;
+  /** Whether the checkout's settings name a database that tests may not use. */
+  hidesDatabase(): boolean;
 }
 
 /** What was uncommitted when the agent started, as paths from the repository's root. */
@@ -78,7 +89,12 @@ const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }>
     instead: `Reads, plans, dry runs and a new issue are allowed there. ${REPORT}`,
   },
   setup: { what: "changes the crew's own setup", instead: "Ask the user to run it." },
-  unreadable: { what: "runs commands that cannot be checked first", instead: "Write the commands out." },
+  "user-only": { what: "lands or drops a patch that only the user can answer for", instead: "Ask the user to run it." },
+  unreadable: {
+    what: "runs commands that cannot be checked first",
+    instead:
+      "Name the program and its arguments in plain words, or save the script to a file in one call and run that file in the next.",
+  },
   forbidden: { what: "is denied by the away-team config", instead: "Do without it, or return Blocked." },
   "host-forbidden": { what: "is denied by the user's rules in the host", instead: "Do without it, or return Blocked." },
 };
@@ -87,9 +103,8 @@ type Objection = Partial<Denial> & Pick<Denial, "what" | "instead">;
 
 const matchesGlob = (path: string, globs: string | string[]): boolean => globMatcher(globs)(path);
 
-function outsideOwnPaths({ actor, zones }: Standing, path: string, isFolder: boolean): Objection | undefined {
+function outsideOwnPaths({ actor }: Standing, relative: string, isFolder: boolean): Objection | undefined {
   if (!actor.writes) return undefined;
-  const relative = zones.relative(path);
   if (
     !relative.startsWith("/") &&
     (matchesGlob(relative, actor.writes) || (isFolder && actor.writes.some((glob) => glob.startsWith(`${relative}/`))))
@@ -121,7 +136,7 @@ function objectInScratches(path: string, { actor, zones }: Standing): Objection 
   const [, id] = /^scratch\/([\w-]+)\/./.exec(posix.relative(zones.scratches, path)) ?? [];
   const { leaseOf } = require("../patch/scratch/store") as typeof import("../patch/scratch/store");
   const holder = id && leaseOf({ records: nativePath(`${zones.scratches}/records/${id}`) });
-  if (id && (!holder || holder === actor.run || holder === id)) return undefined;
+  if (id && (!holder || [actor.run, actor.workplace?.holder, id].includes(holder))) return undefined;
   return {
     what: `changes ${path}`,
     why: id ? "that is another run's scratch" : "only the executable keeps scratches and proofs",
@@ -129,12 +144,27 @@ function objectInScratches(path: string, { actor, zones }: Standing): Objection 
   };
 }
 
+/** A path in a scratch, from the top of the copy. */
+const pathInScratch = (path: string, { zones }: Standing): string =>
+  posix.relative(zones.scratches, path).split("/").slice(3).join("/") || ".";
+
+function keepToScratch(what: string, { actor }: Standing): Objection | undefined {
+  const scratch = actor.workplace?.scratch();
+  return scratch
+    ? { what, why: "the checkout is the user's", instead: `Work in your scratch, ${scratch}.` }
+    : undefined;
+}
+
 function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): Objection | undefined {
   const { actor, zones } = standing;
   const removes = effect.how === "remove";
   const { zone, path } = zones.of(effect.path, removes || effect.how === "tree", !removes);
   if (zone === "device" || (zone === "temp" && atLeast(actor.access, "probe"))) return undefined;
-  if (zone === "scratches" && atLeast(actor.access, "probe")) return objectInScratches(path, standing);
+  if (zone === "scratches" && atLeast(actor.access, "probe"))
+    return (
+      objectInScratches(path, standing) ??
+      outsideOwnPaths(standing, pathInScratch(path, standing), effect.how === "folder")
+    );
   const relative = zones.relative(path);
   const shown =
     zone === "unknown"
@@ -155,8 +185,10 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
       why: "that is outside the repository",
       instead: `Work in the repository, or in a folder from mktemp -d. ${REPORT}`,
     };
+  const strays = zone === "repository" ? keepToScratch(what, standing) : undefined;
+  if (strays) return strays;
   const loss = zone === "repository" ? lossAt(path, effect.how, standing) : undefined;
-  return loss ? { what, ...loss } : outsideOwnPaths(standing, path, effect.how === "folder");
+  return loss ? { what, ...loss } : outsideOwnPaths(standing, relative, effect.how === "folder");
 }
 
 /** What of the user's a change in the repository would destroy. */
@@ -195,6 +227,8 @@ function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Obje
         : "Hand it to an agent that may edit.";
     return { what: "changes the repository", instead };
   }
+  const strays = keepToScratch("changes the repository", standing);
+  if (strays) return strays;
   const paths = effect.paths.map((path) => zones.of(path, false, false).path);
   const work = workAt(standing, folder.path);
   const touchesWork = (path: string): boolean =>
@@ -232,13 +266,28 @@ function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Obje
       instead: "Use `git commit -m MESSAGE -- YOUR_FILES`.",
     };
   }
-  return paths.map((path) => outsideOwnPaths(standing, path, false)).find(Boolean);
+  return paths.map((path) => outsideOwnPaths(standing, zones.relative(path), false)).find(Boolean);
 }
 
-function objectToAction(action: Action, { actor }: Standing): Objection | undefined {
-  const { needs, ...objection } = ACTIONS[action];
+/** A scratch is without the database's settings, and the checkout has them. */
+function objectToRunningBesideDatabase(
+  effect: Effect & { kind: "action" },
+  { actor, zones }: Standing,
+): Objection | undefined {
+  if (effect.action !== "run" || effect.by.startsWith(PRODUCT) || !actor.workplace?.hidesDatabase()) return undefined;
+  if (!effect.folder || zones.of(effect.folder, false).zone !== "repository") return undefined;
+  return {
+    what: "runs code in the checkout",
+    why: "its settings name a database that the user has not opened to tests",
+    instead: "Run it in your scratch, with `away-team check`.",
+  };
+}
+
+function objectToAction(effect: Effect & { kind: "action" }, standing: Standing): Objection | undefined {
+  const { actor } = standing;
+  const { needs, ...objection } = ACTIONS[effect.action];
   if (!needs) return { ...objection, why: "no crew agent may do that" };
-  return atLeast(actor.access, needs) ? undefined : objection;
+  return atLeast(actor.access, needs) ? objectToRunningBesideDatabase(effect, standing) : objection;
 }
 
 function objectionTo(effect: Effect, standing: Standing): Objection | undefined {
@@ -248,9 +297,9 @@ function objectionTo(effect: Effect, standing: Standing): Objection | undefined 
     case "git":
       return objectToGit(effect, standing);
     case "action":
-      return objectToAction(effect.action, standing);
+      return objectToAction(effect, standing);
     case "land":
-      return standing.actor.lands
+      return standing.actor.lands || (effect.publishes && standing.actor.access === "publish")
         ? undefined
         : {
             what: "commits a patch",

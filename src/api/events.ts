@@ -12,6 +12,20 @@ export interface Cost {
   money: number | null;
 }
 
+/** Only the executable gives a patch one of these words. docs/proof.md says what each means. */
+export type Verdict = "Verified" | "Tested" | "Checked" | "Unproven";
+
+export interface Landed {
+  proof: string;
+  verdict: Verdict;
+  /** Null in a dry run, and for a patch that is only put in the working files. */
+  commit: string | null;
+  branch: string;
+  inWorkingFiles: boolean;
+  files: string[];
+  notes: string[];
+}
+
 export interface Ending {
   type: "end";
   /** At a `gate`, the lead waits for an answer to `question`. */
@@ -23,6 +37,11 @@ export interface Ending {
   error: string | null;
   /** Of the whole conversation so far. */
   cost: Cost | null;
+  /** On the patch. With none it is `Blocked` if a specialist gave up, and null if there was nothing to build. */
+  verdict: Verdict | "Blocked" | null;
+  /** The id of the patch's proof. */
+  proof: string | null;
+  landed: Landed | null;
 }
 
 export type RunEvent =
@@ -39,4 +58,7 @@ export const failure = (error: string): Ending => ({
   question: null,
   error,
   cost: null,
+  verdict: null,
+  proof: null,
+  landed: null,
 });

@@ -79,7 +79,8 @@ function parseAgent(source: SourceFile, catalog: Catalog, base: Catalog): Agent 
   if (builtIn && !atLeast(builtIn.access, agent.access))
     throw parsed.problem(["access"], `a repository may not raise ${agent.name} above ${builtIn.access}`);
   const canEdit = atLeast(agent.access, "edit");
-  if (agent.scratch && agent.access !== "probe") throw parsed.problem(["scratch"], "needs probe access");
+  if (agent.scratch && agent.access !== "probe" && agent.access !== "edit")
+    throw parsed.problem(["scratch"], "needs probe or edit access");
   if (!canEdit && !agent.scratch && agent.tools.includes("edit"))
     throw parsed.problem(["tools"], "edit needs edit or publish access, or a scratch");
   if (!canEdit && agent.writes.length > 0) throw parsed.problem(["writes"], "needs edit or publish access");

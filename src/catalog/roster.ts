@@ -7,6 +7,7 @@ const DEFAULT_BUDGET = 40;
 export function roleOf(agent: Agent, catalog: Catalog): Role {
   const crews = [...catalog.crews.values()];
   const isLead = agent.tools.includes("delegate");
+  const makesPatches = agent.access === "edit" && agent.reports.some((kind) => kind === "build" || kind === "fix");
   const pool = crews.find((crew) => crew.parallel && crew.members.includes(agent.name));
   return {
     name: agent.name,
@@ -18,7 +19,7 @@ export function roleOf(agent: Agent, catalog: Catalog): Role {
     members: isLead ? (crews.find((crew) => crew.lead === agent.name)?.members ?? []) : undefined,
     pool: pool?.parallel ? { name: pool.name, size: pool.parallel } : undefined,
     redacted: agent.redacted,
-    scratch: agent.scratch,
+    scratch: agent.scratch ?? (makesPatches || undefined),
   };
 }
 

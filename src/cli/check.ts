@@ -1,18 +1,19 @@
 import { plural } from "../core/values";
-import { DEFAULT_SECONDS } from "../instruments/check";
+import { DEFAULT_SECONDS, withoutNames } from "../instruments/check";
 import type { Repeated } from "../instruments/check/repeat";
 import { repeatCheck } from "../instruments/check/repeat";
 import { verdictLine } from "../instruments/check/verdict";
-import { checkInPlace } from "../patch/proof/in-place";
+import { checkInPlace, type InPlaceVerdict } from "../patch/proof/in-place";
 import { runsToProve } from "../patch/proof/judge";
-import { proofLines } from "../patch/proof/record";
+import { proofLines } from "../patch/proof/text";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
 import { print, printJson } from "./terminal";
 
 function showRepeated({ runs, failures, distinct, last }: Repeated, asJson: boolean): number {
   const shown = distinct[0]?.run ?? last;
-  if (asJson) printJson({ ...shown, runs, failures, rate: failures / runs, distinct });
+  const kinds = distinct.map(({ count, run }) => ({ count, run: withoutNames(run) }));
+  if (asJson) printJson({ ...withoutNames(shown), runs, failures, rate: failures / runs, distinct: kinds });
   else {
     for (const { count, run } of distinct.slice(0, 5))
       print(`## ${count} of ${runs}, as in ${run.log}`, ...run.assertion);
@@ -23,6 +24,11 @@ function showRepeated({ runs, failures, distinct, last }: Repeated, asJson: bool
     );
   }
   return shown.exitCode || Number(failures > 0);
+}
+
+function verdictLines(verdict: InPlaceVerdict | undefined): string[] {
+  if (!verdict) return [];
+  return verdict.kind === "proven" ? proofLines(verdict.proof) : [`Not proof: ${verdict.reason}.`];
 }
 
 export const check = command({
@@ -51,9 +57,10 @@ export const check = command({
         ),
         flags.json,
       );
-    const { checked, proof } = await checkInPlace(operands, launch);
-    const lines = typeof proof === "string" ? [`Not proof: ${proof}.`] : proof ? proofLines(proof) : [];
-    if (flags.json) printJson({ ...checked, proven: typeof proof === "object", proof: lines.at(-1) ?? null });
+    const { checked, verdict } = await checkInPlace(operands, launch);
+    const lines = verdictLines(verdict);
+    if (flags.json)
+      printJson({ ...withoutNames(checked), proven: verdict?.kind === "proven", proof: lines.at(-1) ?? null });
     else print(...checked.excerpt, verdictLine(checked), ...lines);
     return checked.exitCode;
   },

@@ -9,6 +9,8 @@ interface Flag {
   description: string;
   hint?: string;
   short?: string;
+  /** Its value may be left out, and is then empty. */
+  isOptional?: boolean;
   /** The values that are allowed, in any letter case. */
   choices?: readonly string[];
   /** What the guard must make of its value: a command that runs, or a file that is written. */
@@ -80,6 +82,7 @@ function flagValue(name: string, flag: Flag, given: (string | undefined)[]): unk
     if (given.some((value) => value !== undefined)) throw new UsageError(`--${name} takes no value.`);
     return given.length > 0;
   }
+  if (flag.isOptional && given.length > 0 && given.every((value) => !value)) return "";
   if (given.some((value) => !value?.trim() || value.startsWith("--")))
     throw new UsageError(`--${name} needs a value${flag.choices ? `: ${flag.choices.join(", ")}` : ""}.`);
   const split = given.flatMap((value = "") =>
@@ -106,9 +109,12 @@ function flagValue(name: string, flag: Flag, given: (string | undefined)[]): unk
 /** citty's own parser lets unknown flags pass and keeps only the last of a repeated one, so Node's tokens are used instead. */
 export function parseInvocation(
   { flags = {}, operands: shape = "" }: Command,
-  args: string[],
+  typed: string[],
   machine: Machine,
 ): Invocation<Flags> {
+  const lacksValue = (arg: string, at: number): boolean =>
+    arg.startsWith("--") && Boolean(flags[arg.slice(2)]?.isOptional) && /^(--?\w\S*)?$/.test(typed[at + 1] ?? "");
+  const args = typed.map((arg, at) => (lacksValue(arg, at) ? `${arg}=` : arg));
   const options = Object.fromEntries(
     Object.entries(flags).map(([name, { type, short }]) => [
       name,

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 import type { Patch } from "../patch/content";
-import { contentText } from "../patch/content";
+import { textsOf } from "../patch/diffstat";
 import { colors } from "./terminal";
 
 type Side = [title: string, text: string];
@@ -19,10 +19,11 @@ export function diffText([oldTitle, before]: Side, [newTitle, after]: Side): str
 const MAX_PATCH_LINES = 400;
 
 export function patchText(patch: Patch): string {
-  const lines = patch.flatMap(({ path, before, after }) => {
-    const [old = "", fresh = ""] = [before, after].map((content) => contentText(content).replaceAll("\r\n", "\n"));
-    if (`${old}${fresh}`.includes("\0") || old.length + fresh.length > 4e6)
-      return `    ${path} changes, and is binary or too long to show`;
+  const lines = patch.flatMap((change) => {
+    const { path, before, after } = change;
+    const texts = textsOf(change);
+    if (!texts) return `    ${path} changes, and is binary or too long to show`;
+    const [old, fresh] = texts;
     const safe = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "?");
     return diffText([before ? path : "/dev/null", safe(old)], [after ? path : "/dev/null", safe(fresh)]).split("\n");
   });

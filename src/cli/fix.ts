@@ -1,42 +1,45 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
-import { findReport } from "../contracts/report";
 import { briefFor } from "../contracts/welcome";
 import { UsageError, UserError } from "../core/errors";
+import { git } from "../core/git";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
 import { requireCheckout } from "../core/repository";
-import { printable } from "../core/values";
-import { type Bill, sumOfBills } from "../cost/bill";
-import { type Finding, findFix, fixInPlace, type Job } from "../fix";
-import { reportFrom } from "../fix/report";
-import { HOST_IDS, type HostId } from "../hosts/registry";
+import { type Finding, findFix, findFixInPlace } from "../fix";
+import { type Consent, nextStep } from "../fix/gate";
+import type { FixJob } from "../fix/investigate";
+import { correctionOf, reportFrom } from "../fix/report";
+import { HOST_IDS } from "../hosts/registry";
 import { enabling } from "../install/choices";
 import { listedCrews } from "../install/manifest";
-import { withProof } from "../journal/reports";
-import { type Landed, landPatch } from "../patch/land";
-import { proofLines } from "../patch/proof/record";
-import { launchOf, untilSignal } from "../run";
+import { obstacleToLanding } from "../patch/land/obstacles";
+import { isProven } from "../patch/proof/record";
+import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
+import { untilSignal } from "../run";
 import { chooseCrew, prepareRun } from "../run/prepare";
+import { conversationToResume } from "../run/resume";
 import { costLines } from "./bills";
 import { command, DRY_RUN, type Invocation } from "./command";
-import { patchText } from "./diff";
-import { landedLines } from "./land";
+import { decideOnPatch } from "./decision";
+import { endingAfter, NO_PATCH } from "./ending";
 import { carryOut } from "./lifecycle";
+import { askChoice, askToGoOn, hasTerminal } from "./question";
 import { DEFAULT_SECONDS, EXIT_CODES, MAX_REQUEST_BYTES, RUN_FLAGS, showProgress } from "./run";
-import { askYesNo, colors, fail, isInteractive, note, print, progress, textFrom, wrapped } from "./terminal";
+import { fail, isInteractive, note, print, progress, textFrom, warn } from "./terminal";
 
 const CREW = "bug";
 
 const FLAGS = {
   target: RUN_FLAGS.target,
-  yes: {
-    type: "boolean",
-    short: "y",
-    description: "Land without asking, unless it is unsure or touches a sensitive area",
-  },
+  yes: { type: "boolean", short: "y", description: "Land without asking, unless there is a gate" },
   "no-land": { type: "boolean", description: "Leave the proven patch waiting" },
   "cheap-first": { type: "boolean", description: "Try the balanced model before the strong one" },
-  resume: { type: "string", hint: "ID", description: "Go on with a conversation, with your correction" },
+  resume: {
+    type: "string",
+    hint: "ID",
+    isOptional: true,
+    description: "Go on with a conversation, with your correction (default: the last)",
+  },
   model: { ...RUN_FLAGS.model, description: "The investigator's model" },
   timeout: RUN_FLAGS.timeout,
   "dry-run": { ...DRY_RUN["dry-run"], description: "Show the report and its brief, and start no model" },
@@ -45,116 +48,118 @@ const FLAGS = {
 
 type Given = Invocation<typeof FLAGS>["flags"];
 
-interface FixEnding extends Ending {
-  proof: string | null;
-  landed: Landed | null;
+function consentOf(flags: Given): Consent {
+  const canAsk = !flags.json && hasTerminal();
+  if (flags["no-land"]) return { ahead: "wait", canAsk };
+  return { ahead: flags.yes ? "land" : undefined, canAsk };
 }
 
-const mayAsk = ({ json }: Given): boolean => isInteractive() && !json;
+const sayerOf = ({ json }: Given): typeof print => (json ? (): void => {} : print);
 
 async function installIfWanted(flags: Given, machine: Machine): Promise<void> {
   const host = (flags.target ? [flags.target] : HOST_IDS).find((id) => findProgram(id, machine));
   if (!host || listedCrews(machine, "crews", "parked").includes(CREW) || flags.json) return;
   const change = enabling(machine, [{ name: CREW, custom: false }], { target: [host], scope: "global" });
-  if (change && (flags.yes || mayAsk(flags)))
+  if (change && (flags.yes || isInteractive()))
     await carryOut([change], { yes: flags.yes, json: false, "dry-run": false });
 }
 
-function showFinding({ report, patch, ending }: Finding): void {
-  const { "Root cause": cause, Confidence, Risk } = findReport(report?.text ?? "", ["diagnosis"])?.fields ?? {};
-  if (!patch) return void (ending.answer && !ending.error?.includes(ending.answer.trim()) && print("", ending.answer));
-  const field = (name: string, text = ""): string => wrapped(`${colors.bold(`${name}:`)} ${printable(text)}`);
-  print(
-    "",
-    field("Cause", cause),
-    field("Confidence", Confidence),
-    field("Risk", Risk),
-    "",
-    patchText(patch.proof.patch),
-    "",
-    ...proofLines(patch.proof),
-  );
+/** Asks once for the repository whether tests may use its database. Returns the question if nobody can answer it. */
+export function askAboutDatabase(checkout: string, machine: Machine, canAsk: boolean): string | undefined {
+  const question = databaseQuestion(checkout, machine);
+  if (!question || !canAsk) return question && `${question} ${HOW_TO_ANSWER}`;
+  const answers = [
+    { value: "hide", key: "n", label: "No: run tests without those settings" },
+    { value: "use", key: "y", label: "Yes: it holds nothing that I need" },
+  ];
+  git(checkout, "config", DATABASE_SETTING, askChoice(`${question} May they use it?`, answers, "hide"));
+  return undefined;
 }
 
-/** Whether to go on. A gate is for the user alone, so --yes does not answer it. */
-async function agrees(question: string, gate: string | undefined, flags: Given): Promise<boolean> {
-  if (flags["no-land"]) return false;
-  if (flags.yes && !gate) return true;
-  return mayAsk(flags) && askYesNo(gate ? `${question} Look closely: ${gate}.` : question, !gate);
+/** Where the checkout cannot be copied, the basher can fix it there, if the user agrees. */
+function agreesToWorkInPlace({ hadScratch, report, gate }: Finding, consent: Consent): boolean {
+  if (hadScratch || report?.kind !== "diagnosis") return false;
+  const step = nextStep(gate, consent);
+  const question = "Let the basher fix it in your checkout?";
+  return step === "ask" ? askToGoOn(gate ? `${question} Look closely: ${gate}.` : question) : step === "land";
 }
 
-async function conclude(job: Job, finding: Finding, flags: Given, say: typeof print): Promise<FixEnding> {
-  const { machine, root } = job.ready.place;
-  const { patch, gate, report, bills } = finding;
-  const ending: FixEnding = {
-    ...finding.ending,
-    cost: sumOfBills(bills),
-    question: null,
-    proof: patch?.proof.id ?? null,
-    landed: null,
-  };
-  const failed = (error: string): FixEnding => ({ ...ending, outcome: "failed", error });
-  if (ending.error) return ending;
-  if (patch && !(await agrees("Land this patch?", gate, flags))) {
-    const question = `${gate ? `It waits for you, since ${gate}. ` : "The patch waits. "}To land it: away-team land ${patch.proof.id}`;
-    say(question);
-    return { ...ending, outcome: "gate", question };
+function endingWithoutProof({ ending, patch, reason, cost }: Finding, say: typeof print): Ending {
+  if (ending.answer && !ending.error?.includes(ending.answer.trim())) say("", ending.answer);
+  if (cost) say("", ...costLines(cost), "");
+  const why = (patch?.proof.reason ?? reason ?? "it left no proven patch").replace(/\.$/, "");
+  const kept = patch ? `\nIts edits are kept. To see them: away-team land ${patch.proof.id} --unproven --dry-run` : "";
+  const error = (ending.error ?? `Nothing landed: ${why}.`) + kept;
+  const outcome = ending.error ? ending.outcome : "failed";
+  return { ...ending, ...NO_PATCH, verdict: patch ? "Unproven" : "Blocked", outcome, error, cost, question: null };
+}
+
+/** Goes round until the patch has landed, waits, or is given up. Each correction is one more turn of the same conversation. */
+async function fixUntilDecided(first: Omit<FixJob, "signal" | "deadline">, flags: Given): Promise<Ending> {
+  const { machine, root } = first.ready.place;
+  const consent = consentOf(flags);
+  const say = sayerOf(flags);
+  for (let job = first; ; ) {
+    const timed = (signal: AbortSignal): FixJob => ({ ...job, signal, deadline: Date.now() + job.seconds * 1000 });
+    const found = await untilSignal((signal) => findFix(timed(signal)));
+    if (!found.hadScratch && found.report) say("", found.report.text);
+    const finding = agreesToWorkInPlace(found, consent)
+      ? await untilSignal((signal) => findFixInPlace(timed(signal), found))
+      : found;
+    const { patch, cost } = finding;
+    const ending = { ...finding.ending, cost };
+    if (!patch || !isProven(patch.proof)) return endingWithoutProof(finding, say);
+    if (ending.error) {
+      const error = `${ending.error}\nIts patch was proven before that, and waits: away-team land ${patch.proof.id} --dry-run`;
+      return { ...ending, ...NO_PATCH, error, verdict: patch.proof.verdict, proof: patch.proof.id };
+    }
+    const deciding = { ...consent, machine, checkout: root, say, costLines: cost ? [...costLines(cost), ""] : [] };
+    const decision = await decideOnPatch(patch, { ...deciding, trust: "confirmed" });
+    if (decision.kind !== "revise") return endingAfter(decision, ending);
+    const resume = conversationToResume(machine, ending.conversation ?? "", "fix");
+    job = { ...job, report: correctionOf(decision.correction), resume, cheapFirst: false };
   }
-  if (patch) {
-    const landed = await landPatch(root, patch.proof, patch.message, machine).catch((error) =>
-      error instanceof UserError ? error : Promise.reject(error),
-    );
-    if (landed instanceof UserError)
-      return failed(`${landed.message}\nThe patch waits: away-team land ${patch.proof.id}`);
-    say(...landedLines(landed));
-    return { ...ending, outcome: "done", landed };
-  }
-  if (
-    finding.hadScratch ||
-    report?.kind !== "diagnosis" ||
-    !(await agrees("Let the basher fix it in your checkout?", gate, flags))
-  )
-    return failed(`Nothing landed: ${finding.reason?.replace(/\.$/, "")}.`);
-  const { ending: second, end } = await fixInPlace(job, report);
-  say(end?.report ? withProof(end.report) : second.answer);
-  const proof = end?.report?.proof?.id ?? null;
-  const cost = sumOfBills([...bills, ...(second.cost ? [second.cost as Bill] : [])]);
-  return proof
-    ? { ...ending, outcome: "done", proof, cost }
-    : { ...failed(second.error ?? "The basher proved no fix."), cost };
+}
+
+/** The word after --resume is an id, unless it is the start of the correction. */
+function resumedBy({ resume }: Given, operands: string[]): { id: string | undefined; words: string[] } {
+  const isId = resume !== undefined && /^[\w-]+$/.test(resume) && (/\d/.test(resume) || /^[a-f]{4,}$/.test(resume));
+  return isId || !resume
+    ? { id: resume || undefined, words: operands }
+    : { id: undefined, words: [resume, ...operands] };
 }
 
 async function fixOnce(
   { flags, operands, machine }: Invocation<typeof FLAGS>,
   emit: (event: RunEvent) => void,
-): Promise<FixEnding | undefined> {
-  if (flags["cheap-first"] && (flags.resume || flags.model))
+): Promise<Ending | undefined> {
+  const isResumed = flags.resume !== undefined;
+  if (flags["cheap-first"] && (isResumed || flags.model))
     throw new UsageError("--cheap-first cannot go with --resume or --model.");
   const checkout = requireCheckout(machine.cwd);
-  const given = await textFrom(operands, flags.resume ? "correction" : "report", MAX_REQUEST_BYTES);
-  const resume = flags.resume ? { ...launchOf(machine, flags.resume), id: flags.resume } : undefined;
-  if (resume && resume.command !== "fix") throw new UserError(`\`fix\` began no conversation ${resume.id} here.`);
-  const report = resume ? { text: given, evidence: given } : await reportFrom(given, checkout, machine);
+  const { id, words } = resumedBy(flags, operands);
+  const given = await textFrom(words, isResumed ? "correction" : "report", MAX_REQUEST_BYTES);
+  const resume = isResumed ? conversationToResume(machine, id, "fix") : undefined;
+  const report = resume ? correctionOf(given) : await reportFrom(given, checkout, machine);
   if (flags["dry-run"]) return void print(report.text, "", (await briefFor(report.evidence, checkout, machine)) ?? "");
+
+  const obstacle = obstacleToLanding(checkout);
+  if (obstacle && !flags["no-land"])
+    throw new UserError(`${obstacle} No model was started. With --no-land the patch would wait.`);
+  if (obstacle) warn(`The patch cannot land yet. ${obstacle}`);
+  const question = askAboutDatabase(checkout, machine, consentOf(flags).canAsk);
+  if (question) {
+    sayerOf(flags)(`${question} No model was started.`);
+    return { ...failure(""), outcome: "gate", error: null, question };
+  }
   await installIfWanted(flags, machine);
-  const host: HostId | undefined = resume?.host ?? flags.target;
-  const ready = await prepareRun(machine, chooseCrew(machine, CREW), host);
-  const seconds = flags.timeout ?? DEFAULT_SECONDS;
-  const say = flags.json ? (): void => {} : print;
-  return untilSignal(async (signal) => {
-    const settings = {
-      model: flags.model ?? resume?.model,
-      cheapFirst: flags["cheap-first"],
-      seconds,
-      deadline: Date.now() + seconds * 1000,
-    };
-    const job: Job = { ...settings, ready, report, resume, signal, usesMcp: true, emit, progress, tell: note };
-    const finding = await findFix(job);
-    const cost = sumOfBills(finding.bills);
-    if (!flags.json) showFinding(finding);
-    if (cost) say("", ...costLines(cost), "");
-    return conclude(job, finding, flags, say);
-  });
+  const ready = await prepareRun(machine, chooseCrew(machine, CREW), resume?.host ?? flags.target);
+  const settings = {
+    model: flags.model ?? resume?.model,
+    cheapFirst: flags["cheap-first"],
+    seconds: flags.timeout ?? DEFAULT_SECONDS,
+  };
+  return fixUntilDecided({ ...settings, ready, report, resume, usesMcp: true, emit, progress, tell: note }, flags);
 }
 
 export const fix = command({
@@ -165,6 +170,7 @@ export const fix = command({
     'away-team fix "The cart total misses the first item"',
     "away-team fix 482 --yes",
     "npm test 2>&1 | away-team fix --no-land",
+    'away-team fix --resume "Keep the old name as an alias"',
   ],
   async run(invocation) {
     const { json } = invocation.flags;

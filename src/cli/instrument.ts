@@ -1,6 +1,8 @@
 import type { Machine } from "../core/machine";
+import { OWN_SCRATCH } from "../core/roles";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { enterScratch } from "../patch/scratch";
+import { scratchAround } from "../patch/scratch/store";
 import { note, progress } from "./terminal";
 
 // The flags that the instruments share.
@@ -20,8 +22,11 @@ export async function workplace(
   flags: { in: string | undefined; timeout?: number | undefined },
   machine: Machine,
 ): Promise<Machine> {
-  if (!flags.in) return machine;
-  const entered = await enterScratch(flags.in, { machine, seconds: flags.timeout ?? DEFAULT_SECONDS, progress });
+  const byDefault =
+    machine.env[OWN_SCRATCH] && !scratchAround(machine, machine.cwd) ? machine.env[OWN_SCRATCH] : undefined;
+  const id = flags.in ?? byDefault;
+  if (!id) return machine;
+  const entered = await enterScratch(id, { machine, seconds: flags.timeout ?? DEFAULT_SECONDS, progress });
   note(...entered.notes);
   return entered.machine;
 }

@@ -1,13 +1,21 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
 import { UserError } from "../core/errors";
-import { shortName } from "../core/roles";
+import type { Machine } from "../core/machine";
+import { findRepository } from "../core/read";
+import { PRODUCT, shortName } from "../core/roles";
 import { clip } from "../core/values";
 import type { Bill } from "../cost/bill";
+import { resultOfCrew } from "../fix/after-crew";
+import { proveOptions } from "../fix/options";
 import { HOST_IDS } from "../hosts/registry";
+import { isProven } from "../patch/proof/record";
 import { runCrew } from "../run";
 import { costLines } from "./bills";
-import { command } from "./command";
-import { colors, fail, print, terminalWidth, textFrom } from "./terminal";
+import { command, type Invocation } from "./command";
+import { decideOnPatch } from "./decision";
+import { endingAfter } from "./ending";
+import { hasTerminal } from "./question";
+import { colors, fail, print, progress, terminalWidth, textFrom } from "./terminal";
 
 export const MAX_REQUEST_BYTES = 1_000_000;
 export const DEFAULT_SECONDS = 1800;
@@ -35,8 +43,11 @@ export function showProgress(event: RunEvent): void {
     say(colors.dim(clip(`  ${shortName(event.agent)}: ${event.detail || event.tool}`, terminalWidth() - 1)));
 }
 
-function showEnding({ outcome, answer, error, cost, conversation }: Ending, pushes: boolean): void {
+function showAnswer({ answer, error }: Ending): void {
   if (answer && !error?.includes(answer.trim())) print("", answer);
+}
+
+function showEnding({ outcome, error, cost, conversation }: Ending, pushes: boolean): void {
   if (error) fail(error);
   if (cost) print("", ...costLines(cost as Bill));
   if (!conversation || outcome === "done" || outcome === "failed") return;
@@ -46,6 +57,64 @@ function showEnding({ outcome, answer, error, cost, conversation }: Ending, push
     `  away-team run --resume ${conversation}${pushes ? " --push" : ""} "yes"`,
   );
   if (outcome === "gate" && !pushes) print("Add --push if it should push.");
+}
+
+type Given = Invocation<typeof FLAGS>["flags"];
+
+/** How often a patch that fails only outside the host's sandbox goes back to the crew. */
+const MAX_SENT_BACK = 1;
+
+/** Gives a request to the lead, and ends as `fix` does with the patch that its crew leaves. */
+async function runUntilDecided(
+  first: string,
+  flags: Given,
+  machine: Machine,
+  emit: (event: RunEvent) => void,
+): Promise<Ending> {
+  const say = flags.json ? (): void => {} : print;
+  const canAsk = !flags.json && hasTerminal();
+  const checkout = findRepository(machine.cwd);
+  const settings = { ...flags, pushes: flags.push, asks: canAsk, seconds: flags.timeout ?? DEFAULT_SECONDS };
+  let request = { text: first, resume: flags.resume };
+  for (let sentBack = 0; ; ) {
+    const began = Date.now();
+    const ending = await runCrew(machine, { ...settings, ...request }, emit);
+    if (!flags.json) showAnswer(ending);
+    const { conversation, cost, error } = ending;
+    if (!conversation || !checkout || error) return ending;
+    const result = await resultOfCrew(
+      conversation,
+      began,
+      checkout,
+      cost?.money ?? null,
+      proveOptions(machine, checkout, progress),
+    );
+    if (result.kind === "nothing") return { ...ending, verdict: result.isBlocked ? "Blocked" : null };
+    if (result.kind === "landed")
+      return { ...ending, verdict: result.landed.verdict, proof: result.landed.proof, landed: result.landed };
+    const { patch, news, isToLand, isConfirmed } = result;
+    if (news && sentBack++ < MAX_SENT_BACK) {
+      request = {
+        text: `${PRODUCT}: run outside the host's sandbox, the patch is not proven. Have it mended.\n\n${news}`,
+        resume: conversation,
+      };
+      continue;
+    }
+    const { id, verdict, reason } = patch.proof;
+    if (!isProven(patch.proof))
+      say("", `Nothing landed: ${reason}. To see the edits: away-team land ${id} --unproven --dry-run`);
+    if (!isProven(patch.proof) || (!isToLand && !canAsk))
+      return { ...ending, verdict, proof: isProven(patch.proof) ? id : null };
+    // With no terminal, to have asked for the work is to have asked for its commit. The lead lands what the user has answered for.
+    const deciding = { ahead: canAsk ? undefined : "land", canAsk, machine, checkout, say } as const;
+    const decision = await decideOnPatch(patch, {
+      ...deciding,
+      costLines: [],
+      trust: isConfirmed ? "confirmed" : undefined,
+    });
+    if (decision.kind !== "revise") return endingAfter(decision, ending);
+    request = { text: decision.correction, resume: conversation };
+  }
 }
 
 export const run = command({
@@ -60,9 +129,7 @@ export const run = command({
     const { json, push } = flags;
     const emit = json ? (event: RunEvent): void => print(JSON.stringify(event)) : showProgress;
     const ending = await textFrom(operands, "request", MAX_REQUEST_BYTES)
-      .then((text) =>
-        runCrew(machine, { ...flags, text, pushes: push, seconds: flags.timeout ?? DEFAULT_SECONDS }, emit),
-      )
+      .then((text) => runUntilDecided(text, flags, machine, emit))
       .catch((error) => {
         if (json && error instanceof UserError) emit(failure(error.message));
         throw error;

@@ -1,8 +1,10 @@
+import { findRepository } from "../core/read";
 import { VERSION } from "../core/release";
 import { changeTo } from "../install/change";
 import { withRepository } from "../install/choices";
 import { type Installed, installsAt } from "../install/manifest";
 import { changesDisk } from "../install/plan";
+import { waitingProofs } from "../patch/waiting";
 import { command, JSON_FLAG } from "./command";
 import { SCOPE_FLAG } from "./lifecycle";
 import { colors, print, printJson, shortPath, warn, wrapped } from "./terminal";
@@ -38,7 +40,13 @@ export const status = command({
   examples: ["away-team status", "away-team status --json"],
   run({ flags, machine }) {
     const installs = installsAt(machine, flags.scope).map(statusOf);
-    if (flags.json) return printJson({ version: VERSION, installs });
+    const checkout = findRepository(machine.cwd);
+    const waiting = checkout ? waitingProofs(machine, checkout, ({ message }) => warn(message)).length : 0;
+    if (flags.json) return printJson({ version: VERSION, installs, waiting });
+    if (waiting > 0)
+      print(
+        `${waiting === 1 ? "1 patch waits" : `${waiting} patches wait`} here. \`away-team land --list\` shows them.`,
+      );
     if (installs.length === 0) return print("Nothing is installed. Run `away-team install`.");
     const short = (path: string): string => shortPath(path, machine);
     for (const install of installs) {

@@ -31,14 +31,14 @@ export interface Stopping extends RunEffects {
   answer: string;
   report: Report | undefined;
   problems: string[];
-  proof: (AttachedProof & { files: string[] }) | undefined;
+  proof: (AttachedProof & { files: string[]; gate?: string | undefined }) | undefined;
 }
 
 export type CrewEvent =
   | HandingOff
   | Stopping
   | { kind: "start"; start: Omit<Start, "type">; greeting: string[] }
-  | { kind: "land"; proof: string | undefined }
+  | { kind: "land"; proof: string | undefined; publishes?: boolean | undefined }
   | { kind: "prompt"; text: string; lead: string | undefined; greeting: string | undefined }
   /** `cutOff` holds the runs that ended with no stop event, as one does at the host's turn cap. */
   | { kind: "returned" | "session-end"; cutOff: Map<string, RunEffects> }

@@ -62,7 +62,7 @@ export function decide(state: State, crewEvent: CrewEvent, circumstances: Circum
     case "prompt":
       return decidePrompt(state, crewEvent);
     case "land": {
-      const denial = objectionToLanding(state, crewEvent.proof);
+      const denial = objectionToLanding(state, crewEvent);
       if (!denial) return { events: [] };
       const { what, why } = denial;
       return {

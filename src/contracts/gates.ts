@@ -3,8 +3,21 @@ import { firstFew, unique } from "../core/values";
 import type { Gate, State } from "../journal/state";
 import type { Report } from "./report";
 
-const SENSITIVE =
-  /(?:^|[/_.-])(o?auth[nz]?|authentication|authori[sz]ation|login|passwords?|jwt|sso|crypto|cryptography|encrypt\w*|ciphers?|billing|payments?|invoices?|migrations?|migrate)(?=$|[/_.-])/;
+/** Words in a path that make a change to it a matter for the user. */
+const SENSITIVE_WORDS = [
+  /^(o?auth[nz]?|authentication|authori[sz]ation|login|passwords?|jwt|sso)$/,
+  /^(crypto|cryptography|encrypt\w*|ciphers?)$/,
+  /^(billing|payments?|invoices?)$/,
+  /^(migrations?|migrate)$/,
+];
+
+function isSensitive(path: string): boolean {
+  const words = path
+    .replace(/([a-z])([A-Z])/g, "$1-$2")
+    .toLowerCase()
+    .split(/[/_.-]/);
+  return words.some((word) => SENSITIVE_WORDS.some((pattern) => pattern.test(word)));
+}
 
 /** Why the user must answer before this Diagnosis is acted on. `files` are those of its patch. */
 export function gateOn(report: Report | undefined, files: string[] = []): string | undefined {
@@ -12,11 +25,8 @@ export function gateOn(report: Report | undefined, files: string[] = []): string
   const named = ([Evidence, Fix, cause].join(" ").match(/[\w@+./-]+/g) ?? [])
     .map((path) => path.replace(/\.$/, ""))
     .filter((path) => /\/|\w\.[a-z]\w*$/.test(path));
-  const sensitive = unique([...files, ...named]).filter((path) =>
-    SENSITIVE.test(path.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase()),
-  );
-  if (sensitive.length > 0)
-    return `the Diagnosis touches auth, crypto, billing or migrations (${firstFew(sensitive, 10)})`;
+  const sensitive = unique([...files, ...named]).filter(isSensitive);
+  if (sensitive.length > 0) return `it touches auth, crypto, billing or migrations (${firstFew(sensitive, 10)})`;
   return /^\W*high/i.test(Confidence)
     ? undefined
     : `the Diagnosis has Confidence ${/\w+/.exec(Confidence)?.[0].toLowerCase() ?? "unknown"}`;
@@ -29,27 +39,36 @@ export const gateHolding = ({ gates }: State, diagnoses: string[]): Gate | undef
 export const heldAt = (why: string): Denial => ({
   what: why,
   why: "the user has not answered yet",
-  instead: "Show them the Diagnosis, and end your turn with the question, on a line that starts with `Gate:`.",
+  instead: "Show them the report, and end your turn with the question, on a line that starts with `Gate:`.",
 });
 
 /** Why the lead may not land this proof's patch; with no id, the one that waits. */
-export function objectionToLanding(state: State, proof: string | undefined): Denial | undefined {
-  const diagnoses = [...state.runs.values()]
+export function objectionToLanding(
+  state: State,
+  { proof, publishes }: { proof: string | undefined; publishes?: boolean | undefined },
+): Denial | undefined {
+  const reports = [...state.runs.values()]
     .sort((a, b) => a.to - b.to)
-    .flatMap(({ end }) => (end?.report?.kind === "diagnosis" ? end.report : []));
-  const own = proof ? diagnoses.filter((report) => report.proof?.id === proof) : [];
+    .flatMap(({ end }) => (end?.report && end.report.proof !== undefined ? end.report : []));
+  const own = proof ? reports.filter((report) => report.proof?.id === proof) : [];
   const gate = gateHolding(
     state,
     own.map(({ id }) => id),
   );
   if (gate) return heldAt(gate.why);
-  const isVouched = proof ? own.length > 0 : diagnoses.at(-1)?.proof?.waits;
+  if (state.launch?.asks && !publishes)
+    return {
+      what: "this lands a patch",
+      why: "the user is asked about it once you have answered",
+      instead: "Give your answer.",
+    };
+  const isVouched = proof ? own.length > 0 : publishes || reports.at(-1)?.proof?.waits;
   if (isVouched || (state.runs.size === 0 && proof) || (state.isAnswered && proof)) return undefined;
   return {
     what: proof
-      ? `the proof ${proof} belongs to no Diagnosis of this conversation`
+      ? `the proof ${proof} belongs to no report of this conversation`
       : "this conversation has no proven patch",
     why: "only a proven patch lands",
-    instead: "Hand the Diagnosis to the basher, or ask the user to run `away-team land`.",
+    instead: "Have a specialist prove it, or ask the user to run `away-team land`.",
   };
 }

@@ -1,7 +1,9 @@
 import { roleNamed } from "../config/roles";
 import type { Verdict } from "../core/event";
+import { commitOf } from "../core/git";
 import type { Machine } from "../core/machine";
 import { findRepository, readRecord } from "../core/read";
+import { redact } from "../core/redact";
 import { atLeast, MAX_REPORT_LENGTH, type Role } from "../core/roles";
 import { unique } from "../core/values";
 import type { HostId } from "../hosts/registry";
@@ -10,16 +12,23 @@ import type { Start } from "../journal/events";
 import { readJournal, transact } from "../journal/file";
 import { fileRuns } from "../journal/filing";
 import { fold, openRuns, type Run, type State } from "../journal/state";
+import { diffstatLines } from "../patch/diffstat";
 import { forgetOpenRun, noteOpenRun } from "../patch/open-runs";
-import { keepProof, type Proof, proofLines, proofsOf, stillHolds } from "../patch/proof/record";
+import { gateOf } from "../patch/proof/gates";
+import { isProven, type Proof } from "../patch/proof/record";
+import { proofLines } from "../patch/proof/text";
 import { endLease, scratchAround, scratchNamed } from "../patch/scratch/store";
-import type { CrewEvent, RunEffects } from "./crew-event";
+import { baselineOf, workScratches } from "../patch/scratch/work";
+import { stillHolds } from "../patch/waiting/freshness";
+import { addToStory, keepProof, proofsOf, readStory } from "../patch/waiting/store";
+import type { CrewEvent, RunEffects, Stopping } from "./crew-event";
 import { decide } from "./decide";
 import { changesAfter, type StartingState, saveStartingState } from "./facts/baselines";
 import { citationProblems } from "./facts/citations";
 import { commitProblems, proofProblems } from "./facts/claims";
-import { findReport, formProblems } from "./report";
+import { findReport, formProblems, type Report } from "./report";
 import { PROVABLE } from "./stop";
+import { storyOfReport } from "./story";
 
 // Gathers the facts that `decide` needs, and carries out what it decides. The hook and `fix` both come through here.
 
@@ -39,10 +48,11 @@ export interface RunContext {
 
 export const stateIn = ({ conversation }: Pick<RunContext, "conversation">): State => fold(readJournal(conversation));
 
-function release({ machine, conversation }: RunContext, { run, scratch }: Run): void {
+function release({ machine, conversation, source }: RunContext, { run, scratch }: Run): void {
   const checkout = readRecord<StartingState>(conversation.baselineOf(run))?.checkout;
   if (checkout) forgetOpenRun(machine, checkout, conversation.id + run);
-  const leased = scratch && scratchNamed(machine, scratch);
+  // `fix` keeps its scratch until it has confirmed the patch.
+  const leased = scratch && source !== "fix" && scratchNamed(machine, scratch);
   if (leased) endLease(leased, run);
 }
 
@@ -68,6 +78,8 @@ export function settle(context: RunContext, crewEvent: CrewEvent): Verdict | und
   fileRuns(machine, conversation, state, own, false);
   fileRuns(machine, conversation, state, left, true);
   for (const run of [...own, ...left]) release(context, run);
+  if (crewEvent.kind === "session-end")
+    for (const scratch of workScratches(machine, root)) endLease(scratch, conversation.scratchHolder);
   return verdict;
 }
 
@@ -123,15 +135,52 @@ export const cutOffIn = (context: RunContext, only?: string): Map<string, RunEff
       .map(({ run, agent }) => [run, effectsOfRun(context, run, roleNamed(agent, context.root))]),
   );
 
-/** The latest proof of this run's work: one made in its scratch, or else in the checkout, since it began. */
+/** The work that is in a run's scratch now. */
+function workOf({ machine }: RunContext, run: Run | undefined): Proof["scratch"] {
+  const scratch = run?.scratch ? scratchNamed(machine, run.scratch) : undefined;
+  const filled = scratch && baselineOf(scratch)?.filled;
+  return scratch && filled ? { id: scratch.id, filled } : undefined;
+}
+
+/** The newest verdict on this run's work: that in its scratch, or else what it did in the checkout. */
 function latestProof(context: RunContext, role: Role, run: Run | undefined, checkout: string): Proof | undefined {
-  if (!role.reports.some((kind) => PROVABLE.includes(kind)) || !(run?.scratch || atLeast(role.access, "edit")))
-    return undefined;
+  const work = workOf(context, run);
+  if (work) return proofsOf(context.machine, checkout).find(({ scratch }) => scratch?.filled === work.filled);
+  if (!atLeast(role.access, "edit")) return undefined;
   for (const proof of proofsOf(context.machine, checkout)) {
     if (Date.parse(proof.time) < (run?.began ?? 0)) return undefined;
-    if (proof.scratch?.id === run?.scratch && (proof.scratch || proof.checkout === checkout)) return proof;
+    if (!proof.scratch && proof.checkout === checkout) return proof;
   }
   return undefined;
+}
+
+/** Keeps what a report says with its patch. Members who build one patch together each add their part. */
+function recordStory(
+  { machine, conversation }: RunContext,
+  report: Report,
+  work: Parameters<typeof addToStory>[1],
+  files: string[],
+): void {
+  const story = storyOfReport(redact(report.text), files);
+  const earlier = report.id === "build" ? readStory(machine, work) : undefined;
+  const cause = unique([earlier?.cause, story.cause].filter(Boolean)).join("\n");
+  addToStory(machine, work, {
+    ...story,
+    cause,
+    subject: earlier?.subject ?? story.subject,
+    conversation: conversation.id,
+  });
+}
+
+function attached(proof: Proof, waits: boolean): Stopping["proof"] {
+  const diffstat = proof.isChange ? diffstatLines(proof.patch) : [];
+  return {
+    id: proof.id,
+    lines: [...diffstat, ...proofLines(proof)],
+    waits,
+    files: proof.fixFiles,
+    gate: gateOf(proof),
+  };
 }
 
 export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): Verdict | undefined {
@@ -144,9 +193,15 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
   const starting = readRecord<StartingState>(conversation.baselineOf(id));
   const checkout = starting?.checkout ?? checkoutOf(context);
   const started = starting?.baseline?.commit;
-  const latest = report && PROVABLE.includes(report.id) ? latestProof(context, role, run, checkout) : undefined;
+  const isProvable = report !== undefined && PROVABLE.includes(report.id);
+  const verdict = isProvable ? latestProof(context, role, run, checkout) : undefined;
+  if (verdict) keepProof(machine, verdict);
+  const latest = verdict && isProven(verdict) ? verdict : undefined;
   const proof = latest && stillHolds(machine, latest) ? latest : undefined;
-  if (proof) keepProof(machine, proof);
+  const work = workOf(context, run);
+  const waits = Boolean(work) || (Boolean(role.scratch) && proof?.base === commitOf(checkout, "HEAD"));
+  if (isProvable && waits)
+    recordStory(context, report, proof ?? { checkout, scratch: work, id: "" }, verdict?.fixFiles ?? []);
   const scratch = run?.scratch ? scratchNamed(machine, run.scratch)?.path : undefined;
   const sources = {
     folders: unique([checkout, root, cwd, ...(scratch ? [scratch] : [])]),
@@ -155,7 +210,7 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
   const untrue = report
     ? [
         ...citationProblems(report, sources),
-        ...(PROVABLE.includes(report.id) ? proofProblems(report, proof, Boolean(latest && !proof)) : []),
+        ...(isProvable ? proofProblems(report, proof, Boolean(latest && !proof)) : []),
         ...commitProblems(report, checkout, started, proof),
       ]
     : [];
@@ -165,7 +220,7 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
     answer,
     report,
     problems: role.reports.length > 0 ? unique([...formProblems(answer, kinds, Boolean(proof)), ...untrue]) : [],
-    proof: proof && { id: proof.id, lines: proofLines(proof), waits: Boolean(proof.scratch), files: proof.fixFiles },
+    proof: proof && attached(proof, waits),
     ...effectsOfRun(context, id, role),
   });
 }

@@ -12,7 +12,7 @@ const MAX_RETRIES = 2;
 const MAX_LISTED = 10;
 
 /** The reports to which a proof is attached. */
-export const PROVABLE = ["diagnosis", "fix"];
+export const PROVABLE = ["diagnosis", "fix", "build"];
 
 /** A run's end, and a warning if the checkout changed though it should not have. */
 export function endEvents(
@@ -55,15 +55,34 @@ function accepted(report: Report, { proof }: Stopping, now: number): AcceptedRep
   };
 }
 
-function newsOf(report: AcceptedReport, gate: string | undefined): string {
+/** `run` deals with a patch itself once the lead has answered. Only the lead knows whether a Diagnosis was to be acted on. */
+function howToLand({ kind, proof }: AcceptedReport, gate: string | undefined, { launch }: State): string[] {
+  if (!proof?.waits) return [];
+  const isDealtWith = launch?.command === "run" && (launch.asks || (kind !== "diagnosis" && !gate));
+  if (isDealtWith) return ["Its patch waits, and is dealt with once you have answered. Do not land it."];
+  return [
+    `Its patch waits. ${kind === "build" ? "Once all the work is done, commit it" : "To commit it"}: away-team land ${proof.id}`,
+  ];
+}
+
+function newsOf(report: AcceptedReport, gate: string | undefined, state: State): string {
   const { proof, kind } = report;
-  const unproven = kind === "fix" ? NOT_PROVEN : "It left no proven patch.";
+  const unproven = kind === "diagnosis" ? "It left no proven patch." : NOT_PROVEN;
   return [
     `saved as ${referenceTo(report)}.`,
-    ...(proof ? proof.lines : proof === null ? [unproven] : []),
-    ...(proof?.waits ? [`Its patch waits. To commit it: away-team land ${proof.id}`] : []),
-    ...(gate ? [`Hold the gate, since ${gate}: ask the user before the fix.`] : []),
+    ...(proof?.lines ?? []),
+    ...(proof === null ? [unproven] : []),
+    ...howToLand(report, gate, state),
+    ...(gate ? [`Hold the gate, since ${gate}: ask the user before it lands.`] : []),
   ].join("\n");
+}
+
+/** What the report says, unless the user has answered for that already, and what the proof found. */
+function gateAfter(report: Report, { proof }: Stopping, state: State): string | undefined {
+  const isNewQuestion =
+    report.id === "diagnosis" || (proof !== undefined && !(report.id === "fix" && state.isAnswered));
+  const reasons = [isNewQuestion ? gateOn(report, proof?.files) : undefined, proof?.gate];
+  return reasons.filter(Boolean).join(", and ") || undefined;
 }
 
 export function decideStop(state: State, stop: Stopping, { now, source }: Circumstances): Decision {
@@ -114,12 +133,12 @@ export function decideStop(state: State, stop: Stopping, { now, source }: Circum
     return { events: ended({ outcome: report.id, reason: report.fields.Reason }, claimsNothing) };
   }
   const saved = accepted(report, stop, now);
-  const gate = report.id === "diagnosis" ? gateOn(report, stop.proof?.files) : undefined;
+  const gate = gateAfter(report, stop, state);
   return {
     events: [
       ...ended({ outcome: "report", report: saved }),
       ...(gate ? [{ type: "gate", why: gate, report: saved.id } as const] : []),
-      noteOf("news", newsOf(saved, gate)),
+      noteOf("news", newsOf(saved, gate, state)),
     ],
   };
 }

@@ -12,9 +12,14 @@ import { HOSTS } from "../hosts";
 import { briefOf } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
 import { sourceText } from "../instruments/files";
-import { needsBranch } from "../patch/land";
-import { lease, leaseOf, type Scratch, scratchNamed } from "../patch/scratch/store";
-import { baselineOf, reserveScratch } from "../patch/scratch/work";
+import type { State } from "../journal/state";
+import { needsBranch } from "../patch/land/destination";
+import { assignScratch } from "../patch/scratch/assign";
+import { databaseAnswer, namesAnyDatabase } from "../patch/scratch/database";
+import type { Scratch } from "../patch/scratch/store";
+import { baselineOf } from "../patch/scratch/work";
+import { waitingProofs } from "../patch/waiting";
+import { reportsOf } from "./references";
 import type { RunContext } from "./runs";
 
 // What an agent is given before its first turn, so that it spends none on finding its way.
@@ -22,11 +27,16 @@ import type { RunContext } from "./runs";
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"];
 const MAX_INSTRUCTIONS = 12_000;
 
-export async function briefFor(report: string, checkout: string, machine: Machine): Promise<string | undefined> {
-  if (!existsSync(join(checkout, ".git"))) return undefined;
-  return ["# Brief (from a search, so it may be wrong)", ...briefLines(await briefOf(checkout, report, machine))].join(
-    "\n",
-  );
+/** `tree` is searched. `checkout` is what that is a copy of, if it is one. */
+export async function briefFor(
+  report: string,
+  tree: string,
+  machine: Machine,
+  checkout = tree,
+): Promise<string | undefined> {
+  if (!existsSync(join(tree, ".git"))) return undefined;
+  const lines = briefLines(await briefOf(tree, report, machine, checkout));
+  return ["# Brief (from a search, so it may be wrong)", ...lines].join("\n");
 }
 
 /** The host loads its own instruction files. A project that has only another host's is not left out. */
@@ -38,23 +48,29 @@ export function instructionsFor({ host }: Pick<RunContext, "host">, checkout: st
   return [`# The project's instructions (${found.name})\n${clip(found.text, MAX_INSTRUCTIONS)}`];
 }
 
-/** The scratch that a run had before, unless another has it now. */
-export function scratchFor(run: string, had: string | undefined, checkout: string, machine: Machine): Scratch {
-  const old = had ? scratchNamed(machine, had) : undefined;
-  if (!old || (leaseOf(old) ?? run) !== run) return reserveScratch(machine, checkout, run);
-  lease(old, run);
-  return old;
+/** Under `fix` the instruments know the scratch, so `isDefault` spares the agent its id. */
+export function scratchText(scratch: Scratch, isDefault = false): string {
+  if (isDefault)
+    return `Your scratch: ${scratch.path}\n\`away-team\` is on PATH, and works in your scratch with no --in.`;
+  const fills = baselineOf(scratch) ? "" : " The first such command fills it.";
+  return `Your scratch: ${scratch.path}\nGive each \`away-team\` command \`--in ${scratch.id}\`.${fills}`;
 }
 
-export const scratchText = (scratch: Scratch): string =>
-  `Your scratch: ${scratch.path}\nIts ID is ${scratch.id}.${baselineOf(scratch) ? "" : " The first command with --in fills it."}`;
+export const noScratchText = (why: string, mayEdit = false): string =>
+  mayEdit
+    ? `You have no scratch. ${why} Edit the checkout, run your test with \`check\` before the fix and after it, and do not commit.`
+    : `You have no scratch, so leave no patch. ${why}`;
 
-export const noScratchText = (why: string): string => `You have no scratch, so leave no patch. ${why}`;
-
-export const branchText = (checkout: string): string[] =>
+const branchText = (checkout: string): string[] =>
   existsSync(join(checkout, ".git")) && needsBranch(checkout)
     ? [`Before you commit, make a branch: \`git switch -c ${PRODUCT}/SLUG\`.`]
     : [];
+
+/** Tells the guard that the checkout's own settings name a database which tests may not use. */
+export function markDatabase({ conversation, machine }: RunContext, checkout: string): void {
+  if (databaseAnswer(checkout) !== "use" && namesAnyDatabase(checkout, machine))
+    conversation.setMark("database", "hidden");
+}
 
 /** The agent must fetch what such a hand-off points at, and `brief` then gives it a brief on that. */
 export const isOnlyLink = (handOff: string): boolean =>
@@ -72,23 +88,41 @@ function forgeText(checkout: string): string[] {
   ];
 }
 
+/** A scratch of the run's own. Agents that may edit share their conversation's, so that their work lands as one patch. */
+function scratchForRun(role: Role, run: string, state: State, checkout: string, context: RunContext): Scratch {
+  const { machine, conversation } = context;
+  const shares = role.access === "edit";
+  const earlier = [...state.runs.values()].filter((each) =>
+    shares ? !each.reports.includes("diagnosis") : each.run === run,
+  );
+  const left = earlier.flatMap(({ end }) => end?.report?.proof?.id ?? []);
+  const restores =
+    left.length > 0 ? waitingProofs(machine, checkout).find(({ id }) => left.includes(id))?.id : undefined;
+  const isBug =
+    role.reports.includes("diagnosis") || (role.reports.includes("fix") && reportsOf(state, ["diagnosis"]).length > 0);
+  const purpose = { holder: shares ? conversation.scratchHolder : run, isChange: shares && !isBug, restores };
+  return assignScratch(machine, checkout, purpose, earlier.findLast(({ scratch }) => scratch)?.scratch);
+}
+
 export function welcome(
   role: Role,
   run: string,
-  had: string | undefined,
+  state: State,
   checkout: string,
   context: RunContext,
 ): { text: string[]; scratch?: string } {
   if (role.access === "publish") return { text: forgeText(checkout) };
-  if (role.reports.includes("fix")) return { text: [...instructionsFor(context, checkout), ...branchText(checkout)] };
-  if (!role.scratch) return { text: [] };
+  const commits = role.reports.includes("fix") || role.reports.includes("build");
+  if (!role.scratch) return { text: commits ? [...instructionsFor(context, checkout), ...branchText(checkout)] : [] };
+  const mayEdit = role.access === "edit";
   const instructions = instructionsFor(context, checkout);
   if (!existsSync(join(checkout, ".git")))
-    return { text: [noScratchText("This is no git repository."), ...instructions] };
+    return { text: [noScratchText("This is no git repository.", mayEdit), ...instructions] };
   try {
-    const scratch = scratchFor(run, had, checkout, context.machine);
+    const scratch = scratchForRun(role, run, state, checkout, context);
+    markDatabase(context, checkout);
     return { text: [scratchText(scratch), ...instructions], scratch: scratch.id };
   } catch (error) {
-    return { text: [noScratchText(messageOf(error)), ...instructions] };
+    return { text: [noScratchText(messageOf(error), mayEdit), ...instructions] };
   }
 }

@@ -66,6 +66,13 @@ export const splitNul = (output: string | undefined): string[] => (output ?? "")
 export const commitOf = (cwd: string, revision: string): string | undefined =>
   tryGit(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`)?.trim();
 
+/** What git ignores in a checkout. A folder that is wholly ignored is one entry, which ends in a slash. */
+export const ignoredIn = (checkout: string): string[] =>
+  splitNul(git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"));
+
+export const branchOf = (checkout: string): string | undefined =>
+  tryGit(checkout, "symbolic-ref", "--quiet", "HEAD")?.trim().replace("refs/heads/", "");
+
 export const isAncestor = (cwd: string, older: string, newer: string): boolean =>
   tryGit(cwd, "merge-base", "--is-ancestor", older, newer) !== undefined;
 

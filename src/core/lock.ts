@@ -62,8 +62,8 @@ export function tryLock(file: string): Lock | undefined {
   };
 }
 
-/** Runs `work` while holding a lock file. */
-export async function withLock<T>(file: string, work: (lock: Lock) => T | Promise<T>, waitMs = 20_000): Promise<T> {
+/** Takes a lock file, waiting for a process that holds it. */
+export async function acquireLock(file: string, waitMs: number): Promise<Lock> {
   const deadline = Date.now() + waitMs;
   let lock = tryLock(file);
   for (; !lock; lock = tryLock(file)) {
@@ -73,6 +73,12 @@ export async function withLock<T>(file: string, work: (lock: Lock) => T | Promis
       );
     await Bun.sleep(10 + Math.random() * 20);
   }
+  return lock;
+}
+
+/** Runs `work` while holding a lock file. */
+export async function withLock<T>(file: string, work: (lock: Lock) => T | Promise<T>, waitMs = 20_000): Promise<T> {
+  const lock = await acquireLock(file, waitMs);
   try {
     return await work(lock);
   } finally {

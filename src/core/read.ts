@@ -26,6 +26,15 @@ export const statOf = (path: string): Stats | undefined =>
 /** A record that we saved as JSON. */
 export const readRecord = <T>(path: string): T | undefined => parseLine(readText(path) ?? "") as T | undefined;
 
+/** The same, for a record whose loss the user must hear of. Undefined only when there is no such file. */
+export function readOwnRecord<T>(path: string): T | undefined {
+  const text = readText(path);
+  const record = parseLine(text ?? "");
+  if (text !== undefined && !record)
+    throw new UserError(`${path} is damaged. Restore it, or remove it to go on without it.`);
+  return record as T | undefined;
+}
+
 export const readRecords = (path: string): Fields[] =>
   (readText(path) ?? "")
     .split("\n")

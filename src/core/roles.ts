@@ -33,7 +33,7 @@ export interface Role {
   members?: string[] | undefined;
   /** Set on a member of a crew that limits how many of them run at once. */
   pool?: { name: string; size: number } | undefined;
-  /** It gets a scratch of its own, and the brief for its hand-off. */
+  /** It works in a scratch, and gets the brief for its hand-off. Those that may edit share their conversation's scratch. */
   scratch?: boolean | undefined;
   /** It may read files only through `away-team redact`. */
   redacted?: boolean | undefined;
@@ -62,3 +62,6 @@ export const ACCESS_LIMIT = "AWAY_TEAM_ACCESS_LIMIT";
 
 /** The variable by which `fix` tells the hook whose run the main thread is, as `AGENT RUN`. */
 export const MAIN_RUN = "AWAY_TEAM_RUN";
+
+/** The variable by which `fix` names the scratch that the instruments work in when they are given no --in. */
+export const OWN_SCRATCH = "AWAY_TEAM_SCRATCH";

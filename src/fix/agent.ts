@@ -1,11 +1,13 @@
 import type { Ending, RunEvent } from "../api/events";
 import { roleNamed } from "../config/roles";
 import { cutOffIn, type RunContext, settle, startRun, stateIn, stopRun } from "../contracts/runs";
+import { markDatabase } from "../contracts/welcome";
 import { UserError } from "../core/errors";
 import type { Tier } from "../core/roles";
 import { Conversation } from "../journal/conversation";
 import type { End } from "../journal/events";
 import { append } from "../journal/file";
+import type { Scratch } from "../patch/scratch/store";
 import { converse } from "../run/converse";
 import { type Ready, specialistOf } from "../run/prepare";
 
@@ -23,7 +25,7 @@ export interface Assignment {
   agent: string;
   run: string;
   text: string;
-  scratch?: string | undefined;
+  scratch?: Scratch | undefined;
   tier?: Tier | undefined;
   model?: string | undefined;
   resume?: string | undefined;
@@ -42,7 +44,8 @@ export async function runAgent(
   { ready, deadline, signal, usesMcp, emit, ...settings }: AgentSettings,
   assignment: Assignment,
 ): Promise<AgentResult> {
-  const { agent, run, scratch, tier } = assignment;
+  const { agent, run, tier } = assignment;
+  const scratch = assignment.scratch?.id;
   const { machine, root } = ready.place;
   const role = roleNamed(agent, root);
   if (!role) throw new UserError(`${agent} is not installed.`);
@@ -72,6 +75,7 @@ export async function runAgent(
       scratch,
       run,
     });
+    markDatabase(context, root);
     startRun(context, role, run, { scratch, greeting: [] });
     emit(event);
     emit({ type: "agent", agent });
@@ -80,7 +84,7 @@ export async function runAgent(
     const seconds = Math.max(1, Math.min(settings.seconds, Math.ceil((deadline - Date.now()) / 1000)));
     const ending = await converse(
       ready,
-      { text, resume, model, seconds, signal, usesMcp, limit: role.access, seat: { specialist, run } },
+      { text, resume, model, seconds, signal, usesMcp, limit: role.access, seat: { specialist, run, scratch } },
       onEvent,
     );
     if (!context) return { ending, end: undefined, gate: undefined, warnings: [] };

@@ -13,6 +13,8 @@ const KEPT = { body: 30_000, comment: 3000, comments: 12_000, jobs: 2, log: 12_0
 export interface BugReport {
   text: string;
   evidence: string;
+  /** Where it came from, and the issue that its fix closes. */
+  origin?: { source: string; issue?: string | undefined };
 }
 
 /** A stranger's text as one line of JSON, with no `@file` or `$skill` that a host would expand. */

@@ -1,3 +1,4 @@
+import type { Effect } from "../access/effects";
 import { roleNamed } from "../config/roles";
 import { hasReference } from "../contracts/references";
 import { checkoutOf, cutOffIn, settle, startRun, stateIn, stopRun } from "../contracts/runs";
@@ -22,8 +23,8 @@ export function onHandOff(call: Delegation, context: Context): Verdict | undefin
   return settle(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites });
 }
 
-export const onLanding = (proof: string | undefined, context: Context): Verdict | undefined =>
-  settle(context, { kind: "land", proof });
+export const onLanding = ({ proof, publishes }: Effect & { kind: "land" }, context: Context): Verdict | undefined =>
+  settle(context, { kind: "land", proof, publishes });
 
 async function onStart(
   role: Role,
@@ -37,7 +38,7 @@ async function onStart(
   if (known && !known.end) return undefined;
   const instruments = await context.instruments?.();
   const checkout = checkoutOf(context);
-  const welcome = instruments?.welcome(role, run, known?.scratch, checkout, context);
+  const welcome = instruments?.welcome(role, run, state, checkout, context);
   const [text, rival] = known
     ? []
     : unique(handOffsOf(state, { agent: role.name, task }, Date.now()).map((each) => each.text));

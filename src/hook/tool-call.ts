@@ -1,4 +1,5 @@
 import { judge, type Situation } from "../access";
+import type { Workplace } from "../access/policy";
 import { roleNamed } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { messageOf } from "../core/errors";
@@ -15,6 +16,18 @@ function userWorkIn({ conversation, run }: Context): Situation["userWork"] {
     const { baselineFor } = require("../contracts/facts/baselines") as typeof import("../contracts/facts/baselines");
     const baseline = run === undefined ? undefined : baselineFor(conversation, run, checkout);
     return baseline && { changed: Object.keys(baseline.uncommitted), staged: baseline.staged, since: baseline.time };
+  };
+}
+
+function workplaceOf(role: Role, { conversation, machine, run = "" }: Context): Workplace {
+  const holder = role.access === "edit" ? conversation.scratchHolder : run;
+  return {
+    holder,
+    scratch() {
+      const { allScratches, leaseOf } = require("../patch/scratch/store") as typeof import("../patch/scratch/store");
+      return allScratches(machine).find((each) => leaseOf(each) === holder)?.path;
+    },
+    hidesDatabase: () => conversation.mark("database") !== undefined,
   };
 }
 
@@ -40,7 +53,14 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
   const ceiling = ACCESS_LEVELS.find((level) => level === machine.env[ACCESS_LIMIT]);
   const limit = ceiling && !atLeast(ceiling, role.access) ? ceiling : undefined;
   const lands = Boolean(role.members) && atLeast(ceiling ?? "edit", "edit");
-  const actor = { ...role, lands, run, ...(limit && { access: limit, name: `${role.name}, in this unattended run,` }) };
+  const workplace = role.scratch ? workplaceOf(role, context) : undefined;
+  const actor = {
+    ...role,
+    lands,
+    run,
+    workplace,
+    ...(limit && { access: limit, name: `${role.name}, in this unattended run,` }),
+  };
   const { denial, effects } = judge(tool, {
     machine,
     actor,
@@ -61,7 +81,7 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
       instead: "Return Blocked, and ask the user to run away-team doctor.",
     };
   for (const effect of effects) {
-    const held = effect.kind === "land" && (await import("./lifecycle")).onLanding(effect.proof, context);
+    const held = effect.kind === "land" && (await import("./lifecycle")).onLanding(effect, context);
     if (held) return held;
   }
   return role.redacted ? (await import("../access/redacted")).unredactedRead(tool, cwd) : undefined;

@@ -11,8 +11,8 @@ const fileName = (id: string): string => (/^[\w-]{1,80}$/.test(id) ? id : shortH
 
 export const conversationsFolder = (machine: Machine): string => join(ownFolder(machine, "state"), "sessions");
 
-/** The two facts that every tool call needs. They lie beside the journal, so that a call need not read that. */
-type Mark = "root" | "lead";
+/** The facts that a tool call needs. They lie beside the journal, so that a call need not read that. */
+type Mark = "root" | "lead" | "database";
 
 /** Where the hook keeps what it knows of one conversation. */
 export class Conversation {
@@ -25,6 +25,11 @@ export class Conversation {
   ) {
     this.folder = join(conversationsFolder(machine), fileName(id));
     this.journal = join(this.folder, "journal.jsonl");
+  }
+
+  /** The name under which its agents that edit share one scratch. */
+  get scratchHolder(): string {
+    return `crew-${shortHash(this.id)}`;
   }
 
   /** Opens one of its files for appending. */

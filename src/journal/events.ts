@@ -10,7 +10,7 @@ export type Urgency = "warning" | "news";
 export interface AttachedProof {
   id: string;
   lines: string[];
-  /** Whether its patch lies in a scratch, and has yet to land. */
+  /** Whether its patch has yet to land. */
   waits: boolean;
 }
 
@@ -71,6 +71,8 @@ export interface Launch {
   root: string;
   scratch?: string | undefined;
   run?: string | undefined;
+  /** The user is at a terminal, and is asked there before a patch lands. */
+  asks?: boolean | undefined;
 }
 
 export type JournalEvent =

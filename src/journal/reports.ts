@@ -36,5 +36,5 @@ export const NOT_PROVEN = "Not proven: no proof was recorded for this.";
 /** A report with what the hook attached to it. */
 export function withProof({ kind, text, proof }: AcceptedReport): string {
   if (proof) return `${text}\n\nRecorded proof ${proof.id}:\n${proof.lines.join("\n")}`;
-  return proof === null && kind === "fix" ? `${text}\n\n${NOT_PROVEN}` : text;
+  return proof === null && kind !== "diagnosis" ? `${text}\n\n${NOT_PROVEN}` : text;
 }

@@ -8,7 +8,7 @@ import { bytesOf, type Content, isSame, type Patch, parentsOf, readContent, stat
 
 /** How much of the uncommitted work a baseline holds whole. Of the rest it keeps only the size and the time. */
 const KEPT = { file: 2_000_000, bytes: 10_000_000, files: 2000 };
-const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
+export const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
 
 /** A tree at one moment: its commit, and all that differed from that. */
 export interface Baseline {
@@ -68,29 +68,59 @@ export function differencesFrom(tree: string, commit: string): Difference[] {
 export const submoduleOf = (tree: string, path: string): string | undefined =>
   parentsOf(path).find((folder) => isCheckout(tree, folder));
 
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+/** What a commit holds, by path. */
+export function entriesOf(checkout: string, commit: string): Map<string, TreeEntry> {
+  const lines = splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", commit) : "");
+  return new Map(
+    lines.map((line) => {
+      const tab = line.indexOf("\t");
+      const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
+      return [line.slice(tab + 1), { mode, id }];
+    }),
+  );
+}
+
+const SUBMODULE_MODE = "160000";
+
 /** Reads files as a commit has them, with the line endings and filters of a checkout. */
-function readerAt(checkout: string, commit: string): (path: string) => Content | null {
-  let entries: Map<string, string> | undefined;
+export function readerAt(checkout: string, commit: string): (path: string) => Content | null {
+  let entries: Map<string, TreeEntry> | undefined;
   const submodules = new Map<string, (path: string) => Content | null>();
   return (path) => {
-    entries ??= new Map(
-      splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", commit) : "").map((entry) => [
-        entry.slice(entry.indexOf("\t") + 1),
-        entry.slice(0, entry.indexOf("\t")),
-      ]),
-    );
-    const submodule = parentsOf(path).find((folder) => entries?.get(folder)?.startsWith("160000"));
-    const [mode, type, id = ""] = entries.get(submodule ?? path)?.split(" ") ?? [];
-    if (submodule) {
-      const read = submodules.get(submodule) ?? readerAt(join(checkout, submodule), id);
+    entries ??= entriesOf(checkout, commit);
+    const submodule = parentsOf(path).find((folder) => entries?.get(folder)?.mode === SUBMODULE_MODE);
+    const entry = entries.get(submodule ?? path);
+    if (entry && submodule) {
+      const read = submodules.get(submodule) ?? readerAt(join(checkout, submodule), entry.id);
       submodules.set(submodule, read);
       return read(path.slice(submodule.length + 1));
     }
-    if (type !== "blob") return null;
-    const how = mode === "120000" ? ["blob"] : ["--filters", `--path=${path}`];
-    return { mode: mode as Content["mode"], data: gitBytes(checkout, ["cat-file", ...how, id]).toString("base64") };
+    if (!entry || entry.mode === SUBMODULE_MODE) return null;
+    const how = entry.mode === "120000" ? ["blob"] : ["--filters", `--path=${path}`];
+    const data = gitBytes(checkout, ["cat-file", ...how, entry.id]).toString("base64");
+    return { mode: entry.mode as Content["mode"], data };
   };
 }
+
+/** Files that git was told not to look at (`assume-unchanged`, `skip-worktree`), and that differ from the index. */
+export function hiddenEditsIn(tree: string): string[] {
+  const flagged = splitNul(git(tree, "ls-files", "-z", "-v", "--stage")).flatMap((line) => {
+    const [, id, path] = /^[a-zS] \d+ (\w+) \d\t(.*)/.exec(line) ?? [];
+    return id && path && statIn(tree, path)?.isFile() ? { id, path } : [];
+  });
+  if (flagged.length === 0) return [];
+  const input = flagged.map(({ path }) => `${path}\n`).join("");
+  const ids = gitBytes(tree, ["hash-object", "--stdin-paths"], { input }).toString().split("\n");
+  return flagged.filter(({ id }, at) => id !== ids[at]).map(({ path }) => path);
+}
+
+export const trustsModes = (checkout: string): boolean =>
+  gitSettings(checkout, "core.fileMode", "bool").at(-1) !== "false";
 
 function stampOf(tree: string, path: string): string {
   const stat = statIn(tree, path);
@@ -135,15 +165,32 @@ export function changedSince(tree: string, baseline: Baseline): string[] {
 
 const withLf = (content: Content | null): string => bytesOf(content).toString("latin1").replaceAll("\r\n", "\n");
 
-/** How these files differ from a baseline. `checkout` supplies the history, as only it can fetch what a partial clone lacks. */
-export function patchOf(paths: string[], tree: string, baseline: Baseline, checkout = tree): Patch {
-  const size = paths.reduce((sum, path) => sum + (statIn(tree, path)?.size ?? 0), 0);
+/** Both sides count, so that a deleted file is within the limit too. */
+function requirePatchSize(paths: string[], tree: string, commit: string, checkout: string): void {
+  const committedSizes = (): Map<string, number> =>
+    new Map(
+      splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", "--long", commit) : "").map((line) => {
+        const tab = line.indexOf("\t");
+        return [line.slice(tab + 1), Number(line.slice(0, tab).split(/ +/)[3]) || 0];
+      }),
+    );
+  // A partial clone would fetch every file to learn its size.
+  const isPartial = tryGit(checkout, "config", "--get-regexp", "promisor|partialclone") !== undefined;
+  const before = isPartial ? new Map<string, number>() : committedSizes();
+  const sizeOf = (path: string): number => Math.max(statIn(tree, path)?.size ?? 0, before.get(path) ?? 0);
+  const size = paths.reduce((sum, path) => sum + sizeOf(path), 0);
   if (paths.length > MAX_PATCH.files || size > MAX_PATCH.bytes)
     throw new UserError(
       `The change has ${paths.length} files and ${Math.ceil(size / 1e6)} MB, and a patch holds at most ${MAX_PATCH.files} and ${MAX_PATCH.bytes / 1e6} MB. Have git ignore what is no part of it, or name the fix with --fix.`,
     );
+}
+
+/** How these files differ from a baseline. `checkout` supplies the history, as only it can fetch what a partial clone lacks. */
+export function patchOf(paths: string[], tree: string, baseline: Baseline, checkout = tree): Patch {
+  if (paths.length === 0) return [];
+  requirePatchSize(paths, tree, baseline.commit, checkout);
   const committed = readerAt(checkout, baseline.commit);
-  const trustsModes = gitSettings(checkout, "core.fileMode", "bool").at(-1) !== "false";
+  const hasModes = trustsModes(checkout);
   return paths.flatMap((path) => {
     const held = heldIn(baseline, path);
     if (held === "folder") return [];
@@ -156,7 +203,8 @@ export function patchOf(paths: string[], tree: string, baseline: Baseline, check
     const present = tree === checkout || !stored ? null : readContent(checkout, path);
     const before = present?.mode === stored?.mode && withLf(present) === withLf(stored) ? present : stored;
     const found = readContent(tree, path);
-    const after = found && before && !trustsModes ? { ...found, mode: before.mode } : found;
+    const isMadeUp = found && !hasModes && found.mode !== "120000";
+    const after = isMadeUp ? { ...found, mode: before?.mode ?? "100644" } : found;
     return isSame(before, after) ? [] : { path, before, after };
   });
 }

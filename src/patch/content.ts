@@ -1,4 +1,6 @@
 import {
+  chmodSync,
+  chownSync,
   lstatSync,
   mkdirSync,
   readFileSync,
@@ -12,6 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { codeOf } from "../core/errors";
 import { listFolder, statOf } from "../core/read";
 import { partialOf, removeTree } from "../core/write";
 
@@ -29,6 +32,17 @@ export interface FileChange {
 }
 
 export type Patch = FileChange[];
+
+/** Files by their paths. */
+export type Contents = Map<string, Content | null>;
+
+export const sideOf = (patch: Patch, side: "before" | "after"): Contents =>
+  new Map(patch.map((change) => [change.path, change[side]]));
+
+export const reversed = (patch: Patch): Patch =>
+  patch.map(({ path, before, after }) => ({ path, before: after, after: before }));
+
+export const changesOnly = (patch: Patch): Patch => patch.filter(({ before, after }) => !isSame(before, after));
 
 export const bytesOf = (content: Content | null): Buffer => Buffer.from(content?.data ?? "", "base64");
 export const contentText = (content: Content | null): string => bytesOf(content).toString();
@@ -61,6 +75,21 @@ export function readContent(tree: string, path: string): Content | null {
 /** Make and Python's bytecode cache may count whole seconds, and would miss a change within the same one. */
 export const timeAfter = (old: Stats): number => Math.max(Date.now() / 1000, Math.floor(old.mtimeMs / 1000) + 1);
 
+/** Gives a file the permissions and the owner of the one that it replaces. */
+function inherit(file: string, old: Stats, isExecutable: boolean): void {
+  const permissions = old.mode & 0o7777;
+  const runBits = isExecutable ? (permissions & 0o444) >> 2 : 0;
+  const keepsRunBits = Boolean(permissions & 0o100) === isExecutable;
+  try {
+    chownSync(file, old.uid, old.gid);
+  } catch (error) {
+    // Only root can give a file away.
+    if (!/^(EPERM|EINVAL|ENOTSUP)$/.test(codeOf(error) ?? "")) throw error;
+  }
+  chmodSync(file, keepsRunBits ? permissions : (permissions & ~0o111) | runBits);
+  utimesSync(file, timeAfter(old), timeAfter(old));
+}
+
 function write(tree: string, path: string, content: Content): void {
   for (const folder of parentsOf(path).map((parent) => join(tree, parent))) {
     if (statOf(folder)?.isDirectory()) continue;
@@ -71,12 +100,11 @@ function write(tree: string, path: string, content: Content): void {
   const old = statOf(file);
   const partial = partialOf(file);
   const isExecutable = content.mode === "100755";
-  const keepsMode = old?.isFile() && Boolean(old.mode & 0o100) === isExecutable;
   try {
     rmSync(partial, { force: true });
     if (content.mode === "120000") symlinkSync(contentText(content), partial);
-    else writeFileSync(partial, bytesOf(content), { mode: keepsMode ? old?.mode : isExecutable ? 0o777 : 0o666 });
-    if (old?.isFile() && lstatSync(partial).isFile()) utimesSync(partial, timeAfter(old), timeAfter(old));
+    else writeFileSync(partial, bytesOf(content), { mode: isExecutable ? 0o777 : 0o666 });
+    if (old?.isFile() && lstatSync(partial).isFile()) inherit(partial, old, isExecutable);
     if (old?.isDirectory()) removeTree(file);
     renameSync(partial, file);
   } finally {
@@ -93,7 +121,7 @@ function remove(tree: string, path: string): void {
 }
 
 /** Gives these paths this content, each file whole or not at all. A link in the way is replaced, and never followed. */
-export function writeContents(tree: string, contents: Map<string, Content | null>): void {
+export function writeContents(tree: string, contents: Contents): void {
   for (const [path, content] of contents) if (!content) remove(tree, path);
   for (const [path, content] of contents)
     if (content && !isSame(readContent(tree, path), content)) write(tree, path, content);

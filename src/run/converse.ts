@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { delimiter, dirname, parse, resolve } from "node:path";
 import type { Ending, RunEvent } from "../api/events";
 import { agentsOf } from "../catalog/load";
 import { messageOf } from "../core/errors";
@@ -7,15 +7,16 @@ import { lineSplitter } from "../core/lines";
 import type { Machine } from "../core/machine";
 import { installedExecutable, scratchFolder, tempFolder } from "../core/machine";
 import { type Exit, runStreaming } from "../core/process";
-import { realPath } from "../core/read";
+import { findRepository, realPath } from "../core/read";
 import { redact } from "../core/redact";
-import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN } from "../core/roles";
+import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
 import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
 import type { CostQuery } from "../cost";
 import { readBills } from "../cost";
 import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
 import type { PreparedAgent } from "../hosts/host";
+import { withoutDatabaseVariables } from "../patch/scratch/database";
 import type { Ready } from "./prepare";
 import { hookWatcher } from "./watch";
 
@@ -30,7 +31,7 @@ export interface Message {
   /** Whether the crew may call its MCP servers. */
   usesMcp: boolean;
   /** Puts a specialist on the main thread, as this run. */
-  seat?: { specialist: PreparedAgent; run: string };
+  seat?: { specialist: PreparedAgent; run: string; scratch: string | undefined };
 }
 
 const WATCH_MS = 250;
@@ -79,6 +80,12 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp, s
     ],
     gitFolders: unique(gitFolders.map((folder) => resolve(place.root, folder))),
   };
+}
+
+/** The folder that puts `away-team` on an agent's PATH. */
+function ownProgramFolder({ scope, machine }: Ready["place"]): string[] {
+  const program = scope === "global" ? installedExecutable(machine) : process.execPath;
+  return parse(program).name === PRODUCT ? [dirname(program)] : [];
 }
 
 const detailOf = (input: Fields): string =>
@@ -145,13 +152,15 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   const { seconds, signal } = message;
   const input = (host.headless.prefix?.(turn) ?? "") + message.text;
   const launch = {
-    machine,
+    machine: findRepository(place.root) ? withoutDatabaseVariables(machine, place.root) : machine,
     cwd: place.root,
     seconds,
     signal,
     input,
     env: {
       ...host.headless.environment?.(turn),
+      PATH: [...ownProgramFolder(place), machine.env.PATH].join(delimiter),
+      [OWN_SCRATCH]: message.seat?.scratch,
       [ACCESS_LIMIT]: message.limit,
       [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}`,
     },
@@ -179,5 +188,8 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
     question,
     error,
     cost,
+    verdict: null,
+    proof: null,
+    landed: null,
   };
 }

@@ -1,17 +1,16 @@
-import { join } from "node:path";
 import type { Ending, RunEvent } from "../api/events";
-import { UsageError, UserError } from "../core/errors";
+import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { catchSignals } from "../core/process";
-import { projectRoot, readRecord } from "../core/read";
+import { projectRoot } from "../core/read";
 import { unlessClosed } from "../core/write";
 import type { HostId } from "../hosts/registry";
 import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
-import { append, readJournal } from "../journal/file";
-import { fold } from "../journal/state";
+import { append } from "../journal/file";
 import { converse } from "./converse";
 import { chooseCrew, prepareRun } from "./prepare";
+import { conversationToResume } from "./resume";
 
 export interface Request {
   text: string;
@@ -20,17 +19,9 @@ export interface Request {
   model: string | undefined;
   resume: string | undefined;
   pushes: boolean;
+  /** Whether the user is asked before a patch lands. */
+  asks: boolean;
   seconds: number;
-}
-
-/** What was chosen when a conversation began here. The first release kept that in a file of its own. */
-export function launchOf(machine: Machine, id: string): Partial<Launch> {
-  if (!/^\w[\w-]*$/.test(id)) throw new UsageError(`${id} is not a conversation's id.`);
-  const conversation = new Conversation(machine, id);
-  const launch = fold(readJournal(conversation)).launch ?? readRecord<Launch>(join(conversation.folder, "run"));
-  if (launch && launch.root !== projectRoot(machine.cwd))
-    throw new UserError(`That conversation is about ${launch.root}. Resume it there.`);
-  return launch ?? {};
 }
 
 /** Runs `work` until it ends, or a signal to this process stops it. */
@@ -41,10 +32,11 @@ export function untilSignal<T>(work: (signal: AbortSignal) => Promise<T>): Promi
 
 /** Gives one request to a crew's lead. */
 export async function runCrew(machine: Machine, request: Request, emit: (event: RunEvent) => void): Promise<Ending> {
-  const { text, resume, seconds } = request;
-  const earlier = resume ? launchOf(machine, resume) : {};
-  if (earlier.command === "fix")
-    throw new UserError(`\`fix\` began that conversation. Go on with \`away-team fix --resume ${resume}\`.`);
+  const { text, seconds, asks } = request;
+  const earlier: Partial<Launch> & { id?: string } = request.resume
+    ? conversationToResume(machine, request.resume, "run")
+    : {};
+  const resume = earlier.id;
   const host = request.target ?? earlier.host;
   const model = request.model ?? earlier.model;
   if (resume && !host)
@@ -59,6 +51,7 @@ export async function runCrew(machine: Machine, request: Request, emit: (event: 
     crew: ready.crew.name,
     model,
     root: projectRoot(machine.cwd),
+    asks,
   };
   const limit = request.pushes ? "publish" : "edit";
   return untilSignal((signal) =>

@@ -1,16 +1,21 @@
 import { join } from "node:path";
 import type { Ending } from "../api/events";
 import { UserError } from "../core/errors";
+import { commitOf } from "../core/git";
 import { PRODUCT } from "../core/roles";
 import { findFix } from "../fix";
-import { savePatch, type Waiting } from "../fix/patches";
+import { gateOfPatch, nextStep } from "../fix/gate";
+import { proveOptions } from "../fix/options";
 import { toFix } from "../fix/report";
-import { withProof } from "../journal/reports";
 import { landPatch } from "../patch/land";
+import { defaultBranchOf } from "../patch/land/destination";
+import { isProven } from "../patch/proof/record";
+import { proofLines } from "../patch/proof/text";
+import type { WaitingPatch } from "../patch/waiting";
+import { savePatchFile } from "../patch/waiting/file";
 import type { Ready } from "../run/prepare";
 import type { RunSettings } from "./job";
 import { evidenceOf, type Issue } from "./route";
-import { openWorktree } from "./worktree";
 
 export interface Worked {
   ending: Ending;
@@ -22,17 +27,23 @@ export interface Worked {
 export const isFixRoute = (agents: string[]): boolean => agents.join() === `${PRODUCT}-investigator,${PRODUCT}-basher`;
 
 /** Commits a patch on the issue's own branch, so the user's checkout stays as it is. */
-async function landApart({ proof, message }: Waiting, issue: number, { place }: Ready): Promise<string[]> {
-  const worktree = openWorktree(place.root, issue);
-  const problems = await landPatch(worktree.folder, proof, message, { ...place.machine, cwd: worktree.folder }).then(
-    () => [],
-    (error) => (error instanceof UserError ? [`It could not be committed: ${error.message}`] : Promise.reject(error)),
-  );
-  return [...problems, ...worktree.close()];
+async function landApart(patch: WaitingPatch, issue: number, { place: { root, machine } }: Ready): Promise<string> {
+  try {
+    const { branch } = await landPatch(root, patch, {
+      ...proveOptions(machine, root),
+      apart: `issue-${issue}`,
+      trust: "confirmed",
+    });
+    return `The commit is on \`${branch}\`, on the machine that ran this. Nothing was pushed.`;
+  } catch (error) {
+    if (error instanceof UserError) return `It could not be committed: ${error.message}`;
+    throw error;
+  }
 }
 
-/** What `fix --yes` would do with this issue. */
+/** What `fix --yes` would do with this issue, on the default branch. */
 export async function fixIssue(issue: Issue, ready: Ready, { patches, ...settings }: RunSettings): Promise<Worked> {
+  const { root } = ready.place;
   const quiet = {
     emit: (): void => {},
     tell: (): void => {},
@@ -41,28 +52,35 @@ export async function fixIssue(issue: Issue, ready: Ready, { patches, ...setting
     cheapFirst: false,
     resume: undefined,
   };
-  const job = {
+  const { ending, report, patch, reason } = await findFix({
     ...settings,
     ...quiet,
     model: settings.model,
     ready,
     report: toFix(evidenceOf(issue)),
+    purpose: { commit: defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD") },
     deadline: Date.now() + settings.seconds * 1000,
-  };
-  const { ending, report, patch, gate, reason } = await findFix(job);
-  if (!patch)
-    return { ending, report: `${report?.text ?? ending.answer}\n\nNothing was fixed: ${reason}`, leftovers: [] };
+  });
+  const said = report?.text ?? ending.answer;
+  if (!patch || !isProven(patch.proof))
+    return {
+      ending,
+      report: `${said}\n\nNothing was fixed: ${patch?.proof.reason ?? reason ?? "it left no proven patch"}`,
+      leftovers: [],
+    };
   const name = `issue-${issue.number}.json`;
-  if (patches) savePatch(join(patches, name), patch);
-  const leftovers = gate
-    ? [`The crew stopped at a gate, since ${gate}. The patch waits.`]
-    : await landApart(patch, issue.number, ready);
+  if (patches) savePatchFile(join(patches, name), patch);
+  const gate = gateOfPatch(patch);
+  const lands = nextStep(gate, { ahead: "land", canAsk: false }) === "land";
+  const outcome = lands
+    ? await landApart(patch, issue.number, ready)
+    : `The crew stopped at a gate, since ${gate}. The patch waits.`;
   const kept = patches
     ? `The patch is kept as \`${name}\`, for \`away-team land ${name}\`.`
     : gate && `\`away-team land ${patch.proof.id}\` commits it.`;
   return {
     ending,
-    report: report ? withProof(report) : ending.answer,
-    leftovers: [...leftovers, ...(kept ? [kept] : [])],
+    report: [said, "", ...proofLines(patch.proof)].join("\n"),
+    leftovers: [outcome, ...(kept ? [kept] : [])],
   };
 }

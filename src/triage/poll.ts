@@ -11,6 +11,7 @@ import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
 import { remoteOf } from "../forge/remote";
 import type { HostId } from "../hosts/registry";
+import { databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
 import type { Ready } from "../run/prepare";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { GitHub } from "./github";
@@ -49,6 +50,8 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
   if (existsSync(stopFile)) throw new UserError(`The stop file ${stopFile} is there. Remove it to start.`);
   if (wish.execute && !tryGit(root, "rev-parse", "HEAD"))
     throw new UserError("--execute needs a git repository with a commit, to make worktrees from.");
+  const question = wish.execute && databaseQuestion(root, machine);
+  if (question) throw new UserError(`${question} ${HOW_TO_ANSWER}`);
   const finish = new AbortController();
   const abort = new AbortController();
   const [, host, repository] = /^(?:([^/]+)\/)?([^/]+\/[^/]+)$/.exec(wish.repo ?? "") ?? [];

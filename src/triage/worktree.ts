@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { commitOf, git, tryGit } from "../core/git";
 import { writeInside } from "../core/inside";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
+import { defaultBranchOf } from "../patch/land/destination";
 
 export interface Worktree {
   folder: string;
@@ -11,7 +12,7 @@ export interface Worktree {
   close(): string[];
 }
 
-/** A checkout of HEAD on a new branch. It lies inside the repository, so the hosts trust it as they do that. */
+/** A checkout of the default branch's commit, on a new branch. It lies inside the repository, so the hosts trust it as they do that. */
 export function openWorktree(root: string, issue: number): Worktree {
   const parent = `${PROJECT_FOLDER}/${WORKTREES}`;
   writeInside(root, join(root, parent, ".gitignore"), "*\n");
@@ -21,9 +22,9 @@ export function openWorktree(root: string, issue: number): Worktree {
   for (let count = 2; isTaken(name); count++) name = `issue-${issue}-${count}`;
   const folder = join(root, parent, name);
   const branch = `away-team/${name}`;
-  const base = commitOf(root, "HEAD");
+  const base = defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD") ?? "";
   // A post-checkout hook that failed would leave a worktree behind in every round.
-  git(root, "-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "-b", branch, folder, "HEAD");
+  git(root, "-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "-b", branch, folder, base);
   return {
     folder,
     close() {

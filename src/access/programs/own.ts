@@ -17,8 +17,9 @@ function followFlags(outer: Call): void {
   const own = (flags as Record<string, OwnFlags>)[name];
   if (!own) return;
   const options = outer.with(name, args).options({ valued: own.valued });
-  const { scratches, root } = outer.site.analysis.around;
-  const id = options.value("--in");
+  const { scratches, root, ownScratch } = outer.site.analysis.around;
+  const takesDefault = own.valued.split(" ").includes("--in") && !outer.site.cwd.startsWith(scratches);
+  const id = options.value("--in") ?? (takesDefault ? ownScratch : undefined);
   const call = outer
     .with(name)
     .in(id && `${scratches}/${/^[\w-]+$/.test(id) ? id : UNKNOWN}/${root.split("/").at(-1)}`);
@@ -52,12 +53,15 @@ const verbs = family(
       { otherwise: changesSetup },
     ),
     land: (call) => {
-      const options = call.options({ valued: "-m --message" });
+      const options = call.options({ valued: "-m --message --drop" });
       const [proof] = options.operands;
-      if (options.has("--dry-run --help")) return;
+      if (options.has("--dry-run --help --list")) return;
       // A file could hold anything.
-      if (proof && !/^[\da-f]{8}$/.test(proof)) return call.does("setup");
-      call.site.analysis.effects.push({ kind: "land", by: call.name, proof });
+      const isFile = proof !== undefined && !/^[\da-f]{8}$/.test(proof);
+      if (isFile || options.has("--unproven --drop")) return call.does("user-only");
+      const publishes = options.has("--pr");
+      if (publishes) call.does("push");
+      call.site.analysis.effects.push({ kind: "land", by: call.name, proof, publishes });
     },
     "run fix triage": does("setup"),
   },

@@ -8,7 +8,8 @@ const DENIES = /\b(not|no|never|cannot|unable|unproven|unverified|refus\w+|skipp
 /** A report that says that `verify` proved something where it did not, or whose proof is void. */
 export function proofProblems({ text, fields }: Report, proof: Proof | undefined, isVoid: boolean): string[] {
   const claims =
-    /\bVerified: /.test(text) || (/\bverif(y|ied)\b/i.test(fields.Proof ?? "") && !DENIES.test(fields.Proof ?? ""));
+    /\b(Verified|Tested|Checked): /.test(text) ||
+    (/\bverif(y|ied)\b/i.test(fields.Proof ?? "") && !DENIES.test(fields.Proof ?? ""));
   if (proof || (!claims && (!isVoid || /\bnot proven\b/i.test(text)))) return [];
   const found = isVoid
     ? "the patch has changed since its proof"
@@ -16,7 +17,7 @@ export function proofProblems({ text, fields }: Report, proof: Proof | undefined
   return [`${found}; run \`away-team verify\`, or write "not proven" and why`];
 }
 
-/** Each commit that a report names must exist, and a Fix report's must hold the fix. */
+/** Each commit that a report names must exist, and that of a Fix report or a Build report must hold the work. */
 export function commitProblems(
   { id, fields }: Report,
   checkout: string,
@@ -26,9 +27,9 @@ export function commitProblems(
   const named = [...`${fields.Commit ?? ""} ${fields.Commits ?? ""}`.matchAll(HASH)].map(([hash]) => hash);
   const unknown = named.filter((hash) => !commitOf(checkout, hash));
   if (unknown.length > 0) return unknown.map((hash) => `${hash} is not a commit`);
-  if (id !== "fix" || named.length === 0) return [];
+  if ((id !== "fix" && id !== "build") || named.length === 0) return [];
   const holdsFix = (hash: string): boolean =>
     !(started && isAncestor(checkout, hash, started)) &&
     (!proof || tryGit(checkout, "--literal-pathspecs", "diff", "--quiet", hash, "--", ...proof.fixFiles) !== undefined);
-  return named.some(holdsFix) ? [] : [`${named[0]} does not hold your fix; commit it`];
+  return named.some(holdsFix) ? [] : [`${named[0]} does not hold your work; name no commit that you did not make`];
 }

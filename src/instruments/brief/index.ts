@@ -72,8 +72,8 @@ function codeOf(root: string, file: Brief["files"][number] | undefined, valueIn:
   return excerpts;
 }
 
-export async function briefOf(root: string, given: string, machine: Machine): Promise<Brief> {
-  const cache = repositoryFolder(machine, "cache", root);
+export async function briefOf(root: string, given: string, machine: Machine, checkout = root): Promise<Brief> {
+  const cache = repositoryFolder(machine, "cache", checkout);
   const report = redact(Bun.stripANSI(given).replaceAll("\r\n", "\n"));
   const history = pastCommits(root);
   const files = listFiles(root);

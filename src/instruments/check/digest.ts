@@ -1,6 +1,7 @@
 import { KEY_END, KEY_START, REDACTED } from "../../core/redact";
 import { decoderFor } from "../../core/text";
 import { clip } from "../../core/values";
+import { NameReader } from "./names";
 import { Labels } from "./prefixes";
 import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, type Tally, WRONG_REASON } from "./runners";
 
@@ -28,6 +29,7 @@ export class Digest {
   readonly head: string[] = [];
   readonly errors: string[] = [];
   readonly failures: Failure[] = [];
+  readonly tests = new NameReader();
   wrongReason: string | undefined;
   lineCount = 0;
   /** Failures past the number that is kept. */
@@ -76,6 +78,7 @@ export class Digest {
     }
     const line = this.withoutKey(text);
     if (this.lineCount++ < KEPT.edge) this.head.push(line);
+    this.tests.take(line);
     if (ANY_SUMMARY.test(line)) this.count(line);
     else if (ANY_START.test(line)) this.start(line);
     else if (this.open?.shape.end.test(line)) this.open = undefined;

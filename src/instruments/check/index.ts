@@ -5,6 +5,7 @@ import { type Exit, type Launch, runStreaming } from "../../core/process";
 import { redact } from "../../core/redact";
 import { Digest } from "./digest";
 import { assertionOf, excerptOf, failingIn } from "./excerpt";
+import type { TestNames } from "./names";
 import type { Tally } from "./runners";
 
 export const DEFAULT_SECONDS = 600;
@@ -25,7 +26,11 @@ export interface CheckResult {
   assertion: string[];
   /** The first line that blames the set-up, such as a missing dependency. */
   setupProblem: string | null;
+  names: TestNames;
 }
+
+/** A result as --json shows it. The names of all tests would drown the rest. */
+export const withoutNames = <T extends CheckResult>({ names: _names, ...rest }: T): Omit<T, "names"> => rest;
 
 function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckResult["result"] {
   if (ending !== "exited") return ending;
@@ -34,9 +39,11 @@ function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckRes
 }
 
 /** One argument that holds a space is a shell line, as in `check -- 'cd api && make'`. */
+export const isShellLine = (command: string[]): boolean => command.length === 1 && /\s/.test(command[0] ?? "");
+
 const argvOf = (command: string[], { machine }: Launch): string[] => {
   const [line = ""] = command;
-  if (command.length > 1 || !/\s/.test(line) || Bun.which(line, { cwd: machine.cwd })) return command;
+  if (!isShellLine(command) || Bun.which(line, { cwd: machine.cwd })) return command;
   return machine.platform === "win32" ? ["powershell", "-NoProfile", "-Command", line] : ["sh", "-c", line];
 };
 
@@ -75,5 +82,6 @@ export async function runCheck(command: string[], launch: Launch): Promise<Check
     failing: shown(failingIn),
     assertion: shown(assertionOf),
     setupProblem: digest.wrongReason ? redact(digest.wrongReason) : null,
+    names: digest.tests.names,
   };
 }

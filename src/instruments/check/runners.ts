@@ -196,5 +196,25 @@ export const ERROR_LINE =
   /(Error|Exception)\b|\b(error|ERROR|[Ff]atal|FATAL|[Ff]ail(ed|ure)?|FAIL(ED|URE)?|[Aa]ssert(ion)?|Traceback|not found|denied)\b/;
 
 /** Failures that come from the set-up, and say nothing about the bug. */
-export const WRONG_REASON =
-  /ModuleNotFoundError|ImportError|No module named|Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export named|Export named .* not found|Failed to (resolve import|load url)|cannot load such file|(command|: \d+: \S+:) not found|ClassNotFoundException|NoClassDefFoundError|Could not resolve dependencies|no required module provides|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|error (TS|CS)\d+|can't open file|undefined reference to|Undefined symbols|ld returned \d|unresolved external symbol|^\S+:\d+:\d+: (fatal )?error:|Missing script|Script not found|No rule to make target|CMake Error|Compilation failed|cannot find symbol|Could not open input file|ERR_PNPM_NO_SCRIPT|Couldn't find a script|Don't know how to build task|fixture '\w+' not found/;
+const SETUP_FAILURES = [
+  // Python
+  /ModuleNotFoundError|ImportError|No module named|can't open file|fixture '\w+' not found/,
+  // JavaScript and TypeScript
+  /Cannot find (module|package)|MODULE_NOT_FOUND|Failed to (resolve import|load url)/,
+  /does not provide an export named|Export named .* not found|error TS\d+/,
+  /Missing script|Script not found|ERR_PNPM_NO_SCRIPT|Couldn't find a script/,
+  // Ruby and PHP
+  /cannot load such file|Don't know how to build task|Could not open input file/,
+  // The JVM and .NET
+  /ClassNotFoundException|NoClassDefFoundError|Could not resolve dependencies/,
+  /COMPILATION ERROR|Compilation failed|cannot find symbol|error CS\d+/,
+  // Go and Rust
+  /no required module provides|\[(build|setup) failed\]|could not compile/,
+  // C and C++
+  /undefined reference to|Undefined symbols|ld returned \d|unresolved external symbol/,
+  /^\S+:\d+:\d+: (fatal )?error:|No rule to make target|CMake Error/,
+  // A shell
+  /(command|: \d+: \S+:) not found/,
+];
+
+export const WRONG_REASON = new RegExp(SETUP_FAILURES.map(({ source }) => source).join("|"));

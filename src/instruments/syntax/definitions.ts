@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Language, Node } from "web-tree-sitter";
 import { embedded } from "../../core/embedded";
 import { clip, oneLine } from "../../core/values";
-import { grammarOf, PARSER_RUNTIME } from "./grammars";
+import { type Grammar, grammarOf, PARSER_RUNTIME } from "./grammars";
 
 export interface Definition {
   name: string;
@@ -138,8 +138,12 @@ function collect(root: Node, types: string[], lines: string[]): Definition[] {
   });
 }
 
-/** A file's definitions in the order of the text; undefined for a language that is not parsed. */
-export async function definitionsOf(path: string, text: string): Promise<Definition[] | undefined> {
+/** What `read` makes of a file's syntax tree; undefined for a language that is not parsed. */
+async function readSyntax<T>(
+  path: string,
+  text: string,
+  read: (root: Node, grammar: Grammar) => T,
+): Promise<T | undefined> {
   const grammar = grammarOf(path);
   if (!grammar) return undefined;
   runtime ??= startRuntime();
@@ -153,10 +157,24 @@ export async function definitionsOf(path: string, text: string): Promise<Definit
     null,
     { progressCallback: () => Date.now() > deadline },
   );
-  const definitions = tree ? collect(tree.rootNode, grammar.definitions, text.split("\n")) : undefined;
+  const result = tree ? read(tree.rootNode, grammar) : undefined;
   tree?.delete();
   parser.delete();
-  return definitions;
+  return result;
+}
+
+/** A file's definitions in the order of the text; undefined for a language that is not parsed. */
+export const definitionsOf = (path: string, text: string): Promise<Definition[] | undefined> =>
+  readSyntax(path, text, (root, grammar) => collect(root, grammar.definitions, text.split("\n")));
+
+/** A file without its comments and blank lines. Of a language that is not parsed, only whole lines of comment go. */
+export async function withoutComments(path: string, text: string): Promise<string> {
+  const parsed = await readSyntax(path, text, (root) => {
+    const comments = root.descendantsOfType(["comment", "line_comment", "block_comment", "multiline_comment"]);
+    const kept = comments.map((comment, at) => text.slice(comments[at - 1]?.endIndex ?? 0, comment.startIndex));
+    return kept.join("") + text.slice(comments.at(-1)?.endIndex ?? 0);
+  });
+  return (parsed ?? text.replace(/^\s*(\/\/|#|-- ).*/gm, "")).replace(/\s*\n/g, "\n").trim();
 }
 
 /** The innermost definition that holds a line. */

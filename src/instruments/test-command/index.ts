@@ -115,7 +115,7 @@ const RUNNERS: [manifest: RegExp, sources: RegExp, command: (project: Project) =
 
 export const isManifest = (path: string): boolean => RUNNERS.some(([manifest]) => manifest.test(nameOf(path)));
 
-function projectAt(root: string, folder: string, source: string, test: string): Project {
+export function projectAt(root: string, folder: string, source: string, test: string): Project {
   const parts = folder ? folder.split("/") : [];
   const local = (path: string): string => (path.startsWith(folder) ? path.slice(folder ? folder.length + 1 : 0) : "");
   const has = (name: string): boolean =>
@@ -130,20 +130,30 @@ function projectAt(root: string, folder: string, source: string, test: string): 
   };
 }
 
+/** A command as it is typed at the top of the repository. */
+export const inFolder = (folder: string, command: string): string =>
+  folder === "" || folder === "." ? command : `cd ${quoteShell(folder)} && ${command}`;
+
+/** The test command of the manifest in this folder that is for files like `sample`. */
+function commandAt(project: Project, folder: string, files: string[], sample: string): string | undefined {
+  const names = files.filter((path) => folderOf(path) === folder).map(nameOf);
+  const fitting = RUNNERS.filter(
+    ([manifest, sources]) => names.some((name) => manifest.test(name)) && (!sample || sources.test(sample)),
+  );
+  const found = fitting.map(([, , commandOf]) => commandOf(project)?.trim()).find(Boolean);
+  const [, up = "", command] = /^(?:cd ((?:\.\.\/)+) && )?(.+)/.exec(found ?? "") ?? [];
+  return command && inFolder(posix.join(folder, up).replace(/\/$/, ""), command);
+}
+
+/** The command for all tests of the project in this folder. */
+export const suiteCommand = (root: string, files: string[], folder: string, sample: string): string | undefined =>
+  commandAt(projectAt(root, folder, "", ""), folder, files, sample);
+
 /** The command for the tests of `source`, from the nearest manifest above it. With no source, the root's first. */
 export function testCommand(root: string, files: string[], source = "", test = ""): string | undefined {
   for (let folder = folderOf(test || source); ; folder = folderOf(folder)) {
-    const names = files.filter((path) => folderOf(path) === folder).map(nameOf);
-    const project = projectAt(root, folder, source, test);
-    const fitting = RUNNERS.filter(
-      ([manifest, sources]) => names.some((name) => manifest.test(name)) && (!source || sources.test(source)),
-    );
-    const [, up = "", command] =
-      /^(?:cd ((?:\.\.\/)+) && )?(.+)/.exec(
-        fitting.map(([, , commandOf]) => commandOf(project)?.trim()).find(Boolean) ?? "",
-      ) ?? [];
-    const place = posix.join(folder, up).replace(/\/$/, "");
-    if (command) return place === "." ? command : `cd ${quoteShell(place)} && ${command}`;
+    const command = commandAt(projectAt(root, folder, source, test), folder, files, source);
+    if (command) return command;
     if (!folder) return undefined;
   }
 }

@@ -17,7 +17,7 @@ const VALUED = /^(-[rcu]|--(require|config|import|loader|ui|timeout|project|env|
 const NEEDLESS_BUILD = /types|dts|man$|docs?$|lint|min|clean|reset/;
 
 /** The nearest lock file decides, or else `packageManager`. */
-function managerOf({ above, read }: Project): string {
+export function managerOf({ above, read }: Project): string {
   const locks = Object.entries(LOCKS).flatMap(([name, files]) =>
     files.flatMap((file) => (above(file) === undefined ? [] : { name, up: above(file) ?? "" })),
   );
@@ -29,33 +29,43 @@ function managerOf({ above, read }: Project): string {
 }
 
 /** A script's commands, with the scripts that it calls spelled out. */
-function stepsOf(scripts: Fields, name: string, depth = 0): { name: string; line: string }[] {
+export function stepsOf(scripts: Fields, name: string, depth = 0): { name: string; line: string }[] {
   return (textOf(scripts[name]) ?? "").split(/\s*(?:&&|;)\s*/).flatMap((line) => {
     const called = CALL.exec(line)?.[1];
     return called && called in scripts && depth < 4 ? stepsOf(scripts, called, depth + 1) : line ? { name, line } : [];
   });
 }
 
+export const scriptsOf = ({ read }: Project): Fields => fieldsOf(parseLine(read("package.json"))?.scripts);
+
+/** The commands that build what tests load. Those for types, docs and the like are left out. */
+export function buildCommands(project: Project): string[] {
+  const names = [...new Set(stepsOf(scriptsOf(project), "build").map(({ name }) => name))];
+  const needed = names.includes("build") ? ["build"] : names.filter((name) => !NEEDLESS_BUILD.test(name));
+  return needed.map((name) => `${managerOf(project)} run ${name}`);
+}
+
 /** The build, if the test loads what that makes. */
-function buildFor({ test, read }: Project, scripts: Fields, manager: string): string {
+function buildFor(project: Project): string {
+  const { test, read } = project;
   const output = /["'](?:\.\.?\/)+(lib|dist|build|out)\b/.exec(read(test))?.[1];
   if (!output || !new RegExp(`^/?${output}\\b`, "m").test(read(".gitignore"))) return "";
-  const names = [...new Set(stepsOf(scripts, "build").map(({ name }) => name))];
-  const needed = names.includes("build") ? ["build"] : names.filter((name) => !NEEDLESS_BUILD.test(name));
-  return needed.map((name) => `${manager} run ${name} && `).join("");
+  return buildCommands(project)
+    .map((command) => `${command} && `)
+    .join("");
 }
 
 export function scriptCommand(project: Project): string | undefined {
-  const scripts = fieldsOf(parseLine(project.read("package.json"))?.scripts);
+  const scripts = scriptsOf(project);
   const manager = managerOf(project);
   const steps = ["test", "test:unit"].flatMap((name) => stepsOf(scripts, name));
-  if (steps.length === 0) return undefined;
+  if (steps.length === 0 || steps.some(({ line }) => line.includes("no test specified"))) return undefined;
   const script = `${manager === "bun" ? "bun run" : manager} ${scripts.test ? "test" : "run test:unit"}`;
   const [, runner, rest = ""] = steps.map(({ line }) => RUNNER.exec(line)).find(Boolean) ?? [];
   if (!project.test || !runner) return script;
   const file = quoteShell(project.test);
   const words = rest.split(/\s+/).filter(Boolean);
-  const build = buildFor(project, scripts, manager);
+  const build = buildFor(project);
   if (steps.length === 1 && words.join(" ") === (runner === "vitest" ? "run" : ""))
     return `${build}${script} ${manager === "npm" ? "-- " : ""}${file}`;
   const options = words.filter((word, at) => VALUED.test(word) || VALUED.test(words[at - 1] ?? ""));

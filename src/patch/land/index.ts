@@ -1,270 +1,247 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { messageOf, UserError } from "../../core/errors";
-import { commitOf, git, gitBytes, gitSettings, NO_REPOSITORY_VARIABLES, shortCommit, splitNul } from "../../core/git";
-import type { Machine } from "../../core/machine";
-import { runLimited } from "../../core/process";
-import { redact } from "../../core/redact";
-import { isDefaultBranch } from "../../core/repository";
-import { PRODUCT } from "../../core/roles";
-import { clip, firstFew } from "../../core/values";
-import { submoduleOf } from "../baseline";
-import { contentText, isSame, type Patch, pathsIn, readContent, writeContents } from "../content";
-import { type Proof, scratchOf, stillHolds } from "../proof/record";
-import { startAfresh } from "../scratch/work";
-import {
-  branchOf,
-  carryToIndex,
-  changingHistory,
-  folderOf,
-  isInTheWay,
-  type Landing,
-  landingsIn,
-  restoreBranch,
-  saveLandings,
-} from "./landing";
-import { asStored, type Contents, merge, stage, storedIn } from "./merge";
+import type { Landed } from "../../api/events";
+import { UserError } from "../../core/errors";
+import { branchOf, commitOf, shortCommit } from "../../core/git";
+import { firstFew } from "../../core/values";
+import { changesOnly, type Patch, pathsIn } from "../content";
+import { rebasePatch } from "../merge";
+import { needsProvingAgain, proveAgain, runTestAgain } from "../proof/again";
+import { ProvingCopy } from "../proof/copy";
+import { gateOf } from "../proof/gates";
+import type { ProveOptions } from "../proof/prove";
+import { isProven, type Proof, type Verdict } from "../proof/record";
+import { leansOnUncommitted } from "../proof/text";
+import { baselineOf, startWork } from "../scratch/work";
+import type { WaitingPatch } from "../waiting";
+import { scratchOf, stillHolds } from "../waiting/freshness";
+import { addToStory, saveProof } from "../waiting/store";
+import { commitInCopy } from "./commit";
+import { chooseDestination, type Destination, freeBranch } from "./destination";
+import { type Landing, landingsIn } from "./landings";
+import { commitMessage, subjectOfPatch } from "./message";
+import { carryOut, changingHistory } from "./move";
+import { missingIdentity, obstacleToLanding, planFiles, refuseOverlaps, requireOutsideSubmodules } from "./obstacles";
+import { stagedOverlaps } from "./staging";
 
-const HOOK_SECONDS = 1800;
+/** How often a landing starts over because the user committed first. */
+const ATTEMPTS = 3;
 
-export interface Landed {
-  proof: string;
-  /** Null in a dry run. */
-  commit: string | null;
-  branch: string;
-  files: string[];
+export interface LandOptions extends ProveOptions {
+  /** The user's own subject. */
+  message?: string | undefined;
+  isDryRun?: boolean;
+  /** Lands on a new branch of this name, at the proof's own commit, and leaves the checkout alone. */
+  apart?: string | undefined;
+  /**
+   * `none` is for a patch from elsewhere, which is proven again. `confirmed` is for one whose test this process has just run.
+   * `whole` runs none of the patch's code: no test and no hook.
+   */
+  trust?: "none" | "confirmed" | "whole" | undefined;
+}
+
+export type { Landed };
+
+/** One try at a landing. */
+interface Attempt {
+  checkout: string;
+  waiting: WaitingPatch;
+  destination: Destination;
+  options: LandOptions;
+  copy: ProvingCopy;
   notes: string[];
 }
 
-/** Whether a commit here must first have a branch of its own. */
-export function needsBranch(checkout: string): boolean {
-  const setting = gitSettings(checkout, "away-team.branch").at(-1)?.toLowerCase() ?? "new";
-  if (setting !== "current" && setting !== "new")
-    throw new UserError(`git config away-team.branch is ${setting}, and can be current or new.`);
-  const branch = branchOf(checkout);
-  return !branch || (setting === "new" && isDefaultBranch(checkout, branch));
+function destinationOf(checkout: string, waiting: WaitingPatch, { apart, message }: LandOptions): Destination {
+  const { proof, story } = waiting;
+  const from = branchOf(checkout);
+  if (apart) return { parent: proof.base, from, branch: freeBranch(checkout, apart), isApart: true };
+  const subject = message?.split("\n")[0] ?? subjectOfPatch(waiting);
+  const continues = leansOnUncommitted(proof) || proof.code !== undefined || proof.scratch?.follows !== undefined;
+  return chooseDestination(checkout, subject, { conversation: story.conversation, continues });
 }
 
-function freeBranch(checkout: string, message: string): string {
-  const words = (message.split("\n")[0] ?? "")
-    .replace(/^\w+(\(.*?\))?!?: /, "")
-    .normalize("NFKD")
-    .toLowerCase()
-    .match(/[a-z\d]+/g);
-  const slug = words?.slice(0, 6).join("-").slice(0, 50) || "fix";
-  // Git cannot have both a branch and a folder of branches by one name.
-  const wanted = `${PRODUCT}${commitOf(checkout, `refs/heads/${PRODUCT}`) ? "-" : "/"}${slug}`;
-  let name = wanted;
-  for (let count = 2; commitOf(checkout, `refs/heads/${name}`); count++) name = `${wanted}-${count}`;
-  return name;
+/** Proves all again. It is an error if that fails, or if it raises a gate which the user has not seen. */
+async function provenAgain(
+  { copy, waiting, destination, options }: Attempt,
+  earlier: Proof,
+  why: string,
+  mayLean: boolean,
+): Promise<Proof> {
+  options.progress?.("Proving the patch again");
+  const {
+    proof,
+    objection,
+    with: fixed,
+  } = await proveAgain(copy, earlier, destination.parent, { ...options, mayLean });
+  options.progress?.(undefined);
+  if (objection) {
+    const advice =
+      destination.isApart && !options.apart
+        ? " If it builds on this branch's fix, run `git switch -c NAME` and land it there."
+        : "";
+    const said = [...(fixed?.assertion ?? []), `Nothing was changed.${advice}`].join("\n");
+    throw new UserError(`${why}, and the patch does not hold: ${objection.reason}.\n${said}`);
+  }
+  const isUnseen = proof.changedTests.some((name) => !earlier.changedTests.includes(name)) || !gateOf(earlier);
+  if (!gateOf(proof) || !isUnseen) return proof;
+  saveProof(options.machine, proof);
+  addToStory(options.machine, proof, waiting.story);
+  throw new UserError(
+    `${why}, and now ${gateOf(proof)}. Nothing was changed. If the user agrees to that: away-team land ${proof.id}`,
+  );
 }
 
-/** What the commit and the files will hold. An overlap is refused here, before anything is changed. */
-function planLanding(checkout: string, { patch }: Proof, parent: string): { committed: Contents; files: Patch } {
-  const paths = pathsIn(patch);
-  const nested = paths.find((path) => submoduleOf(checkout, path));
-  if (nested)
-    throw new UserError(`${nested} lies in a submodule, which needs a commit of its own. Nothing was changed.`);
-  const head = storedIn(checkout, paths, parent);
-  const index = storedIn(checkout, paths);
-  const overlaps: string[] = [];
-  const committed: Contents = new Map();
-  const files = patch.map(({ path, before, after }) => {
-    const inHead = merge(
-      checkout,
-      asStored(checkout, path, before),
-      head.get(path) ?? null,
-      asStored(checkout, path, after),
+/** The proof that holds for the destination, and whether its test has just run there. */
+async function proofForDestination(attempt: Attempt): Promise<{ proof: Proof; hasRun: boolean }> {
+  const { waiting, destination, options, copy, notes } = attempt;
+  const { proof } = waiting;
+  const { parent, isApart } = destination;
+  if (!isProven(proof) || proof.method === "in-place" || options.trust === "whole") {
+    copy.standOn({ commit: parent });
+    const { patch, overlaps } = rebasePatch(proof.patch, copy.reader());
+    const leans = overlaps.length > 0 && !isProven(proof) && !isApart;
+    if (!leans) refuseOverlaps(overlaps);
+    const placed = leans
+      ? { ranOn: "working files" as const }
+      : { ranOn: "commit" as const, patch: changesOnly(patch) };
+    return { proof: { ...proof, ...placed }, hasRun: true };
+  }
+  if (options.trust !== "none" && !needsProvingAgain(proof, parent))
+    return { proof, hasRun: options.trust === "confirmed" };
+  const hasMoved = proof.base !== parent;
+  const why = `It was proven again, on ${shortCommit(parent)}`;
+  if (hasMoved) notes.push(`HEAD has moved since the proof, so it was proven again on ${shortCommit(parent)}.`);
+  return { proof: await provenAgain(attempt, proof, why, !isApart), hasRun: true };
+}
+
+async function requireTestPasses({ copy, options }: Attempt, proof: Proof): Promise<void> {
+  options.progress?.("Running the patch's test");
+  const objection = await runTestAgain(copy, proof);
+  options.progress?.(undefined);
+  if (objection)
+    throw new UserError(
+      [`The patch does not hold: ${objection.reason}.`, ...objection.excerpt, "Nothing was changed."].join("\n"),
     );
-    const inIndex = merge(checkout, head.get(path) ?? null, index.get(path) ?? null, inHead.content);
-    const present = readContent(checkout, path);
-    const inFile = merge(checkout, before, present, after);
-    const line =
-      inFile.overlap ??
-      inHead.overlap ??
-      inIndex.overlap ??
-      (after && isInTheWay(checkout, path, patch) ? 0 : undefined);
-    if (line !== undefined) overlaps.push(line ? `${path}:${line}` : path);
-    committed.set(path, inHead.content);
-    return { path, before: present, after: inFile.content };
+}
+
+type Change = Pick<Landing, "place" | "commit" | "files">;
+
+async function intoWorkingFiles(attempt: Attempt, proof: Proof, hasRun: boolean): Promise<Change> {
+  planFiles(attempt.checkout, proof.patch);
+  if (!hasRun) await requireTestPasses(attempt, proof);
+  const work = proof.uncommitted.length > 0 ? ` (${firstFew(proof.uncommitted, 5)})` : "";
+  attempt.notes.push(`It rests on your uncommitted work${work}, so nothing was committed.`);
+  return { place: "working files", commit: undefined, files: planFiles(attempt.checkout, proof.patch) };
+}
+
+async function intoCommit(attempt: Attempt, proof: Proof, hasRun: boolean): Promise<Change> {
+  const { checkout, waiting, destination, options, copy, notes } = attempt;
+  const { parent, isApart } = destination;
+  const filesOf = (patch: Patch): Patch => (isApart ? patch : planFiles(checkout, patch));
+  filesOf(proof.patch);
+  copy.standOn({ commit: parent });
+  const { commit, patch, rewritten } = await commitInCopy(copy, {
+    patch: proof.patch,
+    destination,
+    message: commitMessage({ proof: { ...proof, id: waiting.proof.id }, story: waiting.story }, options.message),
+    runsHooks: options.trust !== "whole",
+    retry: `away-team land ${waiting.proof.id}${isProven(proof) ? "" : " --unproven"}`,
   });
-  if (overlaps.length > 0)
-    throw new UserError(
-      `The patch overlaps other work at ${firstFew(overlaps, 8)}. Nothing was changed. Commit or move that work, or prove the fix again on top of it.`,
-    );
-  if (paths.every((path) => isSame(head.get(path) ?? null, committed.get(path) ?? null)))
-    throw new UserError("HEAD holds this patch already.");
-  return { committed, files };
+  const rewrote = `A commit hook rewrote ${firstFew(rewritten, 5)}`;
+  const canBeProven = isProven(proof) && proof.method === "copy";
+  if (rewritten.length > 0 && canBeProven) await provenAgain(attempt, { ...proof, patch }, rewrote, false);
+  else if (!hasRun) await requireTestPasses(attempt, proof);
+  if (rewritten.length > 0) notes.push(canBeProven ? `${rewrote}, and that was proven again.` : `${rewrote}.`);
+  if (!isApart) refuseOverlaps(stagedOverlaps(checkout, parent, commit));
+  return { place: isApart ? "branch" : "checkout", commit, files: filesOf(patch) };
 }
 
-/** Commits through an index of our own, with the repository's hooks, identity and signing. */
-async function commitOnly(
-  checkout: string,
-  committed: Contents,
-  parent: string,
-  message: string,
-  machine: Machine,
-): Promise<string> {
-  const env = { GIT_INDEX_FILE: join(folderOf(checkout), `index-${process.pid}`) };
-  try {
-    gitBytes(checkout, ["read-tree", parent], { env });
-    stage(checkout, committed, parent, env);
-    const launch = {
-      machine,
-      cwd: checkout,
-      seconds: HOOK_SECONDS,
-      input: message,
-      env: { ...NO_REPOSITORY_VARIABLES, ...env },
-      keepsTerminal: true,
-    };
-    const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-"], launch);
-    const commit = commitOf(checkout, "HEAD");
-    if (commit && commit !== parent) return commit;
-    throw new UserError(
-      `git commit failed (exit ${code}), and nothing was changed:\n${clip(redact(output).trim(), 3000)}`,
-    );
-  } finally {
-    rmSync(env.GIT_INDEX_FILE, { force: true });
-  }
+/** What is done in the scratch from now on is a patch of its own, on top of this one. */
+function startFollowUp({ waiting: { proof }, options: { machine } }: Attempt, commit: string | undefined): void {
+  const scratch = scratchOf(machine, proof);
+  const earlier = scratch && baselineOf(scratch);
+  if (scratch && earlier && stillHolds(machine, proof))
+    startWork(scratch, { follows: { proof: proof.id, commit, earlier } });
 }
 
-/** The paths that a commit hook rewrote. One that swept the user's own work into the commit is an error. */
-function rewrittenIn(
-  checkout: string,
-  commit: string,
-  { parent, files }: Landing,
-  committed: Contents,
-  dirty: string[],
-): string[] {
-  const paths = [
-    ...new Set([
-      ...committed.keys(),
-      ...splitNul(git(checkout, "diff-tree", "-r", "-z", "--name-only", parent, commit)),
-    ]),
-  ];
-  const found = storedIn(checkout, paths, commit);
-  const rewritten = paths.filter(
-    (path) => !committed.has(path) || !isSame(found.get(path) ?? null, committed.get(path) ?? null),
-  );
-  const holdsUsersWork = (path: string): boolean => {
-    const file = files.find((each) => each.path === path);
-    return file
-      ? contentText(asStored(checkout, path, file.after)) !== contentText(committed.get(path) ?? null)
-      : dirty.includes(path);
+export function landedOf({ proof, commit, branch, place, files }: Landing, verdict: Verdict, notes: string[]): Landed {
+  return {
+    proof,
+    verdict,
+    commit: commit ?? null,
+    branch,
+    inWorkingFiles: place === "working files",
+    files: pathsIn(files),
+    notes,
   };
-  const swept = rewritten.filter(holdsUsersWork);
-  if (swept.length > 0)
-    throw new UserError(
-      `A commit hook added your uncommitted work in ${firstFew(swept, 5)} to the commit, so it was taken back.`,
-    );
-  return rewritten;
 }
 
-function notesOn({ base, uncommitted }: Proof, parent: string): string[] {
-  return [
-    ...(uncommitted.length > 0
-      ? [`The proof ran on top of uncommitted work, which this commit leaves out: ${firstFew(uncommitted, 5)}.`]
-      : []),
-    ...(base === parent ? [] : [`HEAD has moved since the proof, which ran on ${shortCommit(base)}.`]),
-  ];
-}
-
-/** A file that changed while the commit hooks ran may hold a hook's tidying or the user's typing. It is saved before it is put back. */
-function setEditsAside(checkout: string, files: Patch): string | undefined {
-  const edits = new Map(
-    files.flatMap(({ path, before, after }) => {
-      const present = readContent(checkout, path);
-      return present && !isSame(present, before) && !isSame(present, after) ? [[path, present] as const] : [];
-    }),
-  );
-  if (edits.size === 0) return undefined;
-  const folder = mkdtempSync(join(folderOf(checkout), "edits-"));
-  writeContents(folder, edits);
-  return `${firstFew([...edits.keys()], 5)} changed meanwhile. That version is saved in ${folder}.`;
-}
-
-async function carryOut(
-  checkout: string,
-  landing: Landing,
-  committed: Contents,
-  message: string,
-  machine: Machine,
-): Promise<Landing & { rewritten: string[] }> {
-  const { parent, from, branch, files } = landing;
-  const earlier = landingsIn(checkout);
-  const dirty = splitNul(git(checkout, "status", "--porcelain", "-z", "-uall", "--no-renames")).map((entry) =>
-    entry.slice(3),
-  );
-  saveLandings(checkout, [...earlier, landing]);
-  let commit: string;
-  let rewritten: string[];
-  try {
-    // Commit hooks read the files, so those come first.
-    writeContents(checkout, new Map(files.map(({ path, after }) => [path, after])));
-    if (branch !== from) {
-      git(checkout, "branch", "--no-track", branch, parent);
-      git(
-        checkout,
-        "symbolic-ref",
-        "-m",
-        `checkout: moving from ${from ?? parent} to ${branch}`,
-        "HEAD",
-        `refs/heads/${branch}`,
-      );
-    }
-    commit = await commitOnly(checkout, committed, parent, message, machine);
-    rewritten = rewrittenIn(checkout, commit, landing, committed, dirty);
-  } catch (error) {
-    restoreBranch(checkout, landing);
-    const setAside = setEditsAside(checkout, files);
-    writeContents(checkout, new Map(files.map(({ path, before }) => [path, before])));
-    saveLandings(checkout, earlier);
-    throw setAside ? new UserError(`${messageOf(error)}\n${setAside}`) : error;
-  }
-  carryToIndex(checkout, parent, commit);
-  const added = storedIn(
-    checkout,
-    rewritten.filter((path) => !committed.has(path)),
+/** Undefined if the user committed or switched branches meanwhile. */
+async function tryLanding(attempt: Attempt): Promise<Landed | undefined> {
+  const { checkout, waiting, destination, notes } = attempt;
+  const { proof, hasRun } = await proofForDestination(attempt);
+  const isLeaning = proof.ranOn === "working files";
+  const change = await (isLeaning ? intoWorkingFiles : intoCommit)(attempt, proof, hasRun);
+  const { parent, from } = destination;
+  const branch = isLeaning ? (from ?? "HEAD") : destination.branch;
+  const { conversation } = waiting.story;
+  const landing: Landing = {
+    version: 2,
+    state: "landing",
+    proof: waiting.proof.id,
+    conversation,
     parent,
-  );
-  const touched = [...files, ...[...added].map(([path, before]) => ({ path, before, after: null }))];
-  const finished = {
-    ...landing,
-    commit,
-    files: touched.map((file) =>
-      rewritten.includes(file.path) ? { ...file, after: readContent(checkout, file.path) } : file,
-    ),
+    from,
+    branch,
+    ...change,
   };
-  saveLandings(checkout, [...earlier, finished]);
-  return { ...finished, rewritten };
+  const { hasMoved, kept } = carryOut(checkout, landing, landingsIn(checkout).length);
+  if (!hasMoved) return undefined;
+  startFollowUp(attempt, change.commit);
+  if (kept.length > 0)
+    notes.push(`You changed the same lines of ${firstFew(kept, 5)} meanwhile, and your version stays there.`);
+  if (change.place === "branch" && !attempt.options.apart)
+    notes.push(
+      `You are on ${from}, which holds another fix, so this one has a branch of its own. Your files are as they were.`,
+    );
+  return landedOf(landing, proof.verdict, notes);
 }
 
-/** Commits a proven patch, and nothing else. */
-export function landPatch(
-  checkout: string,
-  proof: Proof,
-  message: string,
-  machine: Machine,
-  isDryRun = false,
-): Promise<Landed> {
-  const work = async (recovered?: Landing): Promise<Landed> => {
-    const files = pathsIn(proof.patch);
-    if (recovered?.proof === proof.id)
-      return { proof: proof.id, commit: recovered.commit ?? null, branch: recovered.branch, files, notes: [] };
-    const parent = commitOf(checkout, "HEAD");
-    if (!parent) throw new UserError("This repository has no commit yet.");
-    const plan = planLanding(checkout, proof, parent);
-    const from = branchOf(checkout);
-    const branch = from && !needsBranch(checkout) ? from : freeBranch(checkout, message);
-    const result = { proof: proof.id, commit: null, branch, files, notes: notesOn(proof, parent) };
-    if (isDryRun) return result;
-    const landing: Landing = { version: 1, proof: proof.id, parent, from, branch, files: plan.files };
-    const { commit = null, rewritten } = await carryOut(checkout, landing, plan.committed, message, machine);
-    const scratch = scratchOf(machine, proof);
-    if (scratch && stillHolds(machine, proof)) startAfresh(scratch);
-    if (rewritten.length > 0)
-      result.notes.push(`A commit hook rewrote ${firstFew(rewritten, 5)}, so the commit is not quite what was proven.`);
-    return { ...result, commit };
+function preview(checkout: string, { proof }: WaitingPatch, destination: Destination): Landed {
+  if (!destination.isApart) planFiles(checkout, proof.patch);
+  const inWorkingFiles = leansOnUncommitted(proof);
+  const notes =
+    proof.base === destination.parent ? [] : ["HEAD has moved since the proof, so it would be proven again."];
+  const { branch } = destination;
+  return {
+    proof: proof.id,
+    verdict: proof.verdict,
+    commit: null,
+    branch,
+    inWorkingFiles,
+    files: pathsIn(proof.patch),
+    notes,
   };
-  return isDryRun ? work() : changingHistory(checkout, `away-team land ${proof.id}`, work);
+}
+
+/** Commits a patch, and nothing else. */
+export async function landPatch(checkout: string, waiting: WaitingPatch, options: LandOptions): Promise<Landed> {
+  const { proof } = waiting;
+  requireOutsideSubmodules(checkout, proof.patch);
+  if (options.isDryRun) return preview(checkout, waiting, destinationOf(checkout, waiting, options));
+  if (options.apart && !commitOf(checkout, proof.base))
+    throw new UserError(`The patch was proven on ${shortCommit(proof.base)}, which this repository lacks.`);
+  return changingHistory(checkout, `away-team land ${proof.id}`, async (recovered) => {
+    const { landing } = recovered ?? {};
+    if (recovered?.hasMoved && landing?.state === "landing" && landing.proof === proof.id)
+      return landedOf(landing, proof.verdict, []);
+    using copy = await ProvingCopy.open(checkout, options);
+    for (let count = 0; count < ATTEMPTS; count++) {
+      const obstacle = options.apart ? missingIdentity(checkout) : obstacleToLanding(checkout);
+      if (obstacle) throw new UserError(`${obstacle} Nothing was changed.`);
+      const destination = destinationOf(checkout, waiting, options);
+      const landed = await tryLanding({ checkout, waiting, destination, options, copy, notes: [] });
+      if (landed) return landed;
+    }
+    throw new UserError("HEAD kept moving, so nothing was changed. Run this again.");
+  });
 }

@@ -1,21 +1,17 @@
 import { UserError } from "../../core/errors";
-import { commitOf, git, shortCommit } from "../../core/git";
-import { firstFew, unique } from "../../core/values";
-import { pathsIn } from "../content";
-import {
-  branchOf,
-  carryToIndex,
-  changingHistory,
-  type Landing,
-  landingsIn,
-  restoreBranch,
-  restoreFiles,
-  saveLandings,
-} from "./landing";
+import { branchOf, commitOf, git, shortCommit } from "../../core/git";
+import type { Machine } from "../../core/machine";
+import { firstFew } from "../../core/values";
+import { pathsIn, reversed } from "../content";
+import { reopenWork, workScratches } from "../scratch/work";
+import { type Landing, landingsIn, saveLandings } from "./landings";
+import { carryOut, changingHistory, type Recovered } from "./move";
+import { blockedPaths, operationUnderWay } from "./obstacles";
 
 export interface Undone {
   proof: string;
-  commit: string;
+  /** Null for a patch that was only put in the working files. */
+  commit: string | null;
   /** The branch that is checked out afterwards. */
   branch: string | null;
   files: string[];
@@ -26,57 +22,69 @@ export interface Undone {
 /** False when the commit and its branch are gone already, so that the files are no longer ours to change. */
 function isStillThere(checkout: string, { branch, parent }: Landing, commit: string): boolean {
   const short = shortCommit(commit);
-  const holders = git(
-    checkout,
-    "for-each-ref",
-    "--format=%(refname)",
-    "--contains",
-    commit,
-    "refs/heads",
-    "refs/remotes",
-    "refs/tags",
-  )
+  const refs = ["refs/heads", "refs/remotes", "refs/tags"];
+  const holders = git(checkout, "for-each-ref", "--format=%(refname)", "--contains", commit, ...refs)
     .split("\n")
     .filter(Boolean);
-  const pushed = holders.filter((ref) => ref.startsWith("refs/remotes/"));
+  const pushed = holders.flatMap((ref) => /^refs\/remotes\/(.*)/.exec(ref)?.[1] ?? []);
   const revert = `Run \`git revert ${short}\` instead.`;
-  if (pushed.length > 0)
-    throw new UserError(
-      `${short} has been pushed (${firstFew(
-        pushed.map((ref) => ref.replace("refs/remotes/", "")),
-        3,
-      )}). ${revert}`,
-    );
+  if (pushed.length > 0) throw new UserError(`${short} has been pushed (${firstFew(pushed, 3)}). ${revert}`);
   const tip = commitOf(checkout, `refs/heads/${branch}`);
-  if (holders.length === 0 && commitOf(checkout, "HEAD") === parent && (tip ?? parent) === parent) return false;
+  if (holders.length === 0 && (tip ?? parent) === parent) return false;
   if (holders.length === 0)
     throw new UserError(
       `${short} is on no branch any more, as after an amend or a rebase. Use \`git revert\` on what took its place.`,
     );
   if (tip !== commit || holders.length > 1) throw new UserError(`${short} has been built on. ${revert}`);
-  if (branchOf(checkout) !== branch)
-    throw new UserError(`${short} is on ${branch}. Run \`git switch ${branch}\` first.`);
   return true;
 }
 
-/** Takes the last landing back. Each step can be repeated, so a second run finishes what a kill cut short. */
-export function undoLanding(checkout: string, isDryRun: boolean): Promise<Undone> | Undone {
-  const work = (): Undone => {
-    const landings = landingsIn(checkout);
-    const last = landings.findLast(({ isUndone }) => !isUndone);
-    if (!last?.commit || last.files.length === 0)
-      throw new UserError("There is no landing to take back in this checkout.");
-    const { proof, commit, parent, from } = last;
-    const isThere = isStillThere(checkout, last, commit);
-    const result = { proof, commit, branch: from ?? null, files: isThere ? pathsIn(last.files) : [], kept: [] };
-    if (isDryRun) return result;
-    const kept = isThere ? unique([...restoreFiles(checkout, last), ...carryToIndex(checkout, commit, parent)]) : [];
-    if (isThere) restoreBranch(checkout, last);
-    saveLandings(
-      checkout,
-      landings.map((each) => (each === last ? { ...each, isUndone: true } : each)),
-    );
-    return { ...result, kept, branch: branchOf(checkout) ?? null };
-  };
-  return isDryRun ? work() : changingHistory(checkout, "away-team undo", work);
+/** What there is to change now. The user may have left the branch since, or checked it out. */
+function placeNow(checkout: string, { place, branch }: Landing): Landing["place"] {
+  if (place === "working files") return place;
+  if (branchOf(checkout) === branch) return "checkout";
+  const worktree = git(checkout, "for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`).trim();
+  if (worktree) throw new UserError(`${branch} is checked out in ${worktree}. Switch to another branch there first.`);
+  return "branch";
+}
+
+const resultOf = (checkout: string, { proof, commit, files }: Landing, kept: string[] = []): Undone => ({
+  proof,
+  commit: commit ?? null,
+  branch: branchOf(checkout) ?? null,
+  files: pathsIn(files),
+  kept,
+});
+
+function undoLast(checkout: string, isDryRun: boolean): Undone {
+  const landings = landingsIn(checkout);
+  const at = landings.findLastIndex(({ state }) => state === "landed");
+  const last = landings[at];
+  if (!last || last.isOld) throw new UserError("There is no landing to take back in this checkout.");
+  if (last.commit && !isStillThere(checkout, last, last.commit)) {
+    if (!isDryRun) saveLandings(checkout, landings.with(at, { ...last, state: "undone" }));
+    return resultOf(checkout, { ...last, files: [] });
+  }
+  const place = placeNow(checkout, last);
+  const obstacle = place === "checkout" && operationUnderWay(checkout);
+  if (obstacle) throw new UserError(`${obstacle} Nothing was changed.`);
+  const [blocked] = place === "branch" ? [] : blockedPaths(checkout, reversed(last.files));
+  if (blocked) throw new UserError(`Files of yours stand where ${blocked} was. Move them first. Nothing was changed.`);
+  if (isDryRun) return { ...resultOf(checkout, last), branch: last.from ?? null };
+  const { hasMoved, kept } = carryOut(checkout, { ...last, place, state: "undoing" }, at);
+  if (!hasMoved)
+    throw new UserError(`${last.branch} got a new commit meanwhile, so nothing was taken back. Use \`git revert\`.`);
+  return resultOf(checkout, last, kept);
+}
+
+/** Takes the last landing back. */
+export async function undoLanding(checkout: string, machine: Machine, isDryRun: boolean): Promise<Undone> {
+  if (isDryRun) return undoLast(checkout, true);
+  const undone = await changingHistory(checkout, "away-team undo", (recovered?: Recovered) => {
+    // A killed landing that has just been taken back, or a killed undo that has just been finished, was the last one.
+    const isDone = recovered && recovered.hasMoved === (recovered.landing.state === "undoing");
+    return isDone ? resultOf(checkout, recovered.landing) : undoLast(checkout, false);
+  });
+  for (const scratch of workScratches(machine, checkout)) reopenWork(scratch, undone.proof);
+  return undone;
 }

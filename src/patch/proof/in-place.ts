@@ -6,14 +6,19 @@ import { findRepository, readRecord, realPath, slashed } from "../../core/read";
 import { firstFew } from "../../core/values";
 import { saveRecord } from "../../core/write";
 import { type CheckResult, runCheck } from "../../instruments/check";
-import { kindOf } from "../../instruments/files";
+import { isTest, kindOf } from "../../instruments/files";
+import { withoutComments } from "../../instruments/syntax/definitions";
 import { type Baseline, changedSince, patchOf, takeBaseline } from "../baseline";
-import { type Content, contentText, digestOf, isSame, pathsIn } from "../content";
+import { contentText, digestOf, isSame, pathsIn } from "../content";
+import { openBaseline } from "../open-runs";
+import { withoutDatabaseVariables } from "../scratch/database";
 import { commandIn } from "../scratch/environment";
 import { privateFolder, type Scratch, scratchAround } from "../scratch/store";
-import { baselineOf, changesIn, isLitter, noteDropped } from "../scratch/work";
+import { baselineOf, isLitter, noteDropped, workIn } from "../scratch/work";
+import { codeDigest } from "../waiting/freshness";
+import { saveProof } from "../waiting/store";
 import { objectionWith, objectionWithout } from "./judge";
-import { codeDigest, type Proof, recordProof } from "./record";
+import { PLAIN_FACTS, type Proof, seal } from "./record";
 import { splitPatch, type Withheld } from "./split";
 
 // `check` notes the tree on which a command fails. When it next passes, what changed in between may be a proven fix.
@@ -30,94 +35,111 @@ interface Failed {
 
 export interface CheckedInPlace {
   checked: CheckResult;
-  /** Set when the command failed before: the proof, or why this is none. */
-  proof?: Proof | string | undefined;
+  /** Set when the command failed before. */
+  verdict?: InPlaceVerdict | undefined;
 }
 
-const withoutComments = (content: Content | null): string =>
-  contentText(content)
-    .replace(/\/\*[\s\S]*?\*\/|(^|\s)(\/\/|# |#$|-- ).*/gm, "")
-    .replace(/\s*\n/g, "\n")
-    .trim();
+async function changesBehaviour({ path, without, after }: Withheld): Promise<boolean> {
+  if (!without || !after) return kindOf(path) === "code";
+  if (kindOf(path) === "prose") return false;
+  if (without.mode !== after.mode) return true;
+  const [old, fresh] = await Promise.all(
+    [without, after].map((content) => withoutComments(path, contentText(content))),
+  );
+  return old !== fresh;
+}
 
-const changesBehaviour = ({ path, without, after }: Withheld): boolean =>
-  (without ? kindOf(path) !== "prose" : kindOf(path) === "code") &&
-  (without?.mode !== after?.mode || withoutComments(without) !== withoutComments(after));
+/** A run that failed before and passes now is a proof, or there is a reason why not. */
+export type InPlaceVerdict = { kind: "proven"; proof: Proof } | { kind: "refused"; reason: string };
 
-function proveInPlace(
+const refused = (reason: string): InPlaceVerdict => ({ kind: "refused", reason });
+
+async function proveInPlace(
   failed: Failed,
   checked: CheckResult,
   command: string[],
   checkout: string,
   changed: string[],
   { machine }: Launch,
-): Proof | string {
+): Promise<InPlaceVerdict> {
   const { baseline, checked: without, dropped } = failed;
-  if (dropped.length > 0) return `the failing run changed ${firstFew(dropped, 3)}, so the two runs did not start alike`;
+  if (dropped.length > 0)
+    return refused(`the failing run changed ${firstFew(dropped, 3)}, so the two runs did not start alike`);
   const naming = { command, folder: slashed(checkout, realPath(machine.cwd)), fix: [], tests: [] };
   const patch = patchOf(changed, checkout, baseline);
   const split = splitPatch(patch, naming, checkout);
   const fix = [...split.fix, ...split.build];
   const tests = pathsIn([...split.tests, ...fix.filter(({ before, without }) => !isSame(before, without))]);
-  if (tests.length > 0) return `the tests changed since it failed (${firstFew(tests, 3)})`;
-  if (!fix.some(changesBehaviour)) return "no code changed since it failed, so it may be flaky";
-  const reason = objectionWithout(without, fix) ?? objectionWith(checked, without, split.build.length > 0);
-  if (reason) return reason;
-  return recordProof(machine, {
+  if (tests.length > 0) return refused(`the tests changed since it failed (${firstFew(tests, 3)})`);
+  if (!(await Promise.all(fix.map(changesBehaviour))).includes(true))
+    return refused("no code changed since it failed, so it may be flaky");
+  const objection = objectionWithout(without, fix) ?? objectionWith(checked, without, split.build.length > 0);
+  if (objection) return refused(objection.reason);
+  // An agent writes its test before the failing run, and that must land with the fix.
+  const start = openBaseline(machine, checkout);
+  const whole = start ? patchOf(changesSince(checkout, start), checkout, start) : patch;
+  const proof = seal({
+    ...PLAIN_FACTS,
     checkout,
     method: "in-place",
     base: baseline.commit,
-    uncommitted: Object.keys(baseline.uncommitted).filter((path) => !changed.includes(path)),
+    uncommitted: Object.keys(baseline.uncommitted).filter((path) => !pathsIn(whole).includes(path)),
     naming,
-    patch,
+    patch: whole,
     fixFiles: pathsIn(fix),
-    testFiles: [],
+    testFiles: pathsIn(whole).filter(isTest),
     assertion: without.assertion,
     without: { runs: 1, failures: 1, exitCode: without.exitCode, tests: without.tests },
     with: { runs: 1, failures: 0, exitCode: checked.exitCode, tests: checked.tests },
     code: codeDigest(checkout, baseline.commit),
   });
+  saveProof(machine, proof);
+  return { kind: "proven", proof };
 }
 
-/** The run matters more than its proof, so a step of the proof that fails gives its reason in place of a value. */
-function orWhyNot<T>(step: () => T): T | string {
-  try {
-    return step();
-  } catch (error) {
-    if (error instanceof UserError || (error instanceof Error && "errno" in error)) return messageOf(error);
-    throw error;
-  }
+/** The run matters more than its proof, so a step of the proof that fails is only a refusal. */
+function asRefusal(error: unknown): InPlaceVerdict {
+  if (error instanceof UserError || (error instanceof Error && "errno" in error)) return refused(messageOf(error));
+  throw error;
+}
+
+const changesSince = (checkout: string, baseline: Baseline): string[] =>
+  changedSince(checkout, baseline).filter((path) => !isLitter(path));
+
+/** Looks at the checkout before a run. The returned function judges that run. */
+async function watchRun(command: string[], checkout: string, launch: Launch) {
+  const { machine } = launch;
+  const file = join(privateFolder(machine), "failures", digestOf(JSON.stringify([realPath(machine.cwd), command])));
+  const stored = readRecord<Failed>(file);
+  const failed = stored?.checked.names && Date.now() - stored.time < MAX_AGE_MS ? stored : undefined;
+  const changed = failed ? changesSince(checkout, failed.baseline) : [];
+  const baseline = takeBaseline(checkout);
+  return async (checked: CheckResult): Promise<InPlaceVerdict | undefined> => {
+    if (checked.result === "failed")
+      saveRecord(file, {
+        time: Date.now(),
+        baseline,
+        checked,
+        dropped: changesSince(checkout, baseline),
+      } satisfies Failed);
+    if (checked.result !== "passed" || !failed) return undefined;
+    rmSync(file, { force: true });
+    return proveInPlace(failed, checked, command, checkout, changed, launch);
+  };
 }
 
 async function checkCheckout(command: string[], checkout: string, launch: Launch): Promise<CheckedInPlace> {
-  const { machine } = launch;
-  const changesSince = (baseline: Baseline): string[] =>
-    changedSince(checkout, baseline).filter((path) => !isLitter(path));
-  const start = orWhyNot(() => {
-    const file = join(privateFolder(machine), "failures", digestOf(JSON.stringify([realPath(machine.cwd), command])));
-    const failed = readRecord<Failed>(file);
-    const earlier =
-      failed && Date.now() - failed.time < MAX_AGE_MS ? { failed, changed: changesSince(failed.baseline) } : undefined;
-    return { file, earlier, baseline: takeBaseline(checkout) };
-  });
+  const judge = await watchRun(command, checkout, launch).catch(asRefusal);
   const checked = await runCheck(command, launch);
-  if (typeof start === "string") return { checked };
-  const { file, earlier, baseline } = start;
-  const proof = orWhyNot(() => {
-    if (checked.result === "failed")
-      saveRecord(file, { time: Date.now(), baseline, checked, dropped: changesSince(baseline) } satisfies Failed);
-    if (checked.result !== "passed" || !earlier) return undefined;
-    rmSync(file, { force: true });
-    return proveInPlace(earlier.failed, checked, command, checkout, earlier.changed, launch);
-  });
-  return { checked, proof };
+  return { checked, verdict: typeof judge === "function" ? await judge(checked).catch(asRefusal) : undefined };
 }
 
 async function checkScratch(given: string[], scratch: Scratch, launch: Launch): Promise<CheckedInPlace> {
-  const { command, env } = await commandIn(scratch, given, launch.machine.cwd, launch.machine);
+  const machine = withoutDatabaseVariables(launch.machine, scratch.checkout);
+  const { command, env } = await commandIn(scratch, given, machine.cwd, machine);
   const baseline = takeBaseline(scratch.path);
   const filled = baselineOf(scratch);
-  const work = filled ? changesIn(scratch, filled).work : [];
+  const work = filled ? workIn(scratch, filled) : [];
   const checked = await runCheck(command, { ...launch, env });
   // A formatter or a generator that writes source is doing the agent's work.
   const isDropped = (path: string): boolean =>

@@ -10,11 +10,28 @@ interface TestPart {
   end: number;
 }
 
+const indentOf = (line: string): number => line.search(/\S|$/);
+
+/** The lines that open the blocks around a place, such as a method's class. They tell namesakes apart. */
+function headingsAbove(text: string, index: number): string[] {
+  const headings: string[] = [];
+  let depth = indentOf(text.slice(index, index + 200));
+  for (let end = index - 1; end > 0 && depth > 0; ) {
+    const start = text.lastIndexOf("\n", end - 1) + 1;
+    const line = text.slice(start, end);
+    end = start - 1;
+    if (!/^\s*(\w+ )*(class|def|impl|mod|trait)\b/.test(line) || indentOf(line) >= depth) continue;
+    depth = indentOf(line);
+    headings.push(line.replace(/[(:{].*/s, "").trim());
+  }
+  return headings;
+}
+
 /** Parts from a pattern with the groups `key` and `part`. A key that comes again is numbered. */
 function partsOf(text: string, pattern: RegExp): TestPart[] {
   const seen = new Map<string, number>();
-  return [...text.matchAll(pattern)].map(({ groups, indices }) => {
-    const name = groups?.key ?? "";
+  return [...text.matchAll(pattern)].map(({ groups, indices, index }) => {
+    const name = [groups?.key ?? "", ...headingsAbove(text, index)].join(" in ");
     const [start = 0, end = 0] = indices?.groups?.part ?? [];
     seen.set(name, (seen.get(name) ?? 0) + 1);
     return { key: `${name} ${seen.get(name)}`, start, end };

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { UsageError, UserError } from "../../core/errors";
 import { commitOf } from "../../core/git";
 import { type Machine, PROJECT_FOLDER } from "../../core/machine";
@@ -8,37 +8,44 @@ import { isTest, kindOf } from "../../instruments/files";
 import { type Baseline, baselineAt, changedSince, differencesFrom, patchOf } from "../baseline";
 import type { Patch } from "../content";
 import { openBaseline } from "../open-runs";
-import { type Scratch, scratchAround } from "../scratch/store";
-import { baselineOf, changesIn, isLitter } from "../scratch/work";
-import { leftBehind } from "./left-behind";
+import { Relocation } from "../scratch/relocate";
+import { purposeOf, type Scratch, scratchAround } from "../scratch/store";
+import { baselineOf, isLitter } from "../scratch/work";
+import { codeDigest, currentWork } from "../waiting/freshness";
+import type { Proof, ScratchWork } from "./record";
 import { isNamed, type Naming } from "./split";
 
-/** A patch to prove, and the tree that it is proven on. */
+/** A patch to prove, and what to prove it on. */
 export interface Subject {
-  tree: string;
   checkout: string;
-  scratch: Scratch | undefined;
+  /** Where the patch was made, for telling its fix from its tests. */
+  tree: string;
+  scratch: ScratchWork | undefined;
   base: string;
-  uncommitted: string[];
   patch: Patch;
-  /** What test runs left in the tree. Both sides start without it. */
-  dropped: Patch;
-  /** What the patch names but would land without. Both sides start without that too. */
-  leftBehind: Patch;
   naming: Naming;
+  isChange: boolean;
+  /** Whether the project's own checks run too. */
+  findsChecks: boolean;
+  /** Whether it may be proven on top of the user's uncommitted work, if it does not hold on the base alone. */
+  mayLean: boolean;
+  /** These two are set for a patch that lies in the checkout, and is proven among the user's other work there. */
+  uncommitted: string[];
+  code: string | undefined;
 }
 
-export interface Asked {
+/** What was typed after `verify`. */
+export interface VerifyRequest {
   command: string[];
   base: string | undefined;
   fix: string[];
   tests: string[];
 }
 
-const isDocumentation = (path: string): boolean =>
-  kindOf(path) === "prose"
-    ? !isTest(path) && !/(CMakeLists|requirements[^/]*|constraints)\.txt$/.test(path)
-    : /(^|\/)(README|CHANGE(LOG|S)|NEWS|LICEN[CS]E|AUTHORS|TODO)$/.test(path);
+function isDocumentation(path: string): boolean {
+  if (kindOf(path) !== "prose") return /(^|\/)(README|CHANGE(LOG|S)|NEWS|LICEN[CS]E|AUTHORS|TODO)$/.test(path);
+  return !isTest(path) && !/(CMakeLists|requirements[^/]*|constraints)\.txt$/.test(path);
+}
 
 function requireCommit(tree: string, revision: string, otherwise = `${revision} is not a commit.`): string {
   const commit = commitOf(tree, revision);
@@ -54,53 +61,108 @@ function defaultBase(checkout: string): string {
   return requireCommit(checkout, isModified ? "HEAD" : "HEAD~1", noFix);
 }
 
-function baselineFor(tree: string, given: string | undefined, started: Baseline | undefined): Baseline {
-  if (!given) return started ?? baselineAt(defaultBase(tree));
-  return { ...(started ?? baselineAt("")), commit: requireCommit(tree, given) };
+function namingOf({ command, fix, tests }: VerifyRequest, cwd: string, tops: string[]): Naming {
+  const fromTop = (given: string): string => {
+    const path = resolve(realPath(cwd), given);
+    const [named] = [path, realPath(path)].flatMap((each) =>
+      tops.flatMap((top) => (isInside(top, each) ? slashed(top, each) : [])),
+    );
+    if (named === undefined) throw new UsageError(`${given} is outside the repository.`);
+    return named;
+  };
+  return { command, folder: fromTop("."), fix: fix.map(fromTop), tests: tests.map(fromTop) };
+}
+
+function requireChanged({ fix }: Naming, changed: string[]): void {
+  const unchanged = fix.find((name) => !changed.some((path) => isNamed(path, [name])));
+  if (unchanged !== undefined) throw new UserError(`--fix names ${unchanged}, which has not changed.`);
+}
+
+const isCrewFile = (path: string): boolean => path.startsWith(`${PROJECT_FOLDER}/`);
+
+export const NO_COMMAND: Naming = { command: [], folder: "", fix: [], tests: [] };
+
+/** All that was done in a scratch. `since` is a commit to compare with, in place of the one that it started from. */
+export function subjectInScratch(scratch: Scratch, naming: Naming, since?: string): Subject {
+  const started = baselineOf(scratch);
+  if (!started) throw new UserError(`Scratch ${scratch.id} is not whole. Run \`away-team scratch ${scratch.id}\`.`);
+  const baseline = since ? { ...started, commit: requireCommit(scratch.path, since) } : started;
+  const files = currentWork(scratch, baseline);
+  const changed = Object.keys(files).filter((path) => !isCrewFile(path));
+  requireChanged(naming, changed);
+  const { isChange = false, commit: pinned } = purposeOf(scratch);
+  const { checkout, id, path: tree } = scratch;
+  const landed = since ? undefined : started.follows?.commit;
+  return {
+    checkout,
+    tree,
+    scratch: {
+      id,
+      filled: started.filled,
+      follows: started.follows?.proof,
+      files: since ? currentWork(scratch, started) : files,
+    },
+    base: landed ?? baseline.commit,
+    patch: patchOf(changed, tree, baseline, checkout),
+    naming,
+    isChange,
+    findsChecks: true,
+    mayLean: !pinned,
+    uncommitted: [],
+    code: undefined,
+  };
+}
+
+function subjectInCheckout(checkout: string, request: VerifyRequest, machine: Machine): Subject {
+  const naming = namingOf(request, machine.cwd, [checkout]);
+  const started = openBaseline(machine, checkout);
+  const baseline: Baseline = request.base
+    ? { ...(started ?? baselineAt("")), commit: requireCommit(checkout, request.base) }
+    : (started ?? baselineAt(defaultBase(checkout)));
+  const changed = changedSince(checkout, baseline).filter((path) => !isLitter(path));
+  requireChanged(naming, changed);
+  // What --fix leaves out is the user's own work.
+  const isPart = (path: string): boolean =>
+    !isCrewFile(path) && (naming.fix.length === 0 || isTest(path) || isNamed(path, [...naming.fix, ...naming.tests]));
+  return {
+    checkout,
+    tree: checkout,
+    scratch: undefined,
+    base: baseline.commit,
+    patch: patchOf(changed.filter(isPart), checkout, baseline),
+    naming,
+    isChange: false,
+    findsChecks: false,
+    mayLean: false,
+    uncommitted: [...Object.keys(baseline.uncommitted), ...changed.filter((path) => !isPart(path))],
+    code: codeDigest(checkout, baseline.commit),
+  };
 }
 
 /** Works out the patch from where the command was typed: a checkout, or a scratch. */
-export function subjectOf({ command, base, fix, tests }: Asked, machine: Machine): Subject {
+export function subjectOf(request: VerifyRequest, machine: Machine): Subject {
   const scratch = scratchAround(machine, machine.cwd);
-  const tree = scratch?.path ?? requireCheckout(machine.cwd);
-  const checkout = scratch?.checkout ?? tree;
-  const started = scratch ? baselineOf(scratch) : openBaseline(machine, checkout);
-  if (scratch && !started)
-    throw new UserError(`Scratch ${scratch.id} is not whole. Run \`away-team scratch ${scratch.id}\`.`);
-  const fromTop = (given: string): string => {
-    const path = resolve(realPath(machine.cwd), given);
-    const named = [path, realPath(path)].flatMap((each) =>
-      [tree, checkout].flatMap((top) => (isInside(top, each) ? slashed(top, each) : [])),
-    );
-    if (named[0] === undefined) throw new UsageError(`${given} is outside the repository.`);
-    return named[0];
-  };
-  const naming = { command, folder: fromTop("."), fix: fix.map(fromTop), tests: tests.map(fromTop) };
-  const baseline = baselineFor(tree, base, started);
-  const { work, dropped } = scratch
-    ? changesIn(scratch, baseline)
-    : { work: changedSince(tree, baseline).filter((path) => !isLitter(path)), dropped: [] };
-  const unchanged = naming.fix.find((name) => !work.some((path) => isNamed(path, [name])));
-  if (unchanged !== undefined) throw new UserError(`--fix names ${unchanged}, which has not changed.`);
-  // In a checkout, what --fix leaves out is the user's own work.
-  const isPart = (path: string): boolean =>
-    !path.startsWith(`${PROJECT_FOLDER}/`) &&
-    (Boolean(scratch) || fix.length === 0 || isTest(path) || isNamed(path, [...naming.fix, ...naming.tests]));
-  const patch = patchOf(work.filter(isPart), tree, baseline, checkout);
+  if (!scratch) return subjectInCheckout(requireCheckout(machine.cwd), request, machine);
+  const toRelative = new Relocation([scratch.path], relative(realPath(machine.cwd), scratch.path) || ".");
+  const command = request.command.map((word) => toRelative.text(word));
+  const naming = namingOf({ ...request, command }, machine.cwd, [scratch.path, scratch.checkout]);
+  return subjectInScratch(scratch, naming, request.base);
+}
+
+/** A stored patch, to be proven again on this commit of this checkout. */
+export function subjectOfProof(proof: Proof, checkout: string, base: string, mayLean: boolean): Subject {
+  const { scratch, patch, naming, isChange } = proof;
   return {
-    tree,
     checkout,
+    tree: checkout,
     scratch,
-    base: baseline.commit,
-    uncommitted: [...Object.keys(baseline.uncommitted), ...work.filter((path) => !isPart(path))],
+    base,
     patch,
-    leftBehind: scratch ? leftBehind(scratch, patch, dropped.filter(isLitter)) : [],
-    dropped: patchOf(
-      dropped.filter((path) => !isLitter(path)),
-      tree,
-      baseline,
-      checkout,
-    ),
     naming,
+    isChange,
+    findsChecks: true,
+    mayLean,
+    uncommitted: [],
+    code: undefined,
   };
 }

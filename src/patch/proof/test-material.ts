@@ -6,8 +6,12 @@ import { contentText, type FileChange } from "../content";
 
 // Whether a changed file says what is tested, so that changing it can make a test pass with nothing mended.
 
-const RUNNER_SETTINGS =
-  /(^|\/)((jest|vitest|karma|playwright|cypress|ava)\.(conf|config|setup|workspace)[\w.]*|\.mocharc\.\w+|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml|[^/]+\.(snap|runsettings))$/;
+const RUNNER_SETTINGS = [
+  /^(jest|vitest|karma|playwright|cypress|ava)\.(conf|config|setup|workspace)[\w.]*$/,
+  /^(\.mocharc\.\w+|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml)$/,
+  /\.(snap|runsettings)$/,
+  /^\.env[.-]test(ing)?(\.\w+)?$|^\.?test(ing)?\.env$/,
+];
 const DEFINES_TESTS =
   /\b(test|it|describe|suite|TEST(_\w+)?)(\.\w+)* ?[('"]|\bdef test|\bfunction test|\bfunc Test|#\[test\]|@Test\b|\[(Fact|Test|Theory)\b|^assert\b/m;
 const NOT_THE_PRODUCT = /(^|\/)(scripts?|bench\w*|examples?|tools|docs?)\/|\.config\.\w+$/;
@@ -18,8 +22,9 @@ const CASES =
   /(?<!(^|\/)(package|composer|manifest|tsconfig|requirements))\.(jsonl?|[ct]sv|txt|ya?ml|golden|expected|out)$/;
 const ASSERTS = /\bassert|\bexpect|\bFAIL/;
 
-export const definesTests = ({ before, after }: FileChange): boolean =>
-  DEFINES_TESTS.test(contentText(after ?? before));
+export const holdsTests = (text: string): boolean => DEFINES_TESTS.test(text) || /\(["']node:test["']\)\(/.test(text);
+
+export const definesTests = ({ before, after }: FileChange): boolean => holdsTests(contentText(after ?? before));
 
 /** Code that is only named like a test, such as a tool's `test` command: the product imports it. */
 function isProductCode(change: FileChange, tree: string): boolean {
@@ -72,7 +77,7 @@ export function pathsOfCommand(command: string[], folder: string, tree: string):
 
 export function isTestMaterial(change: FileChange, { scripts, indirect }: CommandPaths, tree: string): boolean {
   const { path, before } = change;
-  if (RUNNER_SETTINGS.test(path) || scripts.includes(path)) return true;
+  if (RUNNER_SETTINGS.some((name) => name.test(nameOf(path))) || scripts.includes(path)) return true;
   if (indirect.includes(path) && ASSERTS.test(contentText(before))) return true;
   return isTest(path) || SUPPORT.test(path) ? !isProductCode(change, tree) : isReadOnlyByTests(change, tree);
 }

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { NO_REPOSITORY_VARIABLES } from "../../core/git";
+import { NO_REPOSITORY_VARIABLES, tryGit } from "../../core/git";
 import type { Machine } from "../../core/machine";
 import { findProgram, runLimited } from "../../core/process";
-import { listFolder } from "../../core/read";
+import { parentsOf, readText } from "../../core/read";
+import { OWN_SCRATCH } from "../../core/roles";
 import { unique, words } from "../../core/values";
 import { relocationOf } from "./fill";
 import type { Scratch } from "./store";
@@ -23,10 +24,27 @@ for name, module in list(sys.modules.items()):
     if name.startswith("__editable__"):
         for target in getattr(module, "MAPPING", {}).values(): print(os.path.dirname(target))`;
 
+const pythonProjects = new Map<string, boolean>();
+
+const isPythonProject = (checkout: string): boolean =>
+  pythonProjects.getOrInsertComputed(checkout, () =>
+    Boolean(tryGit(checkout, "ls-files", "*pyproject.toml", "*setup.py", "*setup.cfg", "*requirements*.txt")),
+  );
+
+/** Cargo reads its target folder from config files too, and a variable outranks those. */
+function cargoVariables({ checkout, path }: Scratch, { env, home }: Machine): Variables {
+  const folders = [checkout, ...parentsOf(checkout)].map((folder) => join(folder, ".cargo"));
+  const configs = [...folders, env.CARGO_HOME ?? join(home, ".cargo")].flatMap((folder) =>
+    ["config.toml", "config"].map((name) => readText(join(folder, name)) ?? ""),
+  );
+  const isShared = configs.some((text) => /(target|build)-dir\s*=/.test(text));
+  const own = join(path, "..", "cargo-target");
+  return isShared ? { CARGO_TARGET_DIR: own, CARGO_BUILD_BUILD_DIR: own } : {};
+}
+
 /** An interpreter outside the checkout may have it installed as editable. The copy's folders then go first on its path. */
 async function pythonFolders(command: string[], scratch: Scratch, machine: Machine, env: Variables): Promise<string[]> {
-  if (!listFolder(scratch.path).some((name) => /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt)$/.test(name)))
-    return [];
+  if (!isPythonProject(scratch.checkout)) return [];
   const place = { env: { ...machine.env, ...env }, cwd: scratch.path };
   const program = findProgram(
     command
@@ -58,14 +76,21 @@ export async function commandIn(
 ): Promise<{ command: string[]; env: Variables }> {
   const relocation = relocationOf(scratch, machine);
   const command = given.map((word) => relocation.text(word));
-  const moved = Object.entries(machine.env).map(([name, value = ""]): [string, string | undefined] => {
+  const moved = Object.entries(machine.env).map(([name, value]): [string, string | undefined] => {
+    if (value === undefined) return [name, undefined];
     const relocated = KEPT.test(name) ? value : relocation.text(value);
     return [
       name,
       SHARED_OUTPUT.includes(name) && relocated === value && /^([a-z]:)?[\\/]/i.test(value) ? undefined : relocated,
     ];
   });
-  const env: Variables = { ...Object.fromEntries(moved), ...NO_REPOSITORY_VARIABLES, PWD: cwd };
+  const env: Variables = {
+    ...Object.fromEntries(moved),
+    ...cargoVariables(scratch, machine),
+    ...NO_REPOSITORY_VARIABLES,
+    [OWN_SCRATCH]: undefined,
+    PWD: cwd,
+  };
   const folders = await pythonFolders(command, scratch, machine, env);
   if (folders.length > 0) env.PYTHONPATH = [env.PYTHONPATH, ...folders].filter(Boolean).join(delimiter);
   return { command, env };

@@ -1,18 +1,21 @@
-import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { codeOf, UserError } from "../../core/errors";
-import { gitSettings } from "../../core/git";
+import { commitOf, git, gitSettings, ignoredIn } from "../../core/git";
 import { globMatcher } from "../../core/glob";
 import { type Lock, withLock } from "../../core/lock";
 import { type Machine, ownTempFolder } from "../../core/machine";
 import { isInside, readRecord, realPath, slashed, statOf } from "../../core/read";
 import { firstFew, unique } from "../../core/values";
 import { removeTree, saveRecord } from "../../core/write";
+import { differencesFrom, hiddenEditsIn, readerAt } from "../baseline";
+import { type Contents, parentsOf, statIn, writeContents } from "../content";
+import { databaseQuestion, HOW_TO_ANSWER, withoutDatabaseFiles } from "./database";
 import { borrowHistory } from "./history";
 import { CannotCopy, type Mark, type Mirrored, mirror } from "./mirror";
 import { Relocation } from "./relocate";
-import { markEmpty, recordOf, type Scratch } from "./store";
-import { baselineOf, holdsWork, startAfresh } from "./work";
+import { markEmpty, purposeOf, recordOf, type Scratch } from "./store";
+import { baselineOf, holdsWork, startWork } from "./work";
 
 const DEFAULT_LIMIT = 10 * 2 ** 30;
 /** The kernel stamps files from a clock that lags by a tick. */
@@ -34,10 +37,7 @@ function aliasOf(checkout: string, { env: { PWD } }: Machine): string[] {
 }
 
 export const relocationOf = (scratch: Scratch, machine: Machine): Relocation =>
-  new Relocation(
-    unique([scratch.proves ?? scratch.checkout, scratch.checkout, ...aliasOf(scratch.checkout, machine)]),
-    scratch.path,
-  );
+  new Relocation([scratch.checkout, ...aliasOf(scratch.checkout, machine)], scratch.path);
 
 function exclusionsOf({ checkout }: Scratch, machine: Machine): (path: string) => boolean {
   const globs = gitSettings(checkout, "away-team.scratchExclude").map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
@@ -75,9 +75,45 @@ function notesOn({ leftOut, linksOut }: Mirrored): string[] {
   ];
 }
 
-/** Makes a scratch equal to what it copies, apart from the `held` paths. Returns what the user should know of it. */
-export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, held = new Set<string>()): string[] {
-  const { checkout, path, proves: source = checkout } = scratch;
+export interface Refresh {
+  /** Files that take the place of the checkout's own. */
+  overlay: Contents;
+  /** The commit that HEAD and the index are set to. By default they are as in the checkout. */
+  commit?: string | undefined;
+  /** For a refresh right after another: that one's overlay. Only those files, and what has changed in the copy, are put back. */
+  replaced?: string[] | undefined;
+  /** Ignored files are linked and not copied. That does for a commit's hooks, and not for tests. */
+  linksIgnored?: boolean;
+}
+
+/** The files that turn a copy of the checkout into one of a commit, ignored files aside. */
+export function overlayAt(checkout: string, commit: string, committed = readerAt(checkout, commit)): Contents {
+  const differing = differencesFrom(checkout, commit).map(({ path }) => path);
+  const paths = unique([...differing, ...hiddenEditsIn(checkout)]);
+  const isRepository = (path: string): boolean => existsSync(join(checkout, path, ".git"));
+  return new Map(paths.filter((path) => !isRepository(path)).map((path) => [path, committed(path)]));
+}
+
+function writeOverlay(copy: string, overlay: Contents): void {
+  writeContents(copy, overlay);
+  // The build output that was just copied may be newer than a file that has not changed since the last run.
+  const now = new Date();
+  for (const path of overlay.keys()) {
+    const stat = statIn(copy, path);
+    if (stat?.isFile() && stat.mtime < now) utimesSync(join(copy, path), now, now);
+  }
+}
+
+/** Points a copy's HEAD and index at a commit. Its files stay. */
+function standAt(copy: string, commit: string): void {
+  if (commitOf(copy, "HEAD") !== commit) git(copy, "update-ref", "--no-deref", "HEAD", commit);
+  git(copy, "read-tree", "--reset", commit);
+}
+
+/** Makes a copy equal to the checkout, apart from an overlay. Returns what the user should know of it. */
+export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, wanted: Refresh): string[] {
+  const { checkout, path } = scratch;
+  const { overlay, commit, replaced } = wanted;
   const markFile = recordOf(scratch, "mark");
   const started = Date.now() - CLOCK_LAG_MS;
   const earlier = readRecord<Pick<Mark, "source">>(markFile);
@@ -88,18 +124,26 @@ export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, held
     rmSync(folder, { force: true });
     mkdirSync(folder, { recursive: true });
   }
+  const isExcluded = exclusionsOf(scratch, options.machine);
+  const linked = wanted.linksIgnored ? ignoredIn(checkout).map((each) => each.replace(/\/$/, "")) : [];
+  const limit = gitSettings(checkout, "away-team.scratchLimit", "int").at(-1) ?? DEFAULT_LIMIT;
   try {
     const mirrored = mirror({
-      source,
+      source: checkout,
       relocation: relocationOf(scratch, options.machine),
       since,
-      held,
-      isExcluded: exclusionsOf(scratch, options.machine),
-      maxBytes: Number(gitSettings(checkout, "away-team.scratchLimit", "int").at(-1) ?? DEFAULT_LIMIT),
+      onlyLookingUp: replaced && new Set(replaced.flatMap((each) => [each, ...parentsOf(each)])),
+      held: new Set(overlay.keys()),
+      isExcluded: (each) => isExcluded(each) || linked.includes(each),
+      maxBytes: wanted.linksIgnored ? Infinity : Number(limit),
       tick: ticker(options, lock),
     });
-    for (const prefix of mirrored.repositories) borrowHistory(join(source, prefix), join(path, prefix));
-    saveRecord(markFile, { source: started });
+    for (const prefix of mirrored.repositories) borrowHistory(join(checkout, prefix), join(path, prefix));
+    saveRecord(markFile, { source: replaced && earlier ? earlier.source : started });
+    for (const each of linked.filter((name) => existsSync(dirname(join(path, name)))))
+      symlinkSync(join(checkout, each), join(path, each), "junction");
+    writeOverlay(path, overlay);
+    if (commit) standAt(path, commit);
     return notesOn(mirrored);
   } catch (error) {
     if (!/^(ENOSPC|EDQUOT)$/.test(codeOf(error) ?? "")) throw error;
@@ -118,9 +162,13 @@ export function fill(scratch: Scratch, options: CopyOptions, renews: boolean): P
   const work = (lock: Lock): string[] => {
     if (baselineOf(scratch) && !renews) return [];
     if (holdsWork(scratch)) return [`Scratch ${scratch.id} holds work that has not landed, so it was left as it is.`];
-    const notes = refresh(scratch, options, lock);
-    startAfresh(scratch);
-    return notes;
+    const { checkout } = scratch;
+    const { commit } = purposeOf(scratch);
+    const overlay = new Map([...(commit ? overlayAt(checkout, commit) : []), ...withoutDatabaseFiles(checkout)]);
+    const notes = refresh(scratch, options, lock, { overlay, commit });
+    startWork(scratch);
+    const question = databaseQuestion(checkout, options.machine);
+    return question ? [...notes, `${question} The copy is without those settings. ${HOW_TO_ANSWER}`] : notes;
   };
   return withLock(recordOf(scratch, "lock"), work, options.seconds * 1000);
 }

@@ -21,7 +21,7 @@ export const isRepository = (folder: string): boolean => existsSync(join(gitFold
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
 /** One entry of `git config -z --list`, as a config file has it. */
-function settingText(entry: string): string {
+export function settingText(entry: string): string {
   const [, section, subsection, key, value = "true"] =
     /^([^.]+)\.(?:([^\n]*)\.)?([^.\n]+)(?:\n(.*))?$/s.exec(entry) ?? [];
   return `[${section}${subsection ? ` ${quoted(subsection)}` : ""}]\n${key} = ${quoted(value)}\n`;
@@ -54,9 +54,9 @@ export function borrowHistory(source: string, copy: string): void {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const copyFrom = (from: string, names: string[]): void => {
     for (const name of names.filter((each) => existsSync(join(from, each))))
-      cpSync(join(from, name), join(folder, name), { dereference: true, preserveTimestamps: true });
+      cpSync(join(from, name), join(folder, name), { dereference: true, preserveTimestamps: true, recursive: true });
   };
-  copyFrom(common, ["shallow", "info/exclude", "info/attributes"]);
+  copyFrom(common, ["shallow", "info/exclude", "info/attributes", "git-crypt"]);
   copyFrom(own, [
     "index",
     "info/sparse-checkout",

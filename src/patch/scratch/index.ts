@@ -6,11 +6,16 @@ import { type Machine, ownTempFolder } from "../../core/machine";
 import { findRepository, realPath, slashed, statOf } from "../../core/read";
 import { repositoryOf, requireCheckout } from "../../core/repository";
 import { removeTree } from "../../core/write";
-import { proofsOf, scratchOf, stillHolds } from "../proof/record";
-import { type CopyOptions, fill } from "./fill";
+import { isProven } from "../proof/record";
+import { latestProofIn } from "../waiting";
+import { stillHolds } from "../waiting/freshness";
+import { keepProof } from "../waiting/store";
+import { fillAssigned } from "./assign";
+import type { CopyOptions } from "./fill";
 import {
   allScratches,
   createScratch,
+  giveToUser,
   isBusy,
   lastUsed,
   lease,
@@ -24,7 +29,7 @@ import {
   scratchAround,
   scratchNamed,
 } from "./store";
-import { baselineOf, holdsWork, isFree, workScratches } from "./work";
+import { hasOwnRefs, holdsWork, isFree, workScratches } from "./work";
 
 const EXPIRY_MS = 7 * 24 * 3600_000;
 
@@ -38,20 +43,20 @@ export function stateOf(scratch: Scratch, machine: Machine): ScratchState {
   if (isBusy(scratch)) return "busy";
   if (scratch.proves) return "for verify";
   if (!holdsWork(scratch)) return leaseOf(scratch) ? "leased" : "free";
-  if (!existsSync(scratch.checkout)) return "holds work";
-  const proof = proofsOf(machine, scratch.checkout).find((each) => scratchOf(machine, each)?.id === scratch.id);
-  return proof && stillHolds(machine, proof) ? "proven" : "holds work";
+  const proof = hasOwnRefs(scratch) ? undefined : latestProofIn(scratch, machine);
+  return proof && isProven(proof) && stillHolds(machine, proof) ? "proven" : "holds work";
 }
 
 export const scratchesOf = (machine: Machine, checkout: string): Scratch[] =>
   allScratches(machine).filter(({ repository }) => repository === repositoryOf(checkout));
 
-/** Removes a scratch, and the copies in which its work was proven. False if a command is using it. */
+/** Removes a scratch. Its proven patch still waits. False if a command is using it. */
 export function discardScratch(scratch: Scratch, machine: Machine): boolean {
   const lock = tryLock(recordOf(scratch, "lock"));
   if (!lock) return false;
   try {
-    for (const other of allScratches(machine)) if (other.proves === scratch.path) discardScratch(other, machine);
+    const proof = scratch.proves ? undefined : latestProofIn(scratch, machine);
+    if (proof) keepProof(machine, proof);
     removeScratch(scratch);
     return true;
   } finally {
@@ -90,8 +95,9 @@ export function chooseScratch(machine: Machine, id: string | undefined, isDryRun
     ? ownScratch(machine, id)
     : workScratches(machine, checkout).find((each) => !isBusy(each) && isFree(each));
   if (known?.proves) throw new UserError(`Scratch ${id} belongs to verify.`);
-  if (known || isDryRun) return known ?? planScratch(machine, checkout, id ?? newId());
-  const scratch = createScratch(machine, checkout, id);
+  if (isDryRun || (known && id)) return known ?? planScratch(machine, checkout, id ?? newId());
+  const scratch = known ?? createScratch(machine, checkout, id);
+  giveToUser(scratch);
   if (id) lease(scratch, id);
   return scratch;
 }
@@ -102,7 +108,7 @@ export async function enterScratch(id: string, options: CopyOptions): Promise<{ 
   const scratch = ownScratch(machine, id);
   if (!scratch || scratch.proves)
     throw new UserError(`There is no scratch ${id}. \`away-team scratch --list\` shows them.`);
-  const notes = baselineOf(scratch) ? [] : await fill(scratch, options, false);
+  const notes = await fillAssigned(scratch, options);
   const top = scratchAround(machine, machine.cwd)?.path ?? findRepository(machine.cwd);
   const folder = join(scratch.path, top ? slashed(top, realPath(machine.cwd)) : "");
   return { machine: { ...machine, cwd: existsSync(folder) ? folder : scratch.path }, notes };

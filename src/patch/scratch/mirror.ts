@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { codeOf, UserError } from "../../core/errors";
-import { git, splitNul } from "../../core/git";
+import { git, ignoredIn } from "../../core/git";
 import { isLinkedWorktree } from "../../core/repository";
 import { removeTree } from "../../core/write";
 import { parentsOf, timeAfter } from "../content";
@@ -40,6 +40,8 @@ export interface Mirroring {
   source: string;
   relocation: Relocation;
   since: Mark | undefined;
+  /** When set, only these paths and what has changed in the copy are looked up in the source. */
+  onlyLookingUp: Set<string> | undefined;
   /** Paths that the caller writes itself. */
   held: Set<string>;
   isExcluded(path: string): boolean;
@@ -90,16 +92,7 @@ class Mirror {
   }
 
   private listIgnored(prefix: string): Set<string> {
-    const paths = git(
-      this.from(prefix),
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      "--exclude-standard",
-      "--directory",
-    );
-    const listed = new Set(splitNul(paths).map((path) => prefix + path));
+    const listed = new Set(ignoredIn(this.from(prefix)).map((path) => prefix + path));
     this.ignored.set(prefix, listed);
     return listed;
   }
@@ -127,8 +120,22 @@ class Mirror {
     return looksSame && since !== undefined && isOlder(stat, since.source) && isOlder(old, since.copy);
   }
 
+  /** Whether nothing has touched this part of the copy since it was last made equal. */
+  private isUntouched(path: string): boolean {
+    const { since, onlyLookingUp } = this.job;
+    if (!since || !onlyLookingUp || onlyLookingUp.has(path)) return false;
+    const stat = lstatSync(this.to(path));
+    if (!isOlder(stat, since.copy)) return false;
+    if (stat.isDirectory()) {
+      const names = readdirSync(this.to(path));
+      this.scan(`${path}/`, names, true, names);
+    }
+    return true;
+  }
+
   /** Whether the copy should have this path. */
   private consider(path: string, isPresent: boolean): boolean {
+    if (isPresent && this.isUntouched(path)) return true;
     const stat = lstatSync(this.from(path));
     const names = stat.isDirectory() && !this.job.isExcluded(path) ? readdirSync(this.from(path)) : undefined;
     const isWorktree = names?.includes(".git") && isLinkedWorktree(this.from(path)) && this.isUntracked(path);
@@ -155,9 +162,9 @@ class Mirror {
       );
   }
 
-  scan(prefix: string, names: string[], isPresent: boolean): void {
+  scan(prefix: string, names: string[], isPresent: boolean, listed?: string[]): void {
     this.job.tick();
-    const present = new Set(isPresent ? readdirSync(this.to(prefix)) : []);
+    const present = new Set(listed ?? (isPresent ? readdirSync(this.to(prefix)) : []));
     if (names.includes(".git") && isRepository(this.from(prefix))) this.result.repositories.push(prefix);
     for (const name of names) {
       const path = prefix + name;

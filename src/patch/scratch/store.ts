@@ -18,11 +18,25 @@ export interface Scratch {
   records: string;
   checkout: string;
   repository: string;
-  /** Set on a copy that `verify` runs in: the checkout or the scratch that it copies. Nobody works in one. */
+  /** Set on a proving copy, in which only the executable works: the checkout that it copies. */
   proves?: string | undefined;
+  /** The user asked for it, so no agent is given it. */
+  isUsers?: boolean | undefined;
 }
 
-type RecordName = "scratch" | "mark" | "baseline" | "lease" | "dropped" | "lock";
+/** What the work in a scratch is for. It lasts until the scratch is given to someone else. */
+export interface Purpose {
+  /** The run or the conversation whose work it is. */
+  holder?: string | undefined;
+  /** The waiting patch to put back once the scratch is filled. */
+  restores?: string | undefined;
+  /** A feature or a described change, which need not show a bug. */
+  isChange?: boolean | undefined;
+  /** The commit to work on, with none of the user's uncommitted work. */
+  commit?: string | undefined;
+}
+
+type RecordName = "scratch" | "mark" | "baseline" | "lease" | "purpose" | "dropped" | "lock";
 
 export const recordOf = ({ records }: Pick<Scratch, "records">, name: RecordName): string => join(records, name);
 
@@ -48,8 +62,10 @@ export function privateFolder(machine: Machine): string {
 
 const recordsFolder = (machine: Machine): string => join(privateFolder(machine), "records");
 
+const SCRATCH_ID = /^\w[\w-]{0,63}$/;
+
 export function requireId(id: string): string {
-  if (!/^\w[\w-]{0,63}$/.test(id))
+  if (!SCRATCH_ID.test(id))
     throw new UsageError(`${id} is not the id of a scratch. \`away-team scratch --list\` shows them.`);
   return id;
 }
@@ -59,7 +75,8 @@ export const scratchNamed = (machine: Machine, id: string): Scratch | undefined 
 
 export function allScratches(machine: Machine): Scratch[] {
   if (!statOf(ownTempFolder(machine))) return [];
-  return listFolder(recordsFolder(machine)).flatMap((id) => scratchNamed(machine, id) ?? []);
+  const ids = listFolder(recordsFolder(machine)).filter((name) => SCRATCH_ID.test(name));
+  return ids.flatMap((id) => scratchNamed(machine, id) ?? []);
 }
 
 /** The scratch that a folder lies in, if it lies in one. */
@@ -92,6 +109,16 @@ export function createScratch(machine: Machine, checkout: string, id = newId(), 
   const scratch = planScratch(machine, checkout, id, proves);
   saveRecord(recordOf(scratch, "scratch"), scratch);
   return scratch;
+}
+
+export const purposeOf = (scratch: Scratch): Purpose => readRecord<Purpose>(recordOf(scratch, "purpose")) ?? {};
+
+export const setPurpose = (scratch: Scratch, purpose: Purpose): void =>
+  saveRecord(recordOf(scratch, "purpose"), purpose);
+
+export function giveToUser(scratch: Scratch): void {
+  saveRecord(recordOf(scratch, "scratch"), { ...scratch, isUsers: true });
+  setPurpose(scratch, {});
 }
 
 export const lastUsed = (scratch: Pick<Scratch, "records">): number =>

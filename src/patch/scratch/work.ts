@@ -13,22 +13,43 @@ import { allScratches, createScratch, lease, leaseOf, markEmpty, recordOf, type 
 // What has been done in a scratch since it was filled, and so whether it is free.
 
 /** What tools leave behind, in a project that does not ignore it. */
-const LITTER =
-  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|\.hypothesis|[^/]+\.egg-info)\/|(^|\/)(\.coverage|\.DS_Store|\.phpunit\.result\.cache|nohup\.out)$|\.(pyc|orig|rej|bak|swp|tsbuildinfo)$/;
+const LITTER = [
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|\.hypothesis|[^/]+\.egg-info)\//,
+  /(^|\/)(\.coverage|\.DS_Store|\.phpunit\.result\.cache|nohup\.out)$/,
+  /\.(pyc|orig|rej|bak|swp|tsbuildinfo)$/,
+];
 
-export const isLitter = (path: string): boolean => LITTER.test(path);
+export const isLitter = (path: string): boolean => LITTER.some((pattern) => pattern.test(path));
 
-const fingerprintOf = (content: Content | null): string => digestOf(`${content?.mode} ${content?.data}`);
+/** Empty for no file. The mode is left out, as some file systems make it up. */
+export const fingerprintOf = (content: Content | null): string => (content ? digestOf(content.data).slice(0, 16) : "");
+
+/** A scratch at the start of one piece of work. */
+export interface WorkStart extends Baseline {
+  /** Tells this piece of work from the next in the same scratch. */
+  filled: number;
+  /** Set when the work follows a patch that has landed from here. */
+  follows?: { proof: string; commit: string | undefined; earlier: WorkStart } | undefined;
+}
 
 /** Undefined until a copy is whole. */
-export const baselineOf = (scratch: Scratch): Baseline | undefined =>
-  existsSync(scratch.path) ? readRecord<Baseline>(recordOf(scratch, "baseline")) : undefined;
+export function baselineOf(scratch: Scratch): WorkStart | undefined {
+  const file = recordOf(scratch, "baseline");
+  const start = existsSync(scratch.path) ? readRecord<WorkStart>(file) : undefined;
+  return start && { ...start, filled: start.filled ?? statSync(file).mtimeMs };
+}
 
 /** From now on, only what changes in a scratch is work. */
-export function startAfresh(scratch: Scratch): void {
-  const baseline = takeBaseline(scratch.path);
+export function startWork(scratch: Scratch, more: Partial<WorkStart> = {}): void {
+  const start: WorkStart = { ...takeBaseline(scratch.path), filled: Date.now(), ...more };
   markEmpty(scratch);
-  saveRecord(recordOf(scratch, "baseline"), baseline);
+  saveRecord(recordOf(scratch, "baseline"), start);
+}
+
+/** Once a landing is taken back, its patch is work again, with whatever was done since. */
+export function reopenWork(scratch: Scratch, proof: string): void {
+  const follows = baselineOf(scratch)?.follows;
+  if (follows?.proof === proof) saveRecord(recordOf(scratch, "baseline"), follows.earlier);
 }
 
 const droppedIn = (scratch: Scratch): Record<string, string> => readRecord(recordOf(scratch, "dropped")) ?? {};
@@ -40,35 +61,33 @@ export function noteDropped(scratch: Scratch, paths: string[]): void {
     saveRecord(recordOf(scratch, "dropped"), { ...droppedIn(scratch), ...Object.fromEntries(added) });
 }
 
-/** A change to .gitignore brings the user's ignored files into view, secrets among them. They are no part of it. */
-function withoutUnignored(changed: string[], { checkout }: Scratch): string[] {
-  if (!changed.some((path) => path.endsWith(".gitignore"))) return changed;
+/** `git add -f`, or a change to .gitignore, brings the user's ignored files into view, secrets among them. */
+function withoutUsersIgnored(changed: string[], { checkout }: Scratch): string[] {
   const input = changed.filter((path) => statIn(checkout, path)).join("\0");
+  if (!input) return changed;
   const ignored = new Set(splitNul(runGit(checkout, ["check-ignore", "-z", "--stdin"], { input }).stdout.toString()));
   return changed.filter((path) => !ignored.has(path));
 }
 
 /** The files that have changed in a scratch, apart from those that test runs dropped there. */
-export function changesIn(scratch: Scratch, baseline: Baseline): { work: string[]; dropped: string[] } {
-  const known = droppedIn(scratch);
+export function workIn(scratch: Scratch, baseline: Baseline): string[] {
+  const dropped = droppedIn(scratch);
   const isDropped = (path: string): boolean =>
-    isLitter(path) || (path in known && known[path] === fingerprintOf(readContent(scratch.path, path)));
-  const changed = withoutUnignored(changedSince(scratch.path, baseline), scratch);
-  return { work: changed.filter((path) => !isDropped(path)), dropped: changed.filter(isDropped) };
+    isLitter(path) || (path in dropped && dropped[path] === fingerprintOf(readContent(scratch.path, path)));
+  return withoutUsersIgnored(changedSince(scratch.path, baseline), scratch).filter((path) => !isDropped(path));
 }
 
 /** A copy starts with all its refs packed, so a loose one is a branch or a stash that was made there. */
-function hasOwnRefs({ path }: Scratch, { time = 0 }: Baseline): boolean {
+export function hasOwnRefs({ path }: Scratch): boolean {
   const refs = join(path, ".git", "refs");
-  return (existsSync(refs) ? readdirSync(refs, { recursive: true, withFileTypes: true }) : []).some(
-    (entry) => entry.isFile() && statSync(join(entry.parentPath, entry.name)).mtimeMs > time,
-  );
+  const entries = existsSync(refs) ? readdirSync(refs, { recursive: true, withFileTypes: true }) : [];
+  return entries.some((entry) => entry.isFile());
 }
 
 export function holdsWork(scratch: Scratch): boolean {
   const baseline = baselineOf(scratch);
   try {
-    return baseline !== undefined && (hasOwnRefs(scratch, baseline) || changesIn(scratch, baseline).work.length > 0);
+    return baseline !== undefined && (hasOwnRefs(scratch) || workIn(scratch, baseline).length > 0);
   } catch (error) {
     // Git cannot say what differs, as when the checkout has moved. What may be work is kept.
     if (error instanceof UserError) return true;
@@ -81,25 +100,27 @@ export const isFree = (scratch: Scratch): boolean => !leaseOf(scratch) && !holds
 export const workScratches = (machine: Machine, checkout: string): Scratch[] =>
   allScratches(machine).filter((scratch) => scratch.checkout === checkout && !scratch.proves);
 
+/** Empties and leases a scratch, unless someone else has it or it holds work. */
+export function takeScratch(scratch: Scratch, holder: string): boolean {
+  const lock = leaseOf(scratch) || scratch.isUsers ? undefined : tryLock(recordOf(scratch, "lock"));
+  try {
+    if (!lock || !isFree(scratch)) return false;
+    markEmpty(scratch);
+    lease(scratch, holder);
+    return true;
+  } finally {
+    lock?.release();
+  }
+}
+
 /** Gives a run a scratch of its own, an idle one if there is one. It copies nothing, so a hook may call it. */
-export function reserveScratch(machine: Machine, checkout: string, run: string): Scratch {
+export function reserveScratch(machine: Machine, checkout: string, holder: string): Scratch {
   const scratches = workScratches(machine, checkout);
-  const own = scratches.find((scratch) => leaseOf(scratch) === run);
-  if (own) return own;
-  const take = (scratch: Scratch): boolean => {
-    const lock = leaseOf(scratch) ? undefined : tryLock(recordOf(scratch, "lock"));
-    try {
-      if (!lock || !isFree(scratch)) return false;
-      markEmpty(scratch);
-      lease(scratch, run);
-      return true;
-    } finally {
-      lock?.release();
-    }
-  };
-  for (const scratch of scratches) if (take(scratch)) return scratch;
+  const known =
+    scratches.find((each) => leaseOf(each) === holder) ?? scratches.find((each) => takeScratch(each, holder));
+  if (known) return known;
   for (;;) {
     const scratch = createScratch(machine, checkout);
-    if (take(scratch)) return scratch;
+    if (takeScratch(scratch, holder)) return scratch;
   }
 }

@@ -1,0 +1,29 @@
+import type { Story } from "../patch/waiting/store";
+import { gateOn } from "./gates";
+import { findReport } from "./report";
+import { PROVABLE } from "./stop";
+
+const firstSentence = (text: string | undefined): string | undefined => text?.split(/(?<=\.) |\n/)[0];
+
+/** What a Diagnosis, a Fix report or a Build report says of its patch. `files` are those of the fix. */
+export function storyOfReport(text: string, files: string[]): Story {
+  const report = findReport(text, PROVABLE);
+  const {
+    Subject,
+    Fix,
+    Change,
+    Done,
+    Confidence,
+    Risk,
+    "Root cause": cause,
+    "Not done": undone,
+  } = report?.fields ?? {};
+  const isWhole = !undone || /^\W*(nothing|none)\b/i.test(undone);
+  return {
+    subject: Subject || firstSentence(Fix ?? Done),
+    cause: cause ?? Done ?? Change,
+    confidence: Confidence,
+    risk: Risk ?? (isWhole ? undefined : `not done: ${undone}`),
+    gate: gateOn(report, files),
+  };
+}

@@ -1,0 +1,52 @@
+import { stateIn } from "../contracts/runs";
+import { Conversation } from "../journal/conversation";
+import type { Landed } from "../patch/land";
+import { landedOf } from "../patch/land";
+import type { ProveOptions } from "../patch/proof/prove";
+import { isProven } from "../patch/proof/record";
+import { endLease, scratchNamed } from "../patch/scratch/store";
+import { baselineOf } from "../patch/scratch/work";
+import { landingsByProof, type WaitingPatch } from "../patch/waiting";
+import { addToStory, proofsOf } from "../patch/waiting/store";
+import { withStory } from "./choose";
+import { confirmWork } from "./confirm";
+
+// A crew's lead has answered. What its members left goes through the same steps as the patch of `fix`.
+
+export type CrewResult =
+  /** `isBlocked` when the last specialist, or the last that worked in a scratch, gave no report. */
+  | { kind: "nothing"; isBlocked: boolean }
+  | { kind: "landed"; landed: Landed }
+  /** `isToLand` unless it is an investigator's, whose lead left it waiting. `news` is a failure that the crew has not seen. */
+  | { kind: "waiting"; patch: WaitingPatch; isToLand: boolean; isConfirmed: boolean; news: string | undefined };
+
+/** What came of the runs that ended since a time. */
+export async function resultOfCrew(
+  id: string,
+  since: number,
+  checkout: string,
+  cost: number | null,
+  options: ProveOptions,
+): Promise<CrewResult> {
+  const { machine } = options;
+  const conversation = new Conversation(machine, id);
+  const runs = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
+  const recent = runs.filter(({ end }) => !end || end.time >= since);
+  const last = runs.findLast(({ scratch, end }) => scratch || end?.report?.proof);
+  const deciding = recent.filter((run) => run === last || run === recent.at(-1));
+  const isBlocked = deciding.some(({ end }) => end?.outcome !== "report");
+  const reported = proofsOf(machine, checkout).find((proof) => proof.id === last?.end?.report?.proof?.id);
+  const landing = reported && landingsByProof(checkout).get(reported.id);
+  if (reported && landing?.state === "landed")
+    return { kind: "landed", landed: landedOf(landing, reported.verdict, []) };
+  if (!last?.end?.report || (reported && !last.end.report.proof?.waits)) return { kind: "nothing", isBlocked };
+
+  const scratch = last.scratch ? scratchNamed(machine, last.scratch) : undefined;
+  if (scratch) endLease(scratch, conversation.scratchHolder);
+  const holdsIt = scratch && (!reported || baselineOf(scratch)?.filled === reported.scratch?.filled);
+  const { proof, news } = holdsIt ? await confirmWork(scratch, options) : { proof: reported, news: undefined };
+  if (!proof) return { kind: "nothing", isBlocked };
+  addToStory(machine, proof, { cost, conversation: id });
+  const isToLand = isProven(proof) && last.end.report.kind !== "diagnosis";
+  return { kind: "waiting", patch: withStory(proof, machine), isToLand, isConfirmed: Boolean(holdsIt), news };
+}

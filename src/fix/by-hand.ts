@@ -1,0 +1,30 @@
+import { spawnSync } from "node:child_process";
+import { UserError } from "../core/errors";
+import { tryGit } from "../core/git";
+import { pathsIn } from "../patch/content";
+import type { ProveOptions } from "../patch/proof/prove";
+import { assignScratch, fillAssigned } from "../patch/scratch/assign";
+import { endLease, newId } from "../patch/scratch/store";
+import { vacateScratch, type WaitingPatch } from "../patch/waiting";
+import { type Confirmed, proveScratch } from "./confirm";
+
+/** Opens a waiting patch's files in git's editor, in a scratch, and proves what the user makes of them. The story stays. */
+export async function editByHand({ proof }: WaitingPatch, options: ProveOptions): Promise<Confirmed> {
+  const { machine } = options;
+  const holder = `edit-${newId()}`;
+  const purpose = { holder, isChange: proof.isChange, restores: proof.id };
+  const scratch = assignScratch(machine, proof.checkout, purpose, proof.scratch?.id);
+  try {
+    await fillAssigned(scratch, options);
+    const editor = tryGit(proof.checkout, "var", "GIT_EDITOR")?.trim();
+    if (!editor) throw new UserError("No editor is set. Set EDITOR, or `git config core.editor`.");
+    const files = pathsIn(proof.patch.filter(({ after }) => after)).map((path) => `./${path}`);
+    // As git does, the setting is taken for a shell line. Standard input may have held the report, so the editor gets the terminal.
+    const line = `${editor} "$@" </dev/tty`;
+    spawnSync("sh", ["-c", line, "editor", ...files], { cwd: scratch.path, env: machine.env, stdio: "inherit" });
+    return await proveScratch(scratch, proof, options);
+  } finally {
+    vacateScratch(scratch, machine);
+    endLease(scratch, holder);
+  }
+}

@@ -1,0 +1,107 @@
+import { clip, oneLine, unique } from "../../../core/values";
+import type { CheckResult } from "../../../instruments/check";
+import type { Check } from "./find";
+
+// What a check's runs with the patch and on the base say, taken together. Nothing here runs anything.
+
+export type CheckStatus =
+  "passed" | "broken" | "red before" | "flaky" | "stopped" | "unfinished" | "not run" | "cannot run";
+
+export interface CheckOutcome extends Check {
+  status: CheckStatus;
+  /** The failures that the status is about, or why the check did not run. */
+  details: string[];
+}
+
+/** An error of a compiler or a linter. The groups are its file and its message; a line number would move with any edit. */
+const DIAGNOSTICS = [
+  // tsc and MSBuild
+  /^(?<file>\S+?)\(\d+,\d+\): (?<message>error.*)/,
+  // gcc, go vet, ruff, flake8, mypy, RuboCop, PHPStan and Biome
+  /^(?<file>[^\s:]+\.\w+):\d+(?::\d+)?(?::| -)? ?(?!\s*(?:warning|note)\b)(?<message>[^━]*\w[^━]*)/,
+  // ESLint, which names the file on a line above
+  /^ +\d+:\d+ +(?:error|✖) +(?<message>.*)/,
+  // rustc, and Prettier's list of files
+  /^(?<message>error(?:\[E\d+\])?: (?!could not compile).*)/,
+  /^\[warn\] (?<file>\S+)$/,
+];
+const FILE_HEADING = /^\s*(\S*\/\S+\.\w+)$/;
+
+/** Each error in a log, as its file and its message. */
+export function diagnosticsIn(log: string): string[] {
+  let heading = "";
+  return log.split("\n").flatMap((whole) => {
+    const line = clip(whole.trimEnd(), 500);
+    heading = FILE_HEADING.exec(line)?.[1] ?? heading;
+    const found = DIAGNOSTICS.map((pattern) => pattern.exec(line)?.groups).find(Boolean);
+    if (!found) return [];
+    const file = found.file ?? (line.startsWith(" ") ? heading : "");
+    return oneLine([file, found.message].filter(Boolean).join(": "));
+  });
+}
+
+/** Stands for a failure that names no test and no file. */
+export const UNNAMED = "the command as a whole";
+
+/** What failed in a run. `log` is read only where no test is named. */
+export function problemsOf(run: CheckResult, log: () => string): string[] {
+  if (run.result === "passed") return [];
+  const failedTests = run.names.failed.length > 0 ? run.names.failed : run.failing;
+  if (run.tests?.failed || run.names.passed.length > 0) {
+    // A package that does not build has no tests to name, while its neighbours' tests run.
+    const unbuilt =
+      run.setupProblem && !run.excerpt.some((line) => /^\s*(E |at )/.test(line)) ? diagnosticsIn(log()) : [];
+    const all = [...failedTests, ...unbuilt];
+    if (all.length > 0) return all;
+  }
+  const diagnostics = diagnosticsIn(log());
+  if (diagnostics.length > 0) return diagnostics;
+  return run.result === "timed-out" || run.result === "no-tests" ? [] : [UNNAMED];
+}
+
+export interface CheckRun {
+  run: CheckResult;
+  problems: string[];
+}
+
+/** What is in `these` more often than in `those`. */
+export function surplus(these: string[], those: string[]): string[] {
+  const left = Map.groupBy(those, (name) => name);
+  return these.filter((name) => left.get(name)?.pop() === undefined);
+}
+
+export const NEVER_ENDS = "it no longer ends";
+
+/** What fails with the patch, and not on the base. */
+export function newProblems(patched: CheckRun, base: CheckRun): string[] {
+  const fresh = surplus(patched.problems, base.problems);
+  const [now, before] = [patched.run, base.run];
+  // The base was cut off, so only a test that it got to can be compared.
+  if (before.result === "timed-out") return fresh.filter((name) => before.names.passed.includes(name));
+  if (fresh.length > 0) return fresh;
+  if (now.result === "timed-out") return before.seconds * 2 <= now.seconds ? [NEVER_ENDS] : [];
+  if (now.result === "no-tests") return before.result === "passed" ? ["no test runs any more"] : [];
+  const more = (now.tests?.failed ?? 0) - (before.tests?.failed ?? 0);
+  const hasSameUnit = now.tests?.unit === before.tests?.unit;
+  return more > 0 && hasSameUnit && now.names.failed.length === 0 ? [`${more} more failed`] : [];
+}
+
+const cannotRun = ({ result, exitCode, setupProblem, tests }: CheckResult): boolean =>
+  !tests?.passed && (result === "missing" || exitCode === 127 || setupProblem !== null);
+
+/** The status of a check that failed with the patch, where none of its failures is new. */
+export function harmlessOutcome(
+  patched: CheckRun,
+  flaky: string[],
+  isStopped: boolean,
+): Omit<CheckOutcome, keyof Check> {
+  const { run, problems } = patched;
+  if (isStopped) return { status: "stopped", details: [] };
+  if (flaky.length > 0) return { status: "flaky", details: unique(flaky) };
+  if (run.result === "timed-out") return { status: "unfinished", details: [] };
+  if (run.result === "no-tests") return { status: "not run", details: ["it has no tests"] };
+  const isTypeError = problems.some((problem) => /error TS/.test(problem));
+  if (cannotRun(run) && !isTypeError)
+    return { status: "cannot run", details: [clip(run.setupProblem ?? "", 160)].filter(Boolean) };
+  return { status: "red before", details: unique(problems) };
+}

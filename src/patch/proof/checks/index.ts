@@ -1,0 +1,167 @@
+import { fieldsOf, parseLine, unique } from "../../../core/values";
+import type { CheckResult } from "../../../instruments/check";
+import { listFiles, nameOf } from "../../../instruments/files";
+import { inFolder } from "../../../instruments/test-command";
+import {
+  type Content,
+  type Contents,
+  contentText,
+  type FileChange,
+  type Patch,
+  pathsIn,
+  sideOf,
+  withText,
+} from "../../content";
+import type { ProvingCopy } from "../copy";
+import type { Naming } from "../split";
+import { commandText } from "../text";
+import { type CheckRun, problemsOf } from "./compare";
+import { changedExpectations, oldTestsIn } from "./expectations";
+import { type Check, findChecks, isUnwanted, linesBehind } from "./find";
+import { commandsFor, commandsLike, isTestFile, nearestTests } from "./nearest";
+import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft } from "./run";
+import { CHECKS_FILE, parseCheckSettings } from "./settings";
+
+/** From the start of a proof. A host stops a shell command after about two minutes. */
+const DEFAULT_BUDGET_SECONDS = 100;
+
+export interface CheckRequest {
+  copy: ProvingCopy;
+  patch: Patch;
+  /** The files of the patch that are wholly tests. */
+  tests: FileChange[];
+  naming: Naming;
+  /** The patch's own test, as it ran with the fix. */
+  own: CheckResult;
+  /** Takes the place of the tests that would be found. */
+  suite: string | undefined;
+  /** False to run nothing but `suite`. */
+  findsChecks: boolean;
+  started: number;
+  seconds: number;
+  /** Whether the guard and the user's deny list let this shell line run in that folder. */
+  mayRun(line: string, folder: string): boolean;
+  progress: CheckPlan["progress"];
+}
+
+export interface Checked {
+  reports: CheckReport[];
+  changedTests: string[];
+}
+
+/** A patch cannot choose its own checks, so a package script that the base has stays as it is there. */
+function withBaseScripts({ path, before, after }: FileChange): Content | null {
+  if (nameOf(path) !== "package.json" || !before || !after) return after;
+  const [old, fresh] = [before, after].map((content) => parseLine(contentText(content).trim()));
+  const scripts = { ...fieldsOf(fresh?.scripts), ...fieldsOf(old?.scripts) };
+  if (!fresh || Bun.deepEquals(scripts, fresh.scripts ?? {})) return after;
+  return withText(after, `${JSON.stringify({ ...fresh, scripts }, null, 2)}\n`);
+}
+
+const skipped = (check: Check, why: string): CheckReport => ({
+  ...check,
+  run: undefined,
+  status: "not run",
+  details: [why],
+});
+
+const asTests = (commands: string[]): Check[] => commands.map((command) => ({ kind: "nearest tests", command }));
+
+const isTestCheck = ({ kind }: Check): boolean => kind === "nearest tests" || kind === "suite";
+
+/** The commands that run the test files which the patch changes. Any other test material may bear on all tests. */
+function commandsForOldTests(request: CheckRequest, old: Contents, reports: CheckReport[]): Check[] {
+  const { copy, suite, naming } = request;
+  const paths = [...old.keys()];
+  const ran = reports.filter((each) => isTestCheck(each) && each.run && each.status !== "cannot run");
+  const suites = ran.filter(({ kind, status }) => kind === "suite" && status !== "unfinished");
+  const nearest = ran.filter(({ kind }) => kind === "nearest tests");
+  const areAllNearest = !suite && nearest.length > 0 && paths.every((path) => isTestFile(copy.path, path));
+  const own = asTests([inFolder(naming.folder, commandText(naming.command))]);
+  return [areAllNearest ? nearest : [], suites.slice(0, 1), nearest, own].find((each) => each.length > 0) ?? [];
+}
+
+async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: CheckReport[]): Promise<string[]> {
+  const { patch, tests, naming, own } = request;
+  const old = oldTestsIn(patch, tests, naming.command.join(" "));
+  if (old.size === 0) return [];
+  const builds = reports.filter(({ kind, status }) => kind === "build" && status === "passed");
+  const checks = commandsForOldTests(request, old, reports);
+  const sameFirst = unique([...checks, ...reports.filter(isTestCheck)]).flatMap(
+    (each) => (each as CheckReport).run ?? [],
+  );
+  const withOwn = [...sameFirst, own].map(
+    (run): CheckRun => ({ run, problems: problemsOf(run, () => run.excerpt.join("\n")) }),
+  );
+  const limitOf = (check: Check): number =>
+    Math.max(secondsLeft(plan), ((check as CheckReport).run ?? own).seconds * 2 + 10);
+  const attempt = async (): Promise<string[]> => {
+    const runs = await runSide(plan, new Map([...plan.patched, ...old]), [...builds, ...checks], limitOf);
+    const withOld = checks.flatMap((check) => runs.get(check) ?? []);
+    return changedExpectations({ patch, restored: [...old.keys()], withOld, withOwn });
+  };
+  const changed = await attempt();
+  // A flaky test would be taken for a changed one.
+  const again = changed.length > 0 && secondsLeft(plan) > 10 ? await attempt() : changed;
+  return changed.filter((name) => again.includes(name));
+}
+
+/** Runs the project's own checks on a patch whose test has passed. */
+export async function checkPatch(request: CheckRequest): Promise<Checked> {
+  const { copy, patch, naming, suite, findsChecks, progress } = request;
+  const root = copy.path;
+  const patched: Contents = new Map(patch.map((change) => [change.path, withBaseScripts(change)]));
+  const settings = parseCheckSettings(copy.reader()(CHECKS_FILE));
+  copy.reset(patched);
+  const changed = pathsIn(patch);
+  const isOnBothSides = (path: string): boolean =>
+    patch.every((each) => each.path !== path || (each.before && each.after));
+  const files = listFiles(root);
+  const found = findChecks({ root, files, changed, settings, machine: copy.machine });
+  const wantsNearest = findsChecks && !suite && settings.tests === undefined;
+  const nearest = wantsNearest ? nearestTests(root, files.filter(isOnBothSides), changed) : [];
+  const given: Check[] = suite ? [{ kind: "suite", command: inFolder(naming.folder, suite) }] : [];
+  const ofKind = (...kinds: Check["kind"][]): Check[] => found.checks.filter(({ kind }) => kinds.includes(kind));
+  const wanted = [
+    ...ofKind("build"),
+    ...asTests(commandsFor(root, files, nearest)),
+    ...(findsChecks ? ofKind("types", "lint") : []),
+    ...(suite ? given : ofKind("suite")),
+  ].filter((check, at, all) => all.findLastIndex(({ command }) => command === check.command) === at);
+
+  const isAllowed = (check: Check): boolean =>
+    given.includes(check) ||
+    linesBehind(root, check.command).every((line) => !isUnwanted(line) && request.mayRun(line, root));
+  const refused = wanted.filter((check) => !isAllowed(check));
+  const plan: CheckPlan = {
+    copy,
+    patched,
+    base: sideOf(patch, "before"),
+    deadline: request.started + (settings.seconds ?? DEFAULT_BUDGET_SECONDS) * 1000,
+    unhurried: given[0] && { command: given[0].command, seconds: request.seconds },
+    progress,
+  };
+  const reports = await runChecks(
+    plan,
+    wanted.filter((check) => !refused.includes(check)),
+  );
+  const testsRan = (): boolean => reports.some((each) => isTestCheck(each) && each.run && each.status !== "cannot run");
+  if (!testsRan()) reports.push(...(await runChecks(plan, asTests(commandsLike(naming, nearest)).filter(isAllowed))));
+
+  const isBroken = reports.some(({ status }) => status === "broken");
+  const changedTests = isBroken ? [] : await changedTestsOf(request, plan, reports);
+  const hasSuite = [...reports, ...refused].some(({ kind }) => kind === "suite");
+  const missing =
+    settings.tests === false ? `${CHECKS_FILE} switches it off` : `none was found; ${CHECKS_FILE} can name one`;
+  return {
+    changedTests,
+    reports: [
+      ...found.stale.map((folder) =>
+        skipped({ kind: "build", command: "" }, `no script makes ${folder}, so that is stale`),
+      ),
+      ...reports,
+      ...refused.map((check) => skipped(check, "it does more than check, or the guard refuses it")),
+      ...(hasSuite ? [] : [skipped({ kind: "suite", command: "" }, missing)]),
+    ],
+  };
+}

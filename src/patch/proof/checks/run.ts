@@ -1,0 +1,150 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { unique } from "../../../core/values";
+import type { CheckResult } from "../../../instruments/check";
+import type { Contents } from "../../content";
+import type { ProvingCopy } from "../copy";
+import { isStoppedBySandbox } from "../sandbox";
+import {
+  type CheckOutcome,
+  type CheckRun,
+  harmlessOutcome,
+  NEVER_ENDS,
+  newProblems,
+  problemsOf,
+  surplus,
+} from "./compare";
+import type { Check } from "./find";
+
+const MAX_LOG_BYTES = 5_000_000;
+/** With less time than this left, a check is not started. */
+const LEAST_SECONDS = 3;
+/** A failure is new only if it shows with the patch, and not on the base, this many times. */
+const ROUNDS = 3;
+
+/** No runner waits for a key or fetches itself, and one file that does not load hides no other. */
+const UNATTENDED = { CI: "true", npm_config_yes: "false", PYTEST_ADDOPTS: "--continue-on-collection-errors" };
+
+export interface CheckPlan {
+  copy: ProvingCopy;
+  /** The files of each side. */
+  patched: Contents;
+  base: Contents;
+  /** When the time budget ends. */
+  deadline: number;
+  /** A command that the caller named. It gets this long, whatever the budget says. */
+  unhurried?: { command: string; seconds: number } | undefined;
+  progress?: ((text: string | undefined) => void) | undefined;
+}
+
+export interface CheckReport extends CheckOutcome {
+  /** Its first run with the patch. */
+  run: CheckResult | undefined;
+}
+
+function logOf({ log }: CheckResult, root: string): string {
+  const file = openSync(log, "r");
+  const start = Buffer.allocUnsafe(MAX_LOG_BYTES);
+  const size = readSync(file, start);
+  closeSync(file);
+  return Bun.stripANSI(start.toString("utf8", 0, size)).replaceAll(`${root}/`, "");
+}
+
+export const secondsLeft = ({ deadline }: Pick<CheckPlan, "deadline">): number => (deadline - Date.now()) / 1000;
+
+/** Runs checks on one side, from a fresh state, each for as long as `limitOf` says. One with too little is left out. */
+export async function runSide(
+  plan: CheckPlan,
+  files: Contents,
+  checks: Check[],
+  limitOf: (check: Check) => number,
+): Promise<Map<Check, CheckRun>> {
+  const { copy, unhurried, progress } = plan;
+  const runs = new Map<Check, CheckRun>();
+  copy.reset(files);
+  for (const check of checks) {
+    const seconds = check.command === unhurried?.command ? unhurried.seconds : limitOf(check);
+    if (seconds < LEAST_SECONDS && check.command !== unhurried?.command) continue;
+    progress?.(`Running ${check.command}`);
+    const run = await copy.run([check.command], { seconds, env: UNATTENDED });
+    const problems = problemsOf(run, () => logOf(run, copy.path)).map((each) => each.replaceAll(`${copy.path}/`, ""));
+    runs.set(check, { run, problems });
+  }
+  progress?.(undefined);
+  return runs;
+}
+
+/** A check that did not pass with the patch, while it is being found out why. */
+interface Suspect {
+  check: Check;
+  first: CheckRun;
+  latest: CheckRun;
+  /** Undefined until the base has run. */
+  fresh?: string[];
+  flaky: string[];
+}
+
+/** Keeps only the failures that a further run bears out. */
+function narrow(suspect: Suspect, confirmed: string[]): void {
+  const earlier = suspect.fresh ?? confirmed;
+  const dropped = surplus(earlier, confirmed);
+  suspect.flaky.push(...dropped);
+  suspect.fresh = surplus(earlier, dropped);
+}
+
+/** The base runs only what failed. A failure that looks new is tried again while time lasts, as it may be flaky. */
+async function compareWithBase(
+  plan: CheckPlan,
+  builds: Check[],
+  suspects: Suspect[],
+  first: Map<Check, CheckRun>,
+): Promise<void> {
+  const tookOf = (check: Check): number => first.get(check)?.run.seconds ?? 0;
+  const limitOf = (check: Check): number => {
+    const { run, problems } = first.get(check) ?? {};
+    if (run?.result !== "timed-out") return tookOf(check) * 2 + 10;
+    return Math.max(LEAST_SECONDS, problems?.length ? run.seconds : run.seconds / 2);
+  };
+  let open = suspects;
+  for (let round = 1; round <= ROUNDS && open.length > 0; round++) {
+    const checks = unique([...builds, ...open.map(({ check }) => check)]);
+    const needed = checks.reduce((sum, check) => sum + tookOf(check), 0);
+    if (round > 1 && needed > secondsLeft(plan)) return;
+    if (round > 1) {
+      const again = await runSide(plan, plan.patched, checks, limitOf);
+      for (const suspect of open) {
+        suspect.latest = again.get(suspect.check) ?? suspect.latest;
+        if (suspect.latest.run.result === "passed") narrow(suspect, []);
+      }
+      open = open.filter(({ fresh }) => fresh?.length);
+      if (open.length === 0 || needed > secondsLeft(plan)) return;
+    }
+    const base = await runSide(plan, plan.base, checks, limitOf);
+    for (const suspect of open) {
+      const before = base.get(suspect.check);
+      if (before) narrow(suspect, newProblems(suspect.latest, before));
+    }
+    open = open.filter(({ fresh }) => fresh?.length && !fresh.includes(NEVER_ENDS));
+  }
+}
+
+/** Runs the checks with the patch, in order, and says of each whether the patch broke it. */
+export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<CheckReport[]> {
+  if (checks.length === 0) return [];
+  // Half of what is left stays for the base. The build and the nearest tests matter too much to be left out.
+  const limitOf = ({ kind }: Check): number =>
+    Math.max(secondsLeft(plan) / 2, kind === "build" || kind === "nearest tests" ? 20 : 0);
+  const first = await runSide(plan, plan.patched, checks, limitOf);
+  const suspects = [...first]
+    .filter(([, { run }]) => run.result !== "passed")
+    .map(([check, run]): Suspect => ({ check, first: run, latest: run, flaky: [] }));
+  const builds = checks.filter(({ kind }) => kind === "build");
+  await compareWithBase(plan, builds, suspects, first);
+  return checks.map((check): CheckReport => {
+    const run = first.get(check)?.run;
+    const suspect = suspects.find((each) => each.check === check);
+    if (!run) return { ...check, run, status: "not run", details: ["the time budget was spent"] };
+    if (!suspect) return { ...check, run, status: "passed", details: [] };
+    if (suspect.fresh?.length) return { ...check, run, status: "broken", details: unique(suspect.fresh) };
+    return { ...check, run, ...harmlessOutcome(suspect.first, suspect.flaky, isStoppedBySandbox(run)) };
+  });
+}

@@ -1,0 +1,243 @@
+import { shortCommit } from "../../core/git";
+import { ownTempFolder } from "../../core/machine";
+import { realPath } from "../../core/read";
+import { firstFew, plural, unique } from "../../core/values";
+import type { CheckResult } from "../../instruments/check";
+import { kindOf } from "../../instruments/files";
+import { differencesFrom, hiddenEditsIn } from "../baseline";
+import { bytesOf, type Contents, changesOnly, isSame, type Patch, pathsIn, sideOf } from "../content";
+import { rebasePatch } from "../merge";
+import type { CopyOptions } from "../scratch/fill";
+import { type CheckRequest, checkPatch } from "./checks";
+import type { CheckReport } from "./checks/run";
+import type { ProvingCopy } from "./copy";
+import { type Objection, objectionToPass } from "./judge";
+import { PLAIN_FACTS, type Proof, type ProofFacts, type Side, seal, type Verdict } from "./record";
+import { isStoppedBySandbox } from "./sandbox";
+import { type Split, splitPatch, type Withheld } from "./split";
+import type { Subject } from "./subject";
+import { differingLines, untestedParts } from "./thoroughness";
+import { runTrial, type Trial } from "./trial";
+
+// The one prover. `verify`, `fix`, `land` and triage all come through `prove`.
+
+const MAX_COMPARED_BYTES = 5_000_000;
+
+export interface ProveOptions extends CopyOptions, Pick<CheckRequest, "mayRun"> {
+  repeat?: number | undefined;
+  suite?: string | undefined;
+  /** A command whose output is compared between the two sides. */
+  compare?: string | undefined;
+}
+
+/** A proof, and what else the one who asked for it should see. */
+export interface ProofResult {
+  proof: Proof;
+  objection: Objection | undefined;
+  fix: Withheld[];
+  without: CheckResult | null;
+  with: CheckResult | null;
+  reports: CheckReport[];
+  /** What differs in the output of `compare`. */
+  compared: string[] | null;
+}
+
+const other = (reason: string): Objection => ({ kind: "other", reason });
+
+function refusal(facts: ProofFacts, reason: string): ProofResult {
+  const proof = seal({ ...facts, verdict: "Unproven", reason });
+  return { proof, objection: other(reason), fix: [], without: null, with: null, reports: [], compared: null };
+}
+
+/** The facts of a patch before anything has run. */
+export function factsOf({ checkout, scratch, base, naming, patch, isChange, uncommitted, code }: Subject): ProofFacts {
+  const unknown = { fixFiles: [], testFiles: [], assertion: [], without: null, with: null };
+  const ranOn = code ? "working files" : "commit";
+  return {
+    ...PLAIN_FACTS,
+    ...unknown,
+    method: "copy",
+    ranOn,
+    checkout,
+    scratch,
+    base,
+    naming,
+    patch,
+    isChange,
+    uncommitted,
+    code,
+  };
+}
+
+function filesOf(split: Split, fix: Withheld[]): Pick<Proof, "fixFiles" | "testFiles"> {
+  const keptBuild = split.build.filter((change) => !fix.includes(change));
+  const shared = fix.filter(({ before, without }) => !isSame(before, without));
+  return { fixFiles: pathsIn(fix), testFiles: pathsIn([...split.tests, ...keptBuild, ...shared]) };
+}
+
+function nothingToProve(patch: Patch, base: string): string {
+  const changed = patch.length > 0 ? `only ${plural(patch.length, "test file")}` : "nothing";
+  const hint = patch.length > 0 ? "; if one is part of the product, name it with --fix" : "";
+  return `${changed} changed since ${shortCommit(base)}, so there is no fix to prove${hint}`;
+}
+
+type Runner = (files: Contents, seconds?: number) => Promise<CheckResult>;
+
+/** Build files stay on both sides at first. They are taken for the fix only if the tests then show no bug. */
+async function tryFix(
+  split: Split,
+  whole: Contents,
+  run: Runner,
+  options: ProveOptions,
+): Promise<Trial & { fix: Withheld[] }> {
+  const plan = { run, whole, repeat: options.repeat, seconds: options.seconds };
+  const hasBuild = split.build.length > 0;
+  if (!hasBuild || split.fix.some(({ path }) => kindOf(path) !== "prose")) {
+    const trial = await runTrial({ ...plan, fix: split.fix, isStrict: false });
+    if (!hasBuild || trial.objection?.kind !== "never failed") return { ...trial, fix: split.fix };
+  }
+  const fix = [...split.fix, ...split.build];
+  return { ...(await runTrial({ ...plan, fix, isStrict: true })), fix };
+}
+
+/** What a change may be called, where a bug's fix would be refused. */
+const LESSER_VERDICTS: Partial<Record<Objection["kind"], Verdict>> = { "set-up": "Tested", "never failed": "Checked" };
+
+const sideOfRun = (run: CheckResult | undefined, runs: number, failures: number): Side | null =>
+  run ? { runs, failures, exitCode: run.exitCode, tests: run.tests } : null;
+
+function objectionToChecks(reports: CheckReport[], suite: string | undefined): Objection | undefined {
+  const broken = reports.filter(({ status }) => status === "broken");
+  const what = unique(broken.map(({ kind }) => `the ${kind}`)).join(" and ");
+  if (broken.length > 0)
+    return other(`the patch breaks ${what}: ${firstFew(unique(broken.flatMap(({ details }) => details)), 10)}`);
+  const given = suite ? reports.find(({ kind }) => kind === "suite")?.run : undefined;
+  const hasEnded = !given || given.result === "passed" || given.result === "failed";
+  return hasEnded ? undefined : other(`the suite did not run to its end (${given.result})`);
+}
+
+async function compareSides(copy: ProvingCopy, command: string, folder: string, sides: Contents[]): Promise<string[]> {
+  const outputs: string[] = [];
+  for (const files of sides) {
+    copy.reset(files);
+    const { log, exitCode } = await copy.run([command], { folder });
+    const text = await Bun.file(log).slice(0, MAX_COMPARED_BYTES).text();
+    outputs.push(`${Bun.stripANSI(text).replaceAll(`${copy.path}/`, "").replace(/\n?$/, "\n")}exit ${exitCode}\n`);
+  }
+  return differingLines(outputs[0] ?? "", outputs[1] ?? "");
+}
+
+/** Proves a patch on the foundation that the copy stands on. `isFinal` is false while another foundation may do better. */
+async function proveHere(
+  copy: ProvingCopy,
+  subject: Subject,
+  facts: ProofFacts,
+  options: ProveOptions,
+  started: number,
+): Promise<ProofResult & { isFinal: boolean }> {
+  const { patch, naming, isChange } = facts;
+  const split = splitPatch(patch, naming, subject.tree);
+  const hasFix = split.fix.length + split.build.length > 0;
+  if (patch.length === 0 || (!hasFix && !isChange))
+    return { ...refusal({ ...facts, ...filesOf(split, []) }, nothingToProve(patch, facts.base)), isFinal: true };
+
+  const whole = sideOf(patch, "after");
+  const run: Runner = (files, seconds) => {
+    copy.reset(files);
+    return copy.run(naming.command, { folder: naming.folder, seconds });
+  };
+  const trial = await tryFix(split, whole, run, options);
+  const { fix, without, runs, failures } = trial;
+  const lesser = isChange && trial.objection ? LESSER_VERDICTS[trial.objection.kind] : undefined;
+  const fixed = lesser ? await run(whole) : trial.with;
+  const testObjection = lesser && fixed ? objectionToPass(fixed) : trial.objection;
+  const passed = testObjection ? undefined : fixed;
+
+  const { suite, compare } = options;
+  const { findsChecks } = subject;
+  const request = {
+    ...options,
+    progress: options.progress,
+    copy,
+    patch,
+    tests: split.tests,
+    naming,
+    suite,
+    findsChecks,
+    started,
+  };
+  const { reports, changedTests } =
+    passed && (findsChecks || suite)
+      ? await checkPatch({ ...request, own: passed })
+      : { reports: [], changedTests: [] };
+  const objection = testObjection ?? objectionToChecks(reports, suite);
+  const asksForMore = passed && !objection && findsChecks && !lesser && failures === runs;
+  const untested = asksForMore ? await untestedParts(fix, whole, run, passed.seconds) : [];
+  const lacking = new Map([...whole, ...fix.map((change) => [change.path, change.without] as const)]);
+  const compared = compare ? await compareSides(copy, compare, naming.folder, [lacking, whole]) : null;
+
+  const proof = seal({
+    ...facts,
+    ...filesOf(split, fix),
+    verdict: objection ? "Unproven" : (lesser ?? "Verified"),
+    reason: objection?.reason,
+    failing: lesser
+      ? []
+      : unique(without.names.failed.length > 0 ? without.names.failed : without.failing).slice(0, 200),
+    assertion: lesser ? [] : without.assertion,
+    without: sideOfRun(without, runs, failures),
+    with: sideOfRun(fixed, lesser ? 1 : runs, 0),
+    suite: suite ? { command: suite } : undefined,
+    checks: reports.map(({ run: _run, details, ...outcome }) => ({ ...outcome, details: details.slice(0, 50) })),
+    changedTests,
+    untested,
+    wasStopped: reports.some(({ status }) => status === "stopped") || (!passed && isStoppedBySandbox(fixed ?? without)),
+  });
+  return { proof, objection, fix, without, with: fixed ?? null, reports, compared, isFinal: Boolean(passed) };
+}
+
+const uncommittedIn = (checkout: string, base: string): string[] => [
+  ...differencesFrom(checkout, base).map(({ path }) => path),
+  ...hiddenEditsIn(checkout),
+];
+
+/** A patch that names a copy by its path would break once that is gone. */
+function namesOurFolder({ after }: Patch[number], options: CopyOptions): boolean {
+  const folder = ownTempFolder(options.machine);
+  return [folder, realPath(folder)].some((name) => bytesOf(after).includes(name));
+}
+
+/** The same change, made to what the copy stands on. */
+async function proveRebased(
+  copy: ProvingCopy,
+  subject: Subject,
+  facts: ProofFacts,
+  options: ProveOptions,
+  started: number,
+): Promise<ProofResult & { isFinal: boolean }> {
+  const { patch, overlaps } = rebasePatch(subject.patch, copy.reader());
+  if (overlaps.length === 0) return proveHere(copy, subject, { ...facts, patch: changesOnly(patch) }, options, started);
+  return { ...refusal(facts, `the patch overlaps other work at ${firstFew(overlaps, 8)}`), isFinal: false };
+}
+
+/**
+ * Proves a patch on its base commit. One that does not hold there is tried on top of the user's uncommitted work, as the bug
+ * may lie in that.
+ */
+export async function prove(copy: ProvingCopy, subject: Subject, options: ProveOptions): Promise<ProofResult> {
+  const started = Date.now();
+  const facts = factsOf(subject);
+  const tied = subject.patch.find((change) => namesOurFolder(change, options));
+  if (tied) return refusal(facts, `${tied.path} names the scratch by its path; use a relative one`);
+  if (facts.ranOn === "working files") {
+    copy.standOn({ commit: undefined, keepsDatabase: true });
+    return proveHere(copy, subject, facts, options, started);
+  }
+  copy.standOn({ commit: subject.base || undefined });
+  const onCommit = await proveRebased(copy, subject, facts, options, started);
+  const uncommitted = onCommit.isFinal || !subject.mayLean ? [] : uncommittedIn(subject.checkout, subject.base);
+  if (uncommitted.length === 0) return onCommit;
+  copy.standOn({ commit: undefined });
+  const onTop = await proveRebased(copy, subject, { ...facts, ranOn: "working files", uncommitted }, options, started);
+  return onTop.with?.result === "passed" || (onTop.without && !onCommit.without) ? onTop : onCommit;
+}

@@ -1,0 +1,33 @@
+import { verdictLine } from "../../instruments/check/verdict";
+import type { ProofResult } from "./prove";
+import { checkLine, partsLines } from "./text";
+
+const HINTS = {
+  stale: "If the tests load built files, put the build in the command.",
+  copy: "If the tests cannot run in a copy, prove it in place: `away-team check -- COMMAND` before the fix and after it.",
+  commit:
+    "This ran on the commit: ignored and skipped files are as the checkout has them, whatever was done to them here.",
+  sandbox:
+    "The host's sandbox stopped the test. Report as you would otherwise, but say that it is not proven: it is run again outside.",
+};
+
+function hintsFor({ proof, objection, without, with: fixed }: ProofResult): string[] {
+  const last = fixed ?? without;
+  if (proof.wasStopped && last?.result !== "passed") return [HINTS.sandbox];
+  if (objection?.kind === "never failed") return [HINTS.stale];
+  if (!last || last.result === "passed") return [];
+  if (proof.scratch) return [HINTS.commit];
+  return last.setupProblem ? [HINTS.copy] : [];
+}
+
+/** Why a patch is not proven, with all that is needed to mend it. */
+export function refusalLines(result: ProofResult): string[] {
+  const { proof, reports } = result;
+  const broken = reports.filter(({ status }) => status === "broken");
+  const runs = broken.length > 0 ? broken.map(({ run }) => run) : [result.with ?? result.without];
+  const failures = runs.flatMap((run) => (run && run.result !== "passed" ? [...run.excerpt, verdictLine(run)] : []));
+  // The suite shows the failures of the nearest tests again.
+  const lines = broken.length > 1 ? [...new Set(failures)] : failures;
+  const others = reports.filter(({ status }) => status !== "passed").map(checkLine);
+  return [...partsLines(proof), ...lines, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
+}

@@ -1,0 +1,66 @@
+import type { Machine } from "../../core/machine";
+import { latestProofIn, restoreWork } from "../waiting";
+import { stillHolds } from "../waiting/freshness";
+import { keepProof, proofsOf, readStory } from "../waiting/store";
+import { type CopyOptions, fill } from "./fill";
+import { discardScratch } from "./index";
+import { CannotCopy } from "./mirror";
+import { lease, leaseOf, markEmpty, type Purpose, purposeOf, type Scratch, setPurpose } from "./store";
+import { baselineOf, hasOwnRefs, reserveScratch, takeScratch, workScratches } from "./work";
+
+// Which scratch an agent gets.
+
+/** A patch that has been reported on waits without its scratch, which can then serve the next. */
+function reclaim(scratch: Scratch, machine: Machine): void {
+  if (scratch.isUsers || leaseOf(scratch) || !baselineOf(scratch) || hasOwnRefs(scratch)) return;
+  const proof = latestProofIn(scratch, machine);
+  if (!proof || !readStory(machine, proof) || !stillHolds(machine, proof)) return;
+  keepProof(machine, proof);
+  markEmpty(scratch);
+}
+
+/**
+ * Leases a scratch to `purpose.holder`: the one that holds their work, or else the one that they `had`, or any that is free.
+ * It copies nothing, so a hook may call it.
+ */
+export function assignScratch(
+  machine: Machine,
+  checkout: string,
+  purpose: Purpose & { holder: string },
+  had?: string,
+): Scratch {
+  const { holder } = purpose;
+  const all = workScratches(machine, checkout);
+  const holderOf = (scratch: Scratch): string | undefined =>
+    purposeOf(scratch).holder ?? (scratch.id === had ? holder : undefined);
+  const own = all.find((each) => holderOf(each) === holder && (leaseOf(each) ?? holder) === holder);
+  if (own && baselineOf(own)) {
+    lease(own, holder);
+    setPurpose(own, { ...purpose, restores: undefined });
+    return own;
+  }
+  for (const each of all) reclaim(each, machine);
+  const earlier = all.find((each) => each.id === had);
+  const scratch = earlier && takeScratch(earlier, holder) ? earlier : reserveScratch(machine, checkout, holder);
+  setPurpose(scratch, purpose);
+  return scratch;
+}
+
+/** Fills a scratch that has been assigned, and puts back the patch that its holder had left. Returns notes for the user. */
+export async function fillAssigned(scratch: Scratch, options: CopyOptions): Promise<string[]> {
+  if (baselineOf(scratch)) return [];
+  const { machine } = options;
+  const notes = await fill(scratch, options, false).catch((error) => {
+    // With no scratch, an agent that may edit works in the checkout.
+    if (error instanceof CannotCopy) discardScratch(scratch, machine);
+    throw error;
+  });
+  const { restores, ...purpose } = purposeOf(scratch);
+  const proof = restores && proofsOf(machine, scratch.checkout).find(({ id }) => id === restores);
+  if (!proof) return notes;
+  const overlaps = restoreWork(scratch, proof);
+  setPurpose(scratch, purpose);
+  return overlaps.length > 0
+    ? [...notes, `The checkout has changed under the patch, which is left out at ${overlaps.join(", ")}.`]
+    : notes;
+}
