@@ -42,7 +42,7 @@ test("a Fix report's proof and commit are the executable's to confirm", async ()
   const commit = place.git("rev-parse", "--short", "HEAD");
   expect(await first.stop(report("deadbeef"))).toMatch(/no such proof is recorded.*deadbeef is not a commit/);
   await place.ok("verify --repeat 1 -- node --test");
-  expect(await first.stop(report(old))).toContain("does not hold your fix");
+  expect(await first.stop(report(old))).toContain("does not hold your work");
   expect(await first.stop(report(commit))).toBeUndefined();
   expect(await place.ok("reports fix")).toMatch(/Recorded proof[\s\S]*0 == 5/);
   place.put("src/cart.js", `${FIXED_CART}// More\n`);
@@ -52,8 +52,10 @@ test("a Fix report's proof and commit are the executable's to confirm", async ()
   expect(await place.ok("log")).toMatch(/sent back: it says[\s\S]*proof \w+: Verified[\s\S]*not proven/);
 });
 
-test("the user's work is protected: staged, and in another worktree", async () => {
-  const place = world({ files: SHOP });
+test("the user's work is protected from an agent that edits in place: staged, and in another worktree", async () => {
+  const place = world({
+    files: { ...SHOP, ".away-team/roster.json": { roles: { [BASHER]: { access: "edit", scratch: false } } } },
+  });
   const other = join(place.top, "other");
   place.git("worktree", "add", "-q", other);
   place.put(join(other, "notes.txt"), "mine");

@@ -1,29 +1,8 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../src/patch/content";
-import { EXECUTABLE, world } from "../support/world";
-
-const LINES = "fee=0\n2\n3\n4\n5\n6\n7\n8\n9\n";
-const FIXED = LINES.replace("fee=0", "fee=5");
-
-/** A checkout with a proven patch, and the user's staged and unstaged work in the same file. */
-async function proven({ eol = "\n", settings = {} } = {}) {
-  const text = (lines) => lines.replaceAll("\n", eol);
-  const place = world({ files: { fee: LINES, old: "" } });
-  for (const [key, value] of Object.entries(settings)) place.git("config", key, value);
-  place.put("fee", text(LINES.replace("6", "staged")));
-  place.git("add", "fee");
-  place.put("fee", text(LINES.replace("6", "staged").replace("9", "unstaged")));
-  const { id, path } = await place.json("scratch");
-  place.put(join(path, "fee"), place.read("fee").replace("fee=0", "fee=5"));
-  place.put(join(path, "test/fee.sh"), "grep -q fee=5 fee");
-  rmSync(join(path, "old"));
-  await place.ok(`verify --in ${id} --repeat 1 -- sh test/fee.sh`);
-  const state = () => [place.snapshot(place.repo), place.git("ls-files", "-s"), place.git("branch", "-v")];
-  const hook = (name, script) => place.put(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
-  return { ...place, scratch: path, state, before: state(), hook };
-}
+import { FIXED, LINES, proven } from "../support/proven";
+import { world } from "../support/world";
 
 function expectLanded(place) {
   expect([place.git("show", "HEAD:fee"), place.git("rev-list", "--count", "HEAD")]).toEqual([FIXED.trim(), "2"]);
@@ -40,9 +19,7 @@ test.each([[{}], [{ eol: "\r\n", settings: { "core.autocrlf": "true" } }]])(
     const place = await proven(options);
     expect(await place.ok("land --dry-run")).toContain("+fee=5");
     expect(place.state()).toEqual(place.before);
-    expect(await place.ok(["land", "-m", "fix(fees): Charge $(it)"])).toMatch(
-      /on away-team\/charge-it[\s\S]*on top of uncommitted work/,
-    );
+    expect(await place.ok(["land", "-m", "fix(fees): Charge $(it)"])).toMatch(/on away-team\/charge-it: /);
     expectLanded(place);
     expect((await place.cli("land")).err).toContain("No proven patch waits");
     await place.ok("undo");
@@ -67,11 +44,7 @@ test.each([
     (place) => place.hook("pre-commit", "echo tidied > fee; echo No way; exit 1"),
     /nothing was changed:\nNo way/,
   ],
-  [
-    "a hook that adds the user's work",
-    (place) => place.hook("pre-commit", "git add fee"),
-    /added your uncommitted work in fee/,
-  ],
+  ["a bisect under way", (place) => place.put(".git/BISECT_LOG", ""), /bisect is under way/],
   ["a merge under way", (place) => place.put(".git/MERGE_HEAD", place.git("rev-parse", "HEAD")), /merge is under way/],
 ])("%s changes nothing", async (_name, prepare, said) => {
   const place = await proven();
@@ -96,9 +69,14 @@ test.each([
   const place = world();
   place.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", world({ files: { b: "" } }).repo, "sub");
   place.commit({});
-  const proof = { version: 1, patch: [{ path, before: null, after: { mode: "100755", data: "eA==" } }] };
+  const proof = {
+    version: 1,
+    base: "",
+    naming: { command: [], folder: "" },
+    patch: [{ path, before: null, after: { mode: "100755", data: "eA==" } }],
+  };
   proof.id = digestOf(JSON.stringify(proof)).slice(0, 8);
-  const { code, err } = await place.cli(["land", place.put("~/patch.json", { message: "Fix", proof })]);
+  const { code, err } = await place.cli(["land", "--yes", place.put("~/patch.json", { message: "Fix", proof })]);
   expect([code, err, place.has(path)]).toEqual([1, expect.stringContaining(said), false]);
 });
 
@@ -128,15 +106,29 @@ test("undo keeps later edits, and refuses once the commit is shared", async () =
   ]);
 });
 
-test("an edit that is saved while the hooks run outlives a failed land, and an undo", async () => {
+test("a second bug gets a branch of its own, and undo leaves the checkout alone", async () => {
   const place = await proven();
-  place.hook("pre-commit", "echo typed >> fee; exit 1");
-  const [, folder] = /saved in (.*)\./.exec((await place.cli("land")).err);
-  expect([place.state(), place.read(join(folder, "fee"))]).toEqual([place.before, expect.stringContaining("typed")]);
-  place.hook("pre-commit", "echo typed >> fee");
-  await place.ok("land");
+  const { id, path } = await place.json("scratch");
+  place.put(join(path, "tax"), "5");
+  place.put(join(path, "old"), "tax");
+  place.put(join(path, "test/tax.sh"), "grep -q tax old");
+  const { id: second } = JSON.parse(await place.ok(`verify --in ${id} --json -- sh test/tax.sh`));
+  await place.ok(["land", place.proof]);
+  const landed = place.state();
+  await place.ok(["land", second, "-m", "Tax"]);
+  expect([place.git("rev-parse", "away-team/tax~1"), place.state()[0]]).toEqual([
+    place.git("rev-parse", "main"),
+    landed[0],
+  ]);
   await place.ok("undo");
-  expect(place.read("fee")).toMatch(/^fee=0[\s\S]*typed/);
+  expect(place.state()).toEqual(landed);
+});
+
+test("a malformed patch file is refused before it is parsed", async () => {
+  const place = world();
+  expect((await place.cli(["land", place.put("~/big.json", `[${"{},".repeat(1e6)}{}]`)])).err).toContain(
+    "is not a patch",
+  );
 });
 
 test("undo leaves a folder that has taken a file's place", async () => {
@@ -163,26 +155,4 @@ test("what is done in a scratch after its patch has landed is work", async () =>
   place.put(join(place.scratch, "more"), "work");
   expect((await place.json("scratch")).path).not.toBe(place.scratch);
   expect(place.read(join(place.scratch, "more"))).toBe("work");
-});
-
-test("a kill before or after any git command of land loses nothing, and the next land finishes", async () => {
-  const place = await proven();
-  const count = place.put("~/count", "");
-  const dies = `[ $(wc -c < ${count}) = $KILL_AT ] && kill -9 $PPID && exit 1`;
-  place.standIn(
-    "git",
-    `[ -z "$KILL_AT" ] && exec ${Bun.which("git")} "$@"\nprintf . >> ${count}; ${dies}\n${Bun.which("git")} "$@"; code=$?\nprintf . >> ${count}; ${dies}\nexit $code`,
-  );
-  const id = (await place.json("land --dry-run")).proof;
-  let at = 1;
-  for (let isKilled = true; isKilled; at += 3) {
-    place.put(count, "");
-    isKilled = (await place.run([EXECUTABLE, "land", id], { env: { KILL_AT: `${at}` } })).code !== 0;
-    expect(place.read("fee")).toMatch(/staged[\s\S]*unstaged/);
-    if (isKilled) await place.ok(`land ${id}`);
-    expectLanded(place);
-    await place.ok("undo");
-    expect(place.state()).toEqual(place.before);
-  }
-  expect(at).toBeGreaterThan(40);
 });

@@ -48,7 +48,7 @@ test("work in a scratch is proven there, less what test runs dropped, and is nev
   place.put(join(path, "notes.md"), "more");
   expect(await states(place)).toEqual(["for verify", "holds work"]);
   await place.ok(`scratch ${id} --clean`);
-  expect([await states(place), place.git("status", "--short")]).toEqual([[], ""]);
+  expect([await states(place), place.git("status", "--short")]).toEqual([["for verify"], ""]);
 });
 
 test.each(["branch mine", "stash -uq"])("git %s in a scratch is work", async (command) => {
@@ -68,7 +68,10 @@ test("an ignored file is no part of a proof or of its patch", async () => {
   place.put(join(path, "fee.sh"), "cat .env");
   place.put(join(path, "test/fee.sh"), '[ "$(sh fee.sh)" = KEY=2 ]');
   const refused = await place.cli(`verify --in ${id} -- sh test/fee.sh`);
-  expect([refused.code, refused.out + refused.err]).toEqual([1, expect.stringContaining(".env cannot land")]);
+  expect([refused.code, refused.out + refused.err]).toEqual([
+    1,
+    expect.stringContaining("ignored and skipped files are as the checkout has them"),
+  ]);
 
   place.put(join(path, "fee.sh"), "");
   rmSync(join(path, "test/fee.sh"));

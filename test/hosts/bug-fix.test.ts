@@ -1,33 +1,28 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST } from "../support/shop";
+import { quoteShell } from "../../src/core/quote";
+import { DIAGNOSIS, FIX_REPORT, REGRESSION_TEST } from "../support/shop";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, shell } from "./lab/script";
+import { create, delegate, proving, shell } from "./lab/script";
 
-const FIX = {
+const fixing = (own) => ({
   main: [
     shell("echo lead > lead.txt"),
     delegate("away-team-investigator", "find", "The total is short."),
     delegate("away-team-basher", "fix", "@diagnosis"),
+    shell(`${own} land -m 'Count the first item'`),
     "Fixed.",
   ],
   find: [shell("sed -i.bak s/1/0/ src/cart.js"), shell("grep -n 'at = 1' src/cart.js"), DIAGNOSIS],
-  fix: [
-    create("test/cart.test.js", REGRESSION_TEST),
-    shell(`cat > src/cart.js <<'EOF'\n${FIXED_CART}EOF`),
-    shell("git add -A && git commit -m Everything"),
-    shell("git stash"),
-    shell("git add test/cart.test.js && git commit -m 'Count the first item' -- src/cart.js test/cart.test.js"),
-    FIX_REPORT,
-  ],
-};
+  fix: [create("test/cart.test.js", REGRESSION_TEST), shell("git stash"), ...proving(own), FIX_REPORT],
+});
 
 describe.each(HOSTS)("on %s", (host) => {
   test("a bug goes from the lead to the investigator to the basher, each in its role and on its model", async () => {
     const shop = await lab(host, { home: "Zoë O'Neil (Ext)" });
     shop.put("package.json", `${shop.read("package.json")}\n`);
     shop.put("notes.txt", "mine");
-    await shop.play(FIX);
+    await shop.play(fixing(quoteShell(shop.installed)));
 
     const [lead, investigator, basher] = ["main", "find", "fix"].map(shop.seen);
     expect(lead.first.model).toMatch(shop.driver.models.balanced);
@@ -40,8 +35,7 @@ describe.each(HOSTS)("on %s", (host) => {
     // The Diagnosis went by reference, and the basher saw nothing else of the lead's history.
     expect(basher.first.text).toContain(DIAGNOSIS);
     expect(basher.first.text).not.toContain("lead.txt");
-    expect(basher.results[2]).toContain("stages files that you did not name");
-    expect(basher.results[3]).toContain("the user's uncommitted work");
+    for (const result of basher.results.slice(0, 2)) expect(result).toContain("Work in your scratch");
     expect(shop.git("show", "--name-only", "--format=%s")).toBe(
       "Count the first item\n\nsrc/cart.js\ntest/cart.test.js",
     );

@@ -99,12 +99,12 @@ test("a proof that leans on what was done to the scratch alone does not land", a
     find: [
       (seen) => shell(`cd ${scratchIn(seen)} && mkdir local && touch local/x.js`),
       ...proving(shop.installed, needsLocal),
-      SHORT,
+      BLOCKED,
     ],
   };
   expect(await shop.cli("fix --yes @@find")).toMatchObject({
     code: 1,
-    err: expect.stringContaining("did not hold when it was run again"),
+    err: expect.stringMatching(/Nothing landed: .*local\/x.js.*--unproven/s),
   });
   expect((await shop.cli("land")).err).toContain("No proven patch waits");
 });
@@ -121,8 +121,11 @@ test("a checkout that cannot be copied goes to the basher, which proves it in pl
       FIX_REPORT,
     ],
   };
-  expect(await shop.ok("fix --yes @@find")).toMatch(/Plan for the global install[\s\S]*Both ran in place/);
-  expect(shop.seen("mend").first.text).toContain("git switch -c away-team/");
+  expect(await shop.ok("fix --yes @@find")).toMatch(/Plan for the global install[\s\S]*Both ran in place[\s\S]*Landed/);
+  expect([shop.git("show", "--name-only", "--format="), shop.git("status", "--short")]).toEqual([
+    "src/cart.js\ntest/cart.test.js",
+    "",
+  ]);
 });
 
 test("with what install pre-approves, only verify needs the user; uninstall takes that back", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { gitHub, issue } from "../support/github";
-import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, SHOP } from "../support/shop";
+import { DIAGNOSIS, FIX_REPORT, FIXED_CART, SHOP } from "../support/shop";
 import { lacks, world } from "../support/world";
 import { HOSTS, lab } from "./lab";
 import { delegate, proving, shell } from "./lab/script";
@@ -60,17 +60,7 @@ describe.skipIf(lacks("gh")).each(HOSTS)("triage on %s", (host) => {
       (await other.cli(["land", other.put("~/changed.json", shop.read(file).replace("src/cart.js", "src/other.js"))]))
         .err,
     ).toContain("was changed since");
-    await other.ok(["land", file]);
+    await other.ok(["land", "--yes", file]);
     expect(other.read("src/cart.js")).toBe(FIXED_CART);
   });
-});
-
-test.skipIf(lacks("gh"))("triage keeps a worktree with new files, even where git is set to hide them", async () => {
-  const shop = await lab("claude");
-  shop.git("config", "status.showUntrackedFiles", "no");
-  gitHub(shop, [issue(7, ["away-team:basher"], { body: "@@find" })]);
-  const file = ".away-team/worktrees/issue-7/notes.txt";
-  shop.model.scenario = { find: [() => shop.put(file, "work") && BLOCKED] };
-  await execute(shop);
-  expect(shop.read(file)).toBe("work");
 });

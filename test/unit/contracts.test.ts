@@ -46,7 +46,7 @@ const TURN_END = { kind: "turn-end" };
 const RETURNED = { kind: "returned", cutOff: new Map() };
 const land = (proof) => ({ kind: "land", proof });
 
-/** Plays crewEvents through `decide`. One that is a function gets the ids of the reports so far. */
+/** Plays events through `decide`. One that is a function gets the ids of the reports so far. */
 function play(crewEvents) {
   const journal = [];
   let verdict = null;
@@ -106,7 +106,7 @@ test.each([
   ["a fix with none is marked", [stop("a", FIX_REPORT, {}, "basher"), RETURNED], /Not proven/],
   ["a proven patch lands", [ran("a", DIAGNOSIS, { proof: PROOF }), land()], /^nothing/],
   ["an unproven one does not", [ran("a", DIAGNOSIS), land()], /no proven patch/],
-  ["nor does a stranger's", [ran("a", DIAGNOSIS), land("12345678")], /belongs to no Diagnosis/],
+  ["nor does a stranger's", [ran("a", DIAGNOSIS), land("12345678")], /belongs to no report/],
   ["a bad report goes back", [ran("a", "Hm."), stop("a", "Hm.")], /^block/],
   ["twice at most", [ran("a", "Hm."), stop("a", "Hm."), stop("a", "Hm."), TURN_END], /^block: .*no valid report/],
   [

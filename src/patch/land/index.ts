@@ -1,6 +1,6 @@
 import type { Landed } from "../../api/events";
 import { UserError } from "../../core/errors";
-import { branchOf, commitOf, shortCommit } from "../../core/git";
+import { branchOf, commitOf, isAncestor, shortCommit } from "../../core/git";
 import { firstFew } from "../../core/values";
 import { changesOnly, type Patch, pathsIn } from "../content";
 import { rebasePatch } from "../merge";
@@ -223,6 +223,14 @@ function preview(checkout: string, { proof }: WaitingPatch, destination: Destina
   };
 }
 
+/** This patch's landing, if what that made is still where a new one would put it. */
+function standingLanding(checkout: string, proof: string): Landing | undefined {
+  const landing = landingsIn(checkout).findLast((each) => each.proof === proof && each.state === "landed");
+  if (!landing?.commit) return landing;
+  const holder = landing.place === "branch" ? `refs/heads/${landing.branch}` : "HEAD";
+  return isAncestor(checkout, landing.commit, holder) ? landing : undefined;
+}
+
 /** Commits a patch, and nothing else. */
 export async function landPatch(checkout: string, waiting: WaitingPatch, options: LandOptions): Promise<Landed> {
   const { proof } = waiting;
@@ -230,10 +238,9 @@ export async function landPatch(checkout: string, waiting: WaitingPatch, options
   if (options.isDryRun) return preview(checkout, waiting, destinationOf(checkout, waiting, options));
   if (options.apart && !commitOf(checkout, proof.base))
     throw new UserError(`The patch was proven on ${shortCommit(proof.base)}, which this repository lacks.`);
-  return changingHistory(checkout, `away-team land ${proof.id}`, async (recovered) => {
-    const { landing } = recovered ?? {};
-    if (recovered?.hasMoved && landing?.state === "landing" && landing.proof === proof.id)
-      return landedOf(landing, proof.verdict, []);
+  return changingHistory(checkout, `away-team land ${proof.id}`, async () => {
+    const earlier = standingLanding(checkout, proof.id);
+    if (earlier) return landedOf(earlier, proof.verdict, ["It had landed already."]);
     using copy = await ProvingCopy.open(checkout, options);
     for (let count = 0; count < ATTEMPTS; count++) {
       const obstacle = options.apart ? missingIdentity(checkout) : obstacleToLanding(checkout);

@@ -18,7 +18,7 @@ const DIAGNOSTICS = [
   // tsc and MSBuild
   /^(?<file>\S+?)\(\d+,\d+\): (?<message>error.*)/,
   // gcc, go vet, ruff, flake8, mypy, RuboCop, PHPStan and Biome
-  /^(?<file>[^\s:]+\.\w+):\d+(?::\d+)?(?::| -)? ?(?!\s*(?:warning|note)\b)(?<message>[^━]*\w[^━]*)/,
+  /^(?<file>[^\s:]+\.\w+):\d+(?::\d+)?(?::| -)? ?(?![\d:\s]*(?:warning|note)\b)(?<message>[^━]*\w[^━]*)/,
   // ESLint, which names the file on a line above
   /^ +\d+:\d+ +(?:error|✖) +(?<message>.*)/,
   // rustc, and Prettier's list of files

@@ -1,0 +1,50 @@
+import { expect, test } from "bun:test";
+import { readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { folderNameOf } from "../../src/core/machine";
+import { digestOf } from "../../src/patch/content";
+import { ROOT, world } from "../support/world";
+
+const STORED = join(ROOT, "test/fixtures/second-release");
+
+/** A checkout as the release with version 1 of proofs and landings left it: the fee has landed, and the tax waits. */
+function leftByThatRelease() {
+  const place = world();
+  place.git("fetch", "-qfu", join(STORED, "shop.bundle"), "refs/heads/*:refs/heads/*");
+  place.git("checkout", "-qf", "away-team/charge-the-fee");
+  const read = (name) => readFileSync(join(STORED, name), "utf8").replaceAll("/srv/dev/shop", place.repo);
+  const names = [...new Bun.Glob("{repository,sessions}/**").scanSync(STORED)];
+  // A proof's seal covers its checkout's path, so each gets the id that it would have had here.
+  const ids = names
+    .filter((name) => name.includes("proofs"))
+    .map((name) => JSON.parse(read(name)))
+    .map((proof) => [proof.id, digestOf(JSON.stringify({ ...proof, id: undefined })).slice(0, 8)]);
+  const moved = (text) => ids.reduce((all, [old, fresh]) => all.replaceAll(old, fresh), text);
+  const folder = `repositories/${folderNameOf(place.repo)}`;
+  const files = names.map((name) =>
+    place.put(`~/.local/state/away-team/${moved(name).replace("repository", folder)}`, moved(read(name))),
+  );
+  place.put(".git/away-team/landings.json", moved(read("landings.json")));
+  return { ...place, files };
+}
+
+test("its landing is undone, its waiting patch lands, and its journal is read", async () => {
+  const place = leftByThatRelease();
+  expect(await place.ok("log about-tax")).toMatch(/started[\s\S]*Verified/);
+  const { id } = (await place.json("land --list")).find(({ subject }) => subject === "Charge the tax");
+  await place.ok("undo");
+  expect([place.git("status", "-sb"), place.read("fee.sh")]).toEqual(["## main", "echo 0\n"]);
+  await place.ok(`land ${id}`);
+  expect(place.git("show", "--name-only", "--format=%B")).toMatch(
+    /^Charge the tax\n\nthe tax is fixed at 0.*\ntax.sh\ntest\/tax.sh$/s,
+  );
+});
+
+test("a damaged record is an error that names its file", async () => {
+  const place = leftByThatRelease();
+  const proof = place.files.find((file) => file.includes("proofs"));
+  truncateSync(proof, 50);
+  expect((await place.cli("land")).err).toContain(`${proof} is damaged`);
+  truncateSync(place.path(".git/away-team/landings.json"), 50);
+  expect((await place.cli("undo")).err).toContain("landings.json is damaged");
+});

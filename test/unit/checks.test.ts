@@ -1,0 +1,198 @@
+import { expect, test } from "bun:test";
+import { diagnosticsIn, harmlessOutcome, newProblems, problemsOf } from "../../src/patch/proof/checks/compare";
+import { changedExpectations, oldTestsIn, titlesIn } from "../../src/patch/proof/checks/expectations";
+import { isUnwanted } from "../../src/patch/proof/checks/find";
+import { commandsLike } from "../../src/patch/proof/checks/nearest";
+import { runChecks } from "../../src/patch/proof/checks/run";
+import { parseCheckSettings } from "../../src/patch/proof/checks/settings";
+import { change, file, logOf, runOf, tap } from "../support/runs";
+
+const seen = (run) => ({ run, problems: problemsOf(run, () => run.log) });
+const cutOff = (run, seconds = 40) => ({ ...run, result: "timed-out", seconds });
+const tsc = (...errors) => runOf(errors.map(([name, line]) => `${name}(${line},1): error TS2322: No.`).join("\n"), 2);
+
+test.each([
+  ["src/a.ts(3,7): error TS2322: Type 'x' is wrong.", ["src/a.ts: error TS2322: Type 'x' is wrong."]],
+  ["cart.py:1:8: F401 [*] `os` imported but unused", ["cart.py: F401 [*] `os` imported but unused"]],
+  ["cart.py:4: error: Bad type  [arg-type]\ncart.py:4: note: See", ["cart.py: error: Bad type [arg-type]"]],
+  [
+    "\nsrc/a.js\n  1:7  error  'x' is unused  no-unused-vars\n  2:1  warning  Hm  eqeqeq",
+    ["src/a.js: 'x' is unused no-unused-vars"],
+  ],
+  ["src/a.ts:1:7 lint/style/useConst ━━━━━━", ["src/a.ts: lint/style/useConst"]],
+  ["error[E0425]: cannot find value `x`\nerror: could not compile `shop`", ["error[E0425]: cannot find value `x`"]],
+  ["[warn] src/a.js\n[warn] Code style issues found", ["src/a.js"]],
+])("the errors in %j", (log, errors) => {
+  expect(diagnosticsIn(log)).toEqual(errors);
+});
+
+test.each([
+  ["a test that passed", tap("!a", "b"), tap("a", "b"), ["a"]],
+  ["a test that was red", tap("!a", "b"), tap("!a", "b"), []],
+  ["one red test for another", tap("a", "!b"), tap("!a", "b"), ["b"]],
+  ["a second of one name", tap("!a", "!a"), tap("!a", "a"), ["a"]],
+  ["the same failures in Jest", runOf(logOf("jest")), runOf(logOf("jest")), []],
+  [
+    "a namesake that Jest does not tell apart",
+    runOf("  ● a\nTests: 2 failed"),
+    runOf("  ● a\nTests: 1 failed"),
+    ["1 more failed"],
+  ],
+  ["a type error that has moved", tsc(["a.ts", 9]), tsc(["a.ts", 3]), []],
+  ["the same error in another file", tsc(["a.ts", 3], ["b.ts", 3]), tsc(["a.ts", 3]), ["b.ts: error TS2322: No."]],
+  ["a script that fails", runOf("", 1), runOf("", 0), ["the command as a whole"]],
+  ["a script that failed before", runOf("", 1), runOf("", 1), []],
+  ["a crash where one test was red", runOf("Segmentation fault", 139), tap("!a", "b"), ["the command as a whole"]],
+  [
+    "a package that no longer builds",
+    runOf("--- FAIL: TestOld (0s)\n./b.go:1:1: undefined: x\nFAIL\tb [build failed]\nFAIL\ta\t0.1s"),
+    runOf("--- FAIL: TestOld (0s)\nFAIL\ta\t0.1s"),
+    ["./b.go: undefined: x"],
+  ],
+  ["a hang", cutOff(tap("a")), tap("a", "b"), ["it no longer ends"]],
+  ["a suite that is only long", cutOff(tap("a")), cutOff(tap("a"), 20), []],
+  ["a suite that nearly was", cutOff(tap("a")), { ...tap("a"), seconds: 30 }, []],
+  ["a failure in the part that both sides reached", cutOff(tap("!a", "!b")), cutOff(tap("a")), ["a"]],
+  ["no tests at all", runOf("", 0, { result: "no-tests" }), tap("a"), ["no test runs any more"]],
+])("new with the patch: %s", (_name, patched, base, fresh) => {
+  expect(newProblems(seen(patched), seen(base))).toEqual(fresh);
+});
+
+test.each([
+  [tap("!a", "b"), [], false, { status: "red before", details: ["a"] }],
+  [tap("!a", "b"), [], true, { status: "stopped" }],
+  [tap("!a", "b"), ["a"], false, { status: "flaky", details: ["a"] }],
+  [cutOff(tap("a")), [], false, { status: "unfinished" }],
+  [runOf("No module named pytest", 1), [], false, { status: "cannot run", details: ["No module named pytest"] }],
+  [runOf("", 127), [], false, { status: "cannot run", details: [] }],
+  [runOf("", 1, { result: "no-tests" }), [], false, { status: "not run" }],
+  [tsc(["a.ts", 1]), [], false, { status: "red before" }],
+])("a failure that is not new (%#)", (run, flaky, isStopped, outcome) => {
+  expect(harmlessOutcome(seen(run), flaky, isStopped)).toMatchObject(outcome);
+});
+
+/** Runs one suite whose sides give these runs in turn. */
+async function outcomeOf(patched, base, secondsLeft = 100) {
+  const sides = { patched: new Map(), base: new Map() };
+  const runs = new Map([
+    [sides.patched, patched],
+    [sides.base, base],
+  ]);
+  let side = [];
+  let count = 0;
+  const copy = {
+    path: "/copy",
+    reset(files) {
+      side = runs.get(files);
+    },
+    async run() {
+      count++;
+      return side.length > 1 ? side.shift() : side[0];
+    },
+  };
+  const [{ status }] = await runChecks({ copy, ...sides, deadline: Date.now() + secondsLeft * 1000 }, [
+    { kind: "suite", command: "t" },
+  ]);
+  return `${status} after ${count}`;
+}
+
+test.each([
+  ["a pass costs no run of the base", [tap("a")], [], "passed after 1"],
+  ["a red test costs one", [tap("!a")], [tap("!a")], "red before after 2"],
+  ["a new failure is borne out", [tap("!a")], [tap("a")], "broken after 6"],
+  ["one that passes next time is flaky", [tap("!a"), tap("a")], [tap("a")], "flaky after 3"],
+  ["so is one that the base has next time", [tap("!a")], [tap("a"), tap("!a")], "flaky after 4"],
+  ["a flaky test hides no broken one", [tap("!a", "!b"), tap("a", "!b")], [tap("a", "b")], "broken after 6"],
+])("%s", async (_name, patched, base, outcome) => {
+  expect(await outcomeOf(patched, base)).toBe(outcome);
+});
+
+test("a check is not started once the budget is spent, and a slow failure is not tried again", async () => {
+  expect(await outcomeOf([tap("a")], [], 1)).toBe("not run after 0");
+  expect(await outcomeOf([{ ...tap("!a"), seconds: 60 }], [tap("a")], 50)).toBe("broken after 2");
+});
+
+const OLD = 'test("empty", f);';
+const edited = (after) => [change("test/a.js", OLD, after)];
+const counted = (summary) => runOf(`Tests: ${summary}`);
+
+test.each([
+  ["an added test", edited(`${OLD}test("new", f);`), tap("empty"), tap("empty", "new"), []],
+  ["a loosened test", edited(OLD), tap("!empty"), tap("empty"), ["empty"]],
+  ["a test that is red either way", edited(OLD), tap("!empty", "a"), tap("!empty", "a"), []],
+  ["a skipped test", edited(OLD), tap("empty", "a"), tap("-empty", "a"), ["empty"]],
+  ["a deleted test", edited(null), tap("empty", "a"), tap("a"), ["empty"]],
+  ["a moved test", [...edited(null), change("test/b.js", null, OLD)], tap("empty", "a"), tap("a"), []],
+  ["a deleted test, where passes have no names", edited(""), counted("2 passed"), counted("1 passed"), ["empty"]],
+  [
+    "a skipped one there",
+    edited('test.skip("empty", f);'),
+    counted("2 passed"),
+    counted("1 skipped, 1 passed"),
+    ["empty"],
+  ],
+  [
+    "one that a decorator skips",
+    edited(`@skip ${OLD}`),
+    counted("2 passed"),
+    counted("1 skipped, 1 passed"),
+    ["a skipped test in test/a.js"],
+  ],
+  ["a changed script", edited("true"), runOf("", 1), runOf("", 0), ["test/a.js", "empty"]],
+])("what old tests expect: %s", (_name, patch, withOld, withOwn, changed) => {
+  expect(
+    changedExpectations({ patch, restored: ["test/a.js"], withOld: [seen(withOld)], withOwn: [seen(withOwn)] }),
+  ).toEqual(changed);
+});
+
+test("the old tests are the changed test files, and the test parts of shared ones", () => {
+  const rust = (fee, expected) => `fn fee() -> u8 {\n    ${fee}\n}\n#[cfg(test)]\nmod tests {\n    ${expected}\n}\n`;
+  const python = (text) => `def f():\n    """${text}"""\n`;
+  const tests = [change("test/a.js", "old", "new"), change("test/b.js", null, "new")];
+  const patch = [
+    ...tests,
+    change("a.rs", rust(0, 0), rust(1, 1)),
+    change("a.js", "0", "1"),
+    change("a.py", python("Old"), python("New")),
+  ];
+  expect([...oldTestsIn(patch, tests, "")]).toEqual([
+    ["test/a.js", file("old")],
+    ["a.rs", file(rust(1, 0))],
+  ]);
+});
+
+test("titles are found in each language", () => {
+  const source = "it('a', f); xit('b', f); def test_c(): func TestD(t) { @Test void e() { #[test] fn f() { it \"g\" do";
+  expect(titlesIn(source)).toEqual(["a", "g", "test_c", "TestD", "e", "f"]);
+});
+
+test.each([
+  ["eslint . --fix", true],
+  ["prettier --write .", true],
+  ["jest --watchAll", true],
+  ["playwright test", true],
+  ["npm run test:e2e", true],
+  ["npm run deploy", true],
+  ["jest --watchAll=false", false],
+  ["eslint . --fix-dry-run", false],
+  ["mocha test/watcher.js", false],
+])("`%s` does more than check: %p", (line, isSo) => {
+  expect(isUnwanted(line)).toBe(isSo);
+});
+
+test.each([
+  [["pytest", "tests/test_a.py::test_one"], "", ["pytest tests/test_b.py"]],
+  [["python3", "test_a.py"], "tests", ["cd tests && python3 test_b.py"]],
+  [["node", "--test"], "", []],
+])("with no manifest, %j shows how to run a neighbour", (command, folder, commands) => {
+  expect(commandsLike({ command, folder }, ["tests/test_b.py", "test/c.js"])).toEqual(commands);
+});
+
+test("the checks file is read as people save it, and a mistake names its line", () => {
+  expect(parseCheckSettings(file("\uFEFF# Ours\r\nTests: make check\r\n\r\nLINT: false\r\n"))).toEqual({
+    tests: "make check",
+    lint: false,
+  });
+  expect(parseCheckSettings(null)).toEqual({});
+  expect(() => parseCheckSettings(file("lint: false\ntest: x"))).toThrow(/checks.yaml:2: test: is not a known key/);
+});
