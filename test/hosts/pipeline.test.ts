@@ -83,12 +83,13 @@ describe.skipIf(lacks("gh")).each(HOSTS.flatMap((host) => Object.keys(WAYS).map(
       expect(hasLanded(shop)).toBe(lands && !isSandboxed);
     });
 
-    test.if(isSandboxed)("with no suite that listens, a red test does not block either", async () => {
-      const shop = await lab(host, { files: { ...FILES, "test/server.test.js": "" } });
-      shop.lend("npm");
-      expect(await WAYS[way](shop, investigating(shop, GOOD))).not.toMatch(STOPPED);
-      expect(hasLanded(shop)).toBe(true);
-    });
+    if (isSandboxed)
+      test("with no suite that listens, a red test does not block either", async () => {
+        const shop = await lab(host, { files: { ...FILES, "test/server.test.js": "" } });
+        shop.lend("npm");
+        expect(await WAYS[way](shop, investigating(shop, GOOD))).not.toMatch(STOPPED);
+        expect(hasLanded(shop)).toBe(true);
+      });
   },
 );
 

@@ -13,7 +13,7 @@ import type { CheckReport } from "./checks/run";
 import type { ProvingCopy } from "./copy";
 import { type Objection, objectionToPass } from "./judge";
 import { PLAIN_FACTS, type Proof, type ProofFacts, type Side, seal, type Verdict } from "./record";
-import { isStoppedBySandbox } from "./sandbox";
+import { isInSandbox, isStoppedBySandbox } from "./sandbox";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
 import { differingLines, untestedParts } from "./thoroughness";
@@ -191,7 +191,9 @@ async function proveHere(
     checks: reports.map(({ run: _run, details, ...outcome }) => ({ ...outcome, details: details.slice(0, 50) })),
     changedTests,
     untested,
-    wasStopped: reports.some(({ status }) => status === "stopped") || (!passed && isStoppedBySandbox(fixed ?? without)),
+    wasStopped: passed
+      ? !objection && isInSandbox() && reports.some(({ run }) => run && run.result !== "passed")
+      : isStoppedBySandbox(fixed ?? without, copy.path),
   });
   return { proof, objection, fix, without, with: fixed ?? null, reports, compared, isFinal: Boolean(passed) };
 }

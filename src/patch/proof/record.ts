@@ -49,7 +49,7 @@ export interface Proof {
   changedTests: string[];
   /** The parts of the fix, as PATH:LINE, without which the test still passes. */
   untested: string[];
-  /** A host's sandbox stopped a test, so it must run again outside. */
+  /** A host's sandbox may have stopped a test, so all must run again outside. */
   wasStopped: boolean;
   /** A hash of the checkout's changed code, for a patch that was made there. */
   code?: string | undefined;

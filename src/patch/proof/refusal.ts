@@ -8,7 +8,7 @@ const HINTS = {
   commit:
     "This ran on the commit: ignored and skipped files are as the checkout has them, whatever was done to them here.",
   sandbox:
-    "The host's sandbox stopped the test. Report as you would otherwise, but say that it is not proven: it is run again outside.",
+    "The host's sandbox may have stopped the test. If it starts a server, report as you would otherwise, but say that it is not proven: it is run again outside.",
 };
 
 function hintsFor({ proof, objection, without, with: fixed }: ProofResult): string[] {

@@ -145,6 +145,6 @@ export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<Check
     if (!run) return { ...check, run, status: "not run", details: ["the time budget was spent"] };
     if (!suspect) return { ...check, run, status: "passed", details: [] };
     if (suspect.fresh?.length) return { ...check, run, status: "broken", details: unique(suspect.fresh) };
-    return { ...check, run, ...harmlessOutcome(suspect.first, suspect.flaky, isStoppedBySandbox(run)) };
+    return { ...check, run, ...harmlessOutcome(suspect.first, suspect.flaky, isStoppedBySandbox(run, plan.copy.path)) };
   });
 }
