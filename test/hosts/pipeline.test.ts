@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { gitHub, issue } from "../support/github";
 import { BLOCKED, DIAGNOSIS, REGRESSION_TEST, SHOP } from "../support/shop";
-import { lacks } from "../support/world";
+import { EXECUTABLE, lacks } from "../support/world";
 import { HOSTS, lab } from "./lab";
 import { delegate, idIn, shell } from "./lab/script";
 
@@ -68,10 +68,6 @@ const hasLanded = (shop) => shop.git("branch", "--list", "away-team/*") !== "";
 describe.skipIf(lacks("gh")).each(HOSTS.flatMap((host) => Object.keys(WAYS).map((way) => [host, way])))(
   "on %s, through %s",
   (host, way) => {
-    /** Nothing runs outside Codex's sandbox for a lead, so there a suite that listens is a gate whatever the patch. */
-    const isSandboxed = host === "codex" && way === "lead";
-    const STOPPED = /sandbox stopped `npm test`/;
-
     test.each([
       ["a breaking patch does not land", BREAKING, /breaks the suite: the page shows cents/, false],
       ["a changed expectation waits", LOOSENING, /changes what 1 test expects \(the page shows cents\)/, false],
@@ -79,17 +75,9 @@ describe.skipIf(lacks("gh")).each(HOSTS.flatMap((host) => Object.keys(WAYS).map(
     ])("%s", async (_name, edits, said, lands) => {
       const shop = await lab(host, { files: FILES });
       shop.lend("npm");
-      expect(await WAYS[way](shop, investigating(shop, edits))).toMatch(isSandboxed ? /sandbox stopped/ : said);
-      expect(hasLanded(shop)).toBe(lands && !isSandboxed);
+      expect(await WAYS[way](shop, investigating(shop, edits))).toMatch(said);
+      expect(hasLanded(shop)).toBe(lands);
     });
-
-    if (isSandboxed)
-      test("with no suite that listens, a red test does not block either", async () => {
-        const shop = await lab(host, { files: { ...FILES, "test/server.test.js": "" } });
-        shop.lend("npm");
-        expect(await WAYS[way](shop, investigating(shop, GOOD))).not.toMatch(STOPPED);
-        expect(hasLanded(shop)).toBe(true);
-      });
   },
 );
 
@@ -103,4 +91,16 @@ test("a patch that needs the agent's variable goes back to it", async () => {
     expect.stringContaining("none of the agent's variables"),
     false,
   ]);
+});
+
+test.each([
+  ["a suite that listens is a gate", FILES, /sandbox stopped `npm test`/, false],
+  ["a red test alone does not block", { ...FILES, "test/server.test.js": "" }, /Already failing/, true],
+])("for a lead whose Codex denies `listen`, %s", async (_name, files, said, isLetThrough) => {
+  const shop = await lab("codex", { files, install: "--scope project" });
+  shop.lend("npm");
+  shop.lend("away-team", EXECUTABLE);
+  const own = { ...shop, installed: "away-team" };
+  const told = await WAYS.lead(own, investigating(own, GOOD));
+  expect([told, told.includes("the user has not answered")]).toEqual([expect.stringMatching(said), !isLetThrough]);
 });
