@@ -64,11 +64,21 @@ test.each([
   [tap("!a", "b"), ["a"], false, { status: "flaky", details: ["a"] }],
   [cutOff(tap("a")), [], false, { status: "unfinished" }],
   [runOf("No module named pytest", 1), [], false, { status: "cannot run", details: ["No module named pytest"] }],
+  [runOf("Could not find gem 'a' in locally installed gems.", 7), [], false, { status: "cannot run" }],
   [runOf("", 127), [], false, { status: "cannot run", details: [] }],
   [runOf("", 1, { result: "no-tests" }), [], false, { status: "not run" }],
   [tsc(["a.ts", 1]), [], false, { status: "red before" }],
 ])("a failure that is not new (%#)", (run, flaky, isStopped, outcome) => {
   expect(harmlessOutcome(seen(run), flaky, isStopped)).toMatchObject(outcome);
+});
+
+test.each([
+  [runOf("", 1), "cannot run", "it fails before any test runs"],
+  [runOf("boot.rb:3: no settings", 1), "cannot run", "boot.rb: no settings"],
+  [tsc(["a.ts", 1]), "cannot run", "a.ts: error TS2322: No."],
+  [tap("!a"), "red before", "a"],
+])("tests that stop before the first one are not red (%#)", (run, status, detail) => {
+  expect(harmlessOutcome(seen(run), [], false, true)).toEqual({ status, details: [detail] });
 });
 
 /** Runs one suite whose sides give these runs in turn. */

@@ -205,6 +205,7 @@ const SETUP_FAILURES = [
   /Missing script|Script not found|ERR_PNPM_NO_SCRIPT|Couldn't find a script/,
   // Ruby and PHP
   /cannot load such file|Don't know how to build task|Could not open input file/,
+  /Bundler::(GemNotFound|GitError|RubyVersionMismatch)|Could not find gem '|Run `bundle install`/,
   // The JVM and .NET
   /ClassNotFoundException|NoClassDefFoundError|Could not resolve dependencies/,
   /COMPILATION ERROR|Compilation failed|cannot find symbol|error CS\d+/,

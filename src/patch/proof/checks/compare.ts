@@ -89,11 +89,18 @@ export function newProblems(patched: CheckRun, base: CheckRun): string[] {
 const cannotRun = ({ result, exitCode, setupProblem, tests }: CheckResult): boolean =>
   !tests?.passed && (result === "missing" || exitCode === 127 || setupProblem !== null);
 
-/** The status of a check that failed with the patch, where none of its failures is new. */
+const reachedNoTest = ({ tests, names }: CheckResult): boolean =>
+  !tests?.passed && !tests?.failed && names.passed.length + names.failed.length === 0;
+
+/**
+ * The status of a check that failed with the patch, where none of its failures is new. `shouldCountTests` says that its
+ * runner is known to count them, so that a run with no count stopped before the first.
+ */
 export function harmlessOutcome(
   patched: CheckRun,
   flaky: string[],
   isStopped: boolean,
+  shouldCountTests = false,
 ): Omit<CheckOutcome, keyof Check> {
   const { run, problems } = patched;
   if (isStopped) return { status: "stopped", details: [] };
@@ -103,5 +110,9 @@ export function harmlessOutcome(
   const isTypeError = problems.some((problem) => /error TS/.test(problem));
   if (cannotRun(run) && !isTypeError)
     return { status: "cannot run", details: [clip(run.setupProblem ?? "", 160)].filter(Boolean) };
+  if (shouldCountTests && reachedNoTest(run)) {
+    const why = problems.find((problem) => problem !== UNNAMED) ?? "it fails before any test runs";
+    return { status: "cannot run", details: [clip(why, 160)] };
+  }
   return { status: "red before", details: unique(problems) };
 }

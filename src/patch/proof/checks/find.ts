@@ -19,6 +19,8 @@ export interface Check {
   command: string;
 }
 
+export const isTestCheck = ({ kind }: Check): boolean => kind === "nearest tests" || kind === "suite";
+
 export interface Search {
   root: string;
   files: string[];

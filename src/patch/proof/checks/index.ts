@@ -17,7 +17,7 @@ import type { Naming } from "../split";
 import { commandText } from "../text";
 import { type CheckRun, problemsOf } from "./compare";
 import { changedExpectations, oldTestsIn } from "./expectations";
-import { type Check, findChecks, isUnwanted, linesBehind } from "./find";
+import { type Check, findChecks, isTestCheck, isUnwanted, linesBehind } from "./find";
 import { commandsFor, commandsLike, isTestFile, nearestTests } from "./nearest";
 import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft } from "./run";
 import { CHECKS_FILE, parseCheckSettings } from "./settings";
@@ -66,8 +66,6 @@ const skipped = (check: Check, why: string): CheckReport => ({
 });
 
 const asTests = (commands: string[]): Check[] => commands.map((command) => ({ kind: "nearest tests", command }));
-
-const isTestCheck = ({ kind }: Check): boolean => kind === "nearest tests" || kind === "suite";
 
 /** The commands that run the test files which the patch changes. Any other test material may bear on all tests. */
 function commandsForOldTests(request: CheckRequest, old: Contents, reports: CheckReport[]): Check[] {
@@ -139,6 +137,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
     base: sideOf(patch, "before"),
     deadline: request.started + (settings.seconds ?? DEFAULT_BUDGET_SECONDS) * 1000,
     unhurried: given[0] && { command: given[0].command, seconds: request.seconds },
+    countsTests: Boolean(request.own.tests),
     progress,
   };
   const reports = await runChecks(

@@ -13,7 +13,7 @@ import {
   problemsOf,
   surplus,
 } from "./compare";
-import type { Check } from "./find";
+import { type Check, isTestCheck } from "./find";
 
 const MAX_LOG_BYTES = 5_000_000;
 /** With less time than this left, a check is not started. */
@@ -33,6 +33,8 @@ export interface CheckPlan {
   deadline: number;
   /** A command that the caller named. It gets this long, whatever the budget says. */
   unhurried?: { command: string; seconds: number } | undefined;
+  /** Whether the patch's own test ran under a runner that counts its tests. */
+  countsTests?: boolean;
   progress?: ((text: string | undefined) => void) | undefined;
 }
 
@@ -145,6 +147,8 @@ export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<Check
     if (!run) return { ...check, run, status: "not run", details: ["the time budget was spent"] };
     if (!suspect) return { ...check, run, status: "passed", details: [] };
     if (suspect.fresh?.length) return { ...check, run, status: "broken", details: unique(suspect.fresh) };
-    return { ...check, run, ...harmlessOutcome(suspect.first, suspect.flaky, isStoppedBySandbox(run, plan.copy.path)) };
+    const isStopped = isStoppedBySandbox(run, plan.copy.path);
+    const shouldCountTests = plan.countsTests && isTestCheck(check);
+    return { ...check, run, ...harmlessOutcome(suspect.first, suspect.flaky, isStopped, shouldCountTests) };
   });
 }
