@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { diagnosticsIn, harmlessOutcome, newProblems, problemsOf } from "../../src/patch/proof/checks/compare";
 import { changedExpectations, oldTestsIn, titlesIn } from "../../src/patch/proof/checks/expectations";
 import { isUnwanted } from "../../src/patch/proof/checks/find";
-import { commandsLike } from "../../src/patch/proof/checks/nearest";
+import { commandsLike, withoutLauncher } from "../../src/patch/proof/checks/nearest";
 import { runChecks } from "../../src/patch/proof/checks/run";
 import { parseCheckSettings } from "../../src/patch/proof/checks/settings";
 import { change, file, logOf, runOf, tap } from "../support/runs";
@@ -196,6 +196,16 @@ test.each([
   [["node", "--test"], "", []],
 ])("with no manifest, %j shows how to run a neighbour", (command, folder, commands) => {
   expect(commandsLike({ command, folder }, ["tests/test_b.py", "test/c.js"])).toEqual(commands);
+});
+
+test.each([
+  ["bundle exec rake test", ["ruby", "test/a.rb"], "rake test"],
+  ["cd api && vendor/bin/phpunit", ["phpunit", "--filter", "a"], "cd api && phpunit"],
+  ["uv run python -m pytest", ["pytest"], "python -m pytest"],
+  ["bundle exec rake test", ["bundle", "exec", "ruby", "test/a.rb"], undefined],
+  ["npm test", ["node", "--test"], undefined],
+])("where `%s` cannot run and %j can, %p is tried", (line, command, bare) => {
+  expect(withoutLauncher(line, { command })).toBe(bare);
 });
 
 test("the checks file is read as people save it, and a mistake names its line", () => {

@@ -18,7 +18,7 @@ import { commandText } from "../text";
 import { type CheckRun, problemsOf } from "./compare";
 import { changedExpectations, oldTestsIn } from "./expectations";
 import { type Check, findChecks, isTestCheck, isUnwanted, linesBehind } from "./find";
-import { commandsFor, commandsLike, isTestFile, nearestTests } from "./nearest";
+import { commandsFor, commandsLike, isTestFile, nearestTests, withoutLauncher } from "./nearest";
 import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft } from "./run";
 import { CHECKS_FILE, parseCheckSettings } from "./settings";
 
@@ -104,6 +104,16 @@ async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: C
   return changed.filter((name) => again.includes(name));
 }
 
+/** Tests that cannot run as the manifest says, started as the patch's own test was. */
+function relaunched(reports: CheckReport[], naming: Naming): Check[] {
+  return reports
+    .filter((report) => isTestCheck(report) && report.status === "cannot run")
+    .flatMap(({ kind, command }) => {
+      const bare = withoutLauncher(command, naming);
+      return bare ? { kind, command: bare } : [];
+    });
+}
+
 /** Runs the project's own checks on a patch whose test has passed. */
 export async function checkPatch(request: CheckRequest): Promise<Checked> {
   const { copy, patch, naming, suite, findsChecks, progress } = request;
@@ -144,6 +154,8 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
     plan,
     wanted.filter((check) => !refused.includes(check)),
   );
+  // A command that the user chose is never rewritten.
+  if (wantsNearest) reports.push(...(await runChecks(plan, relaunched(reports, naming).filter(isAllowed))));
   const testsRan = (): boolean => reports.some((each) => isTestCheck(each) && each.run && each.status !== "cannot run");
   if (!testsRan()) reports.push(...(await runChecks(plan, asTests(commandsLike(naming, nearest)).filter(isAllowed))));
 

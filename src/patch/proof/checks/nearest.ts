@@ -70,3 +70,13 @@ export function commandsLike({ command, folder }: Naming, tests: string[]): stri
       ),
     );
 }
+
+/** What a manifest puts before a runner, to get the copy of it that the project's package manager installed. */
+const LAUNCHER = /(?<=^|&& )(bundle exec |vendor\/bin\/|(?:uv|poetry|pdm) run )/;
+
+/** A command with the machine's own runner, if the patch's test did without the project's launcher too. */
+export function withoutLauncher(line: string, { command }: Pick<Naming, "command">): string | undefined {
+  const launcher = LAUNCHER.exec(line)?.[0];
+  if (!launcher || commandText(command).includes(launcher)) return undefined;
+  return line.replace(LAUNCHER, "");
+}
