@@ -39,7 +39,8 @@ function pythonCommand(project: Project): string {
 
 function cargoCommand({ test, source, read }: Project): string {
   const target = /^tests\/([^/]+?)(\.rs$|\/main\.rs$)/.exec(test)?.[1];
-  const inner = test.startsWith("src/") ? test : read(source).includes("#[test]") ? source : "";
+  const hasOwnTests = source.startsWith("src/") && read(source).includes("#[test]");
+  const inner = test.startsWith("src/") ? test : hasOwnTests ? source : "";
   const module = inner.replace(/^src\/|(^|\/)?(lib|main|mod)\.rs$|\.rs$/g, "").replaceAll("/", "::");
   return `cargo test ${inner ? module && quoteShell(module) : target ? `--test ${quoteShell(target)}` : ""}`;
 }
