@@ -83,6 +83,11 @@ test.each([
     /^0 .*Lint: `test -f src\/cart.js` passes.*switches it off/s,
   ],
   [
+    "a tool that has settings and is not installed",
+    { base: { "phpstan.neon": "" }, edits: FIX },
+    /^0 .*Types: `phpstan [^`]*` did not run: it is not installed/s,
+  ],
+  [
     "built files that nothing builds",
     { base: { "test/built.test.js": 'import "../dist/cart.js";' }, edits: FIX },
     /^0 .*dist, so that is stale/s,

@@ -32,7 +32,8 @@ export interface Search {
 const MAX_PROJECTS = 3;
 const OUTPUT_FOLDERS = ["dist", "lib", "build", "out"];
 
-type Finder = (project: Project, machine: Machine) => string | undefined;
+type IsOnPath = (program: string) => boolean;
+type Finder = (project: Project, isOnPath: IsOnPath) => string | undefined;
 
 const script =
   (...names: string[]): Finder =>
@@ -44,14 +45,14 @@ const script =
 /** A tool that the project has settings for, and that is installed for it or on PATH. */
 const tool =
   (line: string, isConfigured: (project: Project) => boolean): Finder =>
-  (project, machine) => {
+  (project, isOnPath) => {
     if (!isConfigured(project)) return undefined;
     const [program = ""] = line.split(" ");
     for (const folder of ["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"]) {
       const up = project.above(`${folder}/${program}`);
       if (up !== undefined) return `${up}${folder}/${line}`;
     }
-    return findProgram(program, machine) ? line : undefined;
+    return isOnPath(program) ? line : undefined;
   };
 
 const hasAny =
@@ -117,6 +118,8 @@ export interface FoundChecks {
   checks: Check[];
   /** Built files that tests load, and that no script builds again. */
   stale: string[];
+  /** Checks that the project has settings for, and whose tool is missing. */
+  uninstalled: Check[];
 }
 
 /** The build, type check, lint and whole suite, in the order in which they run. */
@@ -131,10 +134,11 @@ export function findChecks(search: Search): FoundChecks {
     if (output && commands.length === 0) stale.push(posix.join(folder, output));
     return commands.length > 0 ? inFolder(folder, commands.join(" && ")) : [];
   });
-  const nearestOf = (finders: Finder[]): string[] =>
+  const isInstalled: IsOnPath = (program) => findProgram(program, machine) !== null;
+  const nearestOf = (finders: Finder[], isOnPath = isInstalled): string[] =>
     projects
       .flatMap(({ folder, project }) =>
-        finders.flatMap((find) => find(project, machine) ?? []).map((line) => inFolder(folder, line)),
+        finders.flatMap((find) => find(project, isOnPath) ?? []).map((line) => inFolder(folder, line)),
       )
       .slice(0, 1);
   const suites = projects.flatMap(({ folder }) => {
@@ -146,7 +150,11 @@ export function findChecks(search: Search): FoundChecks {
     if (set === false) return [];
     return unique(set ? [set] : found).map((command) => ({ kind, command }));
   };
+  const uninstalled = (["types", "lint"] as const)
+    .filter((kind) => settings[kind] === undefined && nearestOf(FINDERS[kind]).length === 0)
+    .flatMap((kind) => nearestOf(FINDERS[kind], () => true).map((command) => ({ kind, command })));
   return {
+    uninstalled,
     checks: [
       ...chosen("build", settings.build, builds.slice(0, 1)),
       ...chosen("types", settings.types, nearestOf(FINDERS.types)),

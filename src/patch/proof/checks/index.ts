@@ -171,6 +171,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
         skipped({ kind: "build", command: "" }, `no script makes ${folder}, so that is stale`),
       ),
       ...reports,
+      ...(findsChecks ? found.uninstalled : []).map((check) => skipped(check, "it is not installed")),
       ...refused.map((check) => skipped(check, "it does more than check, or the guard refuses it")),
       ...(hasSuite ? [] : [skipped({ kind: "suite", command: "" }, missing)]),
     ],
