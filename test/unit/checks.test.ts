@@ -9,6 +9,7 @@ import { change, file, logOf, runOf, tap } from "../support/runs";
 
 const seen = (run) => ({ run, problems: problemsOf(run, () => run.log) });
 const cutOff = (run, seconds = 40) => ({ ...run, result: "timed-out", seconds });
+const phpunit = (row) => runOf(`1) T::test with data set ${row}\nFAILURES!\nTests: 9, Assertions: 9, Failures: 1.`);
 const tsc = (...errors) => runOf(errors.map(([name, line]) => `${name}(${line},1): error TS2322: No.`).join("\n"), 2);
 
 test.each([
@@ -38,6 +39,8 @@ test.each([
     runOf("  ● a\nTests: 1 failed"),
     ["1 more failed"],
   ],
+  ["a red row of data that a new row has moved", phpunit("#3 ('a')"), phpunit("#2 ('a')"), []],
+  ["another row in its place", phpunit("#2 ('b')"), phpunit("#2 ('a')"), ["T::test with data set ('b')"]],
   ["a type error that has moved", tsc(["a.ts", 9]), tsc(["a.ts", 3]), []],
   ["the same error in another file", tsc(["a.ts", 3], ["b.ts", 3]), tsc(["a.ts", 3]), ["b.ts: error TS2322: No."]],
   ["a script that fails", runOf("", 1), runOf("", 0), ["the command as a whole"]],

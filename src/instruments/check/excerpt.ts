@@ -75,6 +75,9 @@ export function excerptOf(digest: Digest): string[] {
   ];
 }
 
+/** PHPUnit numbers the rows of a data provider, so a new row renames all after it. Their values tell them apart. */
+const DATA_SET_NUMBER = /(?<=with data set) #\d+(?= \()/;
+
 /** Names that stay the same from run to run: with no number in the list, and no time. */
 export const failingIn = ({ failures }: Digest): string[] =>
   unique(
@@ -84,7 +87,8 @@ export const failingIn = ({ failures }: Digest): string[] =>
           /^(not ok \d+ (- )?|\d+\/\d+ Test +#\d+: |\[ {2}FAILED {2}\] |FAIL \[.*?\] (\(.*?\) )?|\d+\) |[✖●] |\(fail\) |(--- )?FAIL(ED)?:? +)/,
           "",
         )
-        .replace(/ [([][<\d. ]+m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*| \.{3,}.*/g, ""),
+        .replace(/ [([][<\d. ]+m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*| \.{3,}.*/g, "")
+        .replace(DATA_SET_NUMBER, ""),
     ),
   );
 
