@@ -8,6 +8,11 @@ import { lacks, world } from "../support/world";
 
 const FIX = { "src/cart.js": FIXED_CART, "test/cart.test.js": REGRESSION_TEST };
 const BREAKING = { ...FIX, "src/cart.js": FIXED_CART.replace("let sum = 0", "let sum = items.length ? 0 : NaN") };
+const WITH_HELPER = {
+  ...FIX,
+  "test/helper.js": "export const price = 5;",
+  "test/cart.test.js": `import { price } from "./helper.js";\n${REGRESSION_TEST}`,
+};
 const RED = {
   "test/red.test.js": SHOP["test/empty.test.js"].replace("an empty cart is free", "long red").replace("), 0", "), 1"),
 };
@@ -51,6 +56,31 @@ test.each([
   [
     "a test that has only moved",
     { edits: { ...FIX, "test/empty.test.js": null, "test/free.test.js": SHOP["test/empty.test.js"] } },
+    /^0 (?!.*must agree)/s,
+  ],
+  [
+    "a new test that needs more from an old helper",
+    { base: { "test/helper.js": "" }, edits: WITH_HELPER },
+    /^0 (?!.*must agree)/s,
+  ],
+  [
+    "the same, beside a test that is loosened",
+    {
+      base: { "test/helper.js": "" },
+      edits: {
+        ...WITH_HELPER,
+        "src/cart.js": BREAKING["src/cart.js"],
+        "test/empty.test.js": SHOP["test/empty.test.js"].replace("), 0", "), NaN"),
+      },
+    },
+    /^0 .*changes what 1 test expects \(an empty cart is free\)/s,
+  ],
+  [
+    "an edited test file, beside one that did not load before",
+    {
+      base: { "test/cart-load.test.js": 'import "./gone.js";', "test/helper.js": "" },
+      edits: { ...FIX, "test/helper.js": "// Nothing yet." },
+    },
     /^0 (?!.*must agree)/s,
   ],
   [

@@ -14,12 +14,12 @@ import {
 } from "../../content";
 import type { ProvingCopy } from "../copy";
 import type { Naming } from "../split";
+import { definesTests } from "../test-material";
 import { commandText } from "../text";
-import { type CheckRun, problemsOf } from "./compare";
 import { changedExpectations, oldTestsIn } from "./expectations";
 import { type Check, findChecks, isTestCheck, isUnwanted, linesBehind } from "./find";
 import { commandsFor, commandsLike, isTestFile, nearestTests, withoutLauncher } from "./nearest";
-import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft } from "./run";
+import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft, withProblems } from "./run";
 import { CHECKS_FILE, parseCheckSettings } from "./settings";
 
 /** From the start of a proof. A host stops a shell command after about two minutes. */
@@ -88,19 +88,29 @@ async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: C
   const sameFirst = unique([...checks, ...reports.filter(isTestCheck)]).flatMap(
     (each) => (each as CheckReport).run ?? [],
   );
-  const withOwn = [...sameFirst, own].map(
-    (run): CheckRun => ({ run, problems: problemsOf(run, () => run.excerpt.join("\n")) }),
-  );
+  const withOwn = [...sameFirst, own].map((run) => withProblems(run, request.copy.path));
   const limitOf = (check: Check): number =>
     Math.max(secondsLeft(plan), ((check as CheckReport).run ?? own).seconds * 2 + 10);
-  const attempt = async (): Promise<string[]> => {
-    const runs = await runSide(plan, new Map([...plan.patched, ...old]), [...builds, ...checks], limitOf);
+  const attempt = async (leftOut: string[] = []): Promise<{ names: string[]; hasRunTests: boolean }> => {
+    const files: Contents = new Map([...plan.patched, ...old]);
+    for (const path of leftOut) files.set(path, null);
+    const runs = await runSide(plan, files, [...builds, ...checks], limitOf);
     const withOld = checks.flatMap((check) => runs.get(check) ?? []);
-    return changedExpectations({ patch, restored: [...old.keys()], withOld, withOwn });
+    return {
+      names: changedExpectations({ patch, restored: [...old.keys()], withOld, withOwn }),
+      hasRunTests: withOld.every(({ run }) => run.result === "passed" || Boolean(run.tests?.passed)),
+    };
   };
-  const changed = await attempt();
+  const { names: changed } = await attempt();
+  if (changed.length === 0) return [];
+  // A new test may need what the patch adds to an old helper. A build may list its file, so it is left out only now.
+  const newTests = pathsIn(tests.filter((test) => !test.before && definesTests(test)));
+  if (newTests.length > 0 && secondsLeft(plan) > 10) {
+    const { names, hasRunTests } = await attempt(newTests);
+    if (hasRunTests && names.every((name) => changed.includes(name))) return names;
+  }
   // A flaky test would be taken for a changed one.
-  const again = changed.length > 0 && secondsLeft(plan) > 10 ? await attempt() : changed;
+  const again = secondsLeft(plan) > 10 ? (await attempt()).names : changed;
   return changed.filter((name) => again.includes(name));
 }
 

@@ -51,6 +51,12 @@ function logOf({ log }: CheckResult, root: string): string {
   return Bun.stripANSI(start.toString("utf8", 0, size)).replaceAll(`${root}/`, "");
 }
 
+/** A run and what failed in it, with paths from the top of the copy. Runs that are compared must be read alike. */
+export function withProblems(run: CheckResult, root: string): CheckRun {
+  const problems = problemsOf(run, () => logOf(run, root)).map((each) => each.replaceAll(`${root}/`, ""));
+  return { run, problems };
+}
+
 export const secondsLeft = ({ deadline }: Pick<CheckPlan, "deadline">): number => (deadline - Date.now()) / 1000;
 
 /** Runs checks on one side, from a fresh state, each for as long as `limitOf` says. One with too little is left out. */
@@ -68,8 +74,7 @@ export async function runSide(
     if (seconds < LEAST_SECONDS && check.command !== unhurried?.command) continue;
     progress?.(`Running ${check.command}`);
     const run = await copy.run([check.command], { seconds, env: UNATTENDED });
-    const problems = problemsOf(run, () => logOf(run, copy.path)).map((each) => each.replaceAll(`${copy.path}/`, ""));
-    runs.set(check, { run, problems });
+    runs.set(check, withProblems(run, copy.path));
   }
   progress?.(undefined);
   return runs;
