@@ -84,8 +84,8 @@ test.each([
   expect(harmlessOutcome(seen(run), [], false, true)).toEqual({ status, details: [detail] });
 });
 
-/** Runs one suite whose sides give these runs in turn. */
-async function outcomeOf(patched, base, secondsLeft = 100) {
+/** Runs checks whose sides give these runs in turn. */
+async function outcomeOf(patched, base, secondsLeft = 100, kinds = ["suite"]) {
   const sides = { patched: new Map(), base: new Map() };
   const runs = new Map([
     [sides.patched, patched],
@@ -103,10 +103,9 @@ async function outcomeOf(patched, base, secondsLeft = 100) {
       return side.length > 1 ? side.shift() : side[0];
     },
   };
-  const [{ status }] = await runChecks({ copy, ...sides, deadline: Date.now() + secondsLeft * 1000 }, [
-    { kind: "suite", command: "t" },
-  ]);
-  return `${status} after ${count}`;
+  const checks = kinds.map((kind) => ({ kind, command: kind }));
+  const reports = await runChecks({ copy, ...sides, deadline: Date.now() + secondsLeft * 1000 }, checks);
+  return `${reports.map(({ status }) => status).join(", ")} after ${count}`;
 }
 
 test.each([
@@ -123,6 +122,14 @@ test.each([
 test("a check is not started once the budget is spent, and a slow failure is not tried again", async () => {
   expect(await outcomeOf([tap("a")], [], 1)).toBe("not run after 0");
   expect(await outcomeOf([{ ...tap("!a"), seconds: 60 }], [tap("a")], 50)).toBe("broken after 2");
+});
+
+test.each([
+  ["is left out once the patch is refused", [tap("a")], "broken, unfinished after 3"],
+  ["is made while the verdict hangs on it", [tap("!a"), tap("a")], "red before, broken after 4"],
+])("a run of the base that overruns the budget %s", async (_name, base, outcome) => {
+  const slow = { ...tap("!a"), seconds: 30 };
+  expect(await outcomeOf([slow], base, 20, ["nearest tests", "suite"])).toBe(outcome);
 });
 
 const OLD = 'test("empty", f);';

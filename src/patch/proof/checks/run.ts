@@ -134,6 +134,15 @@ async function compareWithBase(
   }
 }
 
+/** The first suspects, as many as can run again in the time that is left, and at least one. */
+function thoseThatFit(plan: CheckPlan, suspects: Suspect[]): Suspect[] {
+  let needed = 0;
+  return suspects.filter(({ first }, at) => {
+    needed += first.run.seconds;
+    return at === 0 || needed <= secondsLeft(plan);
+  });
+}
+
 /** Runs the checks with the patch, in order, and says of each whether the patch broke it. */
 export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<CheckReport[]> {
   if (checks.length === 0) return [];
@@ -145,12 +154,18 @@ export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<Check
     .filter(([, { run }]) => run.result !== "passed")
     .map(([check, run]): Suspect => ({ check, first: run, latest: run, flaky: [] }));
   const builds = checks.filter(({ kind }) => kind === "build");
-  await compareWithBase(plan, builds, suspects, first);
+  const fitting = thoseThatFit(plan, suspects);
+  const late = suspects.slice(fitting.length);
+  await compareWithBase(plan, builds, fitting, first);
+  // Once the patch is refused, more of the same is not worth the host stopping the command before it says so.
+  const isRefused = fitting.some(({ fresh }) => fresh?.length);
+  if (!isRefused) await compareWithBase(plan, builds, late, first);
   return checks.map((check): CheckReport => {
     const run = first.get(check)?.run;
     const suspect = suspects.find((each) => each.check === check);
     if (!run) return { ...check, run, status: "not run", details: ["the time budget was spent"] };
     if (!suspect) return { ...check, run, status: "passed", details: [] };
+    if (isRefused && late.includes(suspect)) return { ...check, run, status: "unfinished", details: [] };
     if (suspect.fresh?.length) return { ...check, run, status: "broken", details: unique(suspect.fresh) };
     const isStopped = isStoppedBySandbox(run, plan.copy.path);
     const shouldCountTests = plan.countsTests && isTestCheck(check);
