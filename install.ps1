@@ -15,6 +15,9 @@ $repository = ''
 & {
   $ErrorActionPreference = 'Stop'
   $ProgressPreference = 'SilentlyContinue'
+  if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
+    throw 'PowerShell is constrained here, so this script cannot run. Unpack away-team.exe from the archive into any folder.'
+  }
   $Version = $Version.TrimStart('v')
   if (-not $From) {
     if (-not $repository) { throw 'This script knows no release address. Name one with -From URL or -From FOLDER.' }

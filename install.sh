@@ -62,7 +62,7 @@ clean_up() {
 }
 
 main() {
-  version='' from=${AWAY_TEAM_FROM:-} to="$HOME/.local/bin"
+  version='' from=${AWAY_TEAM_FROM:-} to=${HOME:+$HOME/.local/bin}
   while [ $# -gt 0 ]; do
     case "$1" in
       -h | --help) usage && exit ;;
@@ -85,6 +85,10 @@ main() {
     [ -n "$repository" ] || fail "This script knows no release address. Name one with --from URL or --from FOLDER."
     if [ -n "$version" ]; then from="$repository/releases/download/v$version"; else from="$repository/releases/latest/download"; fi
   fi
+  [ -n "$to" ] || fail "HOME is not set. Name a folder with --to." 2
+  # A shell leaves the tilde in --to=~/bin as it is.
+  case "$to" in "~" | "~"/*) to=${HOME:?}${to#"~"} ;; esac
+  [ "$to" = / ] || to=${to%/}
   from=${from%/}
   archive="away-team-$(platform).tar.gz"
   [ ! -d "$to/away-team" ] || fail "$to/away-team is a folder."
@@ -102,7 +106,7 @@ main() {
   get "$archive"
   [ "$(checksum "$stage/$archive")" = "$expected" ] || fail "The checksum of $archive is wrong. Nothing was installed."
   (cd -- "$stage" && tar -xzf "$archive" away-team)
-  found=$("$stage/away-team" --version) || fail "The executable does not start here. On musl it needs libstdc++. Nothing was installed."
+  found=$("$stage/away-team" --version) || fail "The executable does not start here. It needs an x64 processor with SSE4.2 or an arm64 one, and on musl libstdc++. Nothing was installed."
   [ -z "$version" ] || [ "$found" = "$version" ] || fail "That release is $found, not $version. Nothing was installed."
   mv -f -- "$stage/away-team" "$to/away-team"
 
@@ -111,7 +115,9 @@ main() {
     *":$to:"*) ;;
     *) echo "That folder is not on your PATH. Add it." ;;
   esac
-  echo "Next, run: away-team install"
+  # An older copy may stand first on PATH, so the new one is named in full.
+  if [ "$(command -v away-team)" = "$to/away-team" ]; then new=away-team; else new=$to/away-team; fi
+  printf 'Next, run: %s install\n' "$new"
 }
 
 # Nothing runs unless the whole script has arrived.

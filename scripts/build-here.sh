@@ -4,7 +4,10 @@ set -eu
 npm run release -- --repository "$REPOSITORY" --platform "$PLATFORM"
 executable="$PWD/dist/release/bin/$PLATFORM/away-team"
 case "$PLATFORM" in
-  darwin-*) codesign --force --sign - "$executable" && codesign --verify --strict "$executable" ;;
+  darwin-*)
+    codesign --force --sign - "$executable"
+    codesign --verify --strict "$executable"
+    ;;
 esac
 HOME=$(mktemp -d)
 cd "$HOME"

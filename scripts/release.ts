@@ -65,7 +65,7 @@ for (const platform of PLATFORMS.filter((name) => options.platform.includes(name
   console.log(`${platform.padEnd(17)} ${(size / 1e6).toFixed(1)} MB, ${(archive.length / 1e6).toFixed(1)} MB packed`);
 }
 
-// With no repository yet, the formula and the manifest point at this folder, where they can be tried.
+// With no repository yet, the formula and the manifest point at this folder. Homebrew takes a formula only from a tap.
 const local = pathToFileURL(out).href;
 const release = {
   folder: repository ? `${repository}/releases/download/v${manifest.version}` : local,

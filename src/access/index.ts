@@ -1,9 +1,10 @@
+import { wordsOfRule } from "../config/command-rule";
 import type { NamedRules } from "../config/rules";
 import type { Denial, Tool } from "../core/event";
 import { type Machine, scratchFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { OWN_SCRATCH } from "../core/roles";
-import { words } from "../core/values";
+
 import { Analysis, portablePath } from "./analysis";
 import { Call } from "./call";
 import { type Effect, Unreadable } from "./effects";
@@ -68,7 +69,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
     portablePath(path).replace(/(?<=.)\/$/, ""),
   );
   const roots = situation.roots.map((root) => physicalPath(portablePath(root)));
-  const [allowed = [], denied = []] = [situation.allow, situation.deny].map((rules) => rules.commands.map(words));
+  const [allowed = [], denied = []] = [situation.allow, situation.deny].map((rules) => rules.commands.map(wordsOfRule));
   let hostDenied: RegExp[] | undefined;
   const analysis = new Analysis({
     cwd,

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../core/quote";
 import { Call, type CallSite, type Interpreters, type Printed } from "./call";
 import { UNKNOWN } from "./effects";
 import { programName, ruleFor, unlistedProgram } from "./programs";
@@ -7,16 +8,22 @@ const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 
 const LISTS_PROCESSES = /^(ps|pgrep|pidof|lsof|ss|netstat|tasklist)$/;
 
-const startsWith = (argv: string[], prefix: string[]): boolean => prefix.every((word, index) => argv[index] === word);
+/** In a word of a rule, `*` stands for any text. */
+const fits = (word: string | undefined, wanted: string): boolean =>
+  wanted.includes("*")
+    ? word !== undefined && new RegExp(`^${wanted.split("*").map(escapeRegExp).join(".*")}$`, "s").test(word)
+    : word === wanted;
+
+const startsWith = (argv: string[], prefix: string[]): boolean => prefix.every((word, at) => fits(argv[at], word));
 
 /** A deny entry also matches with options in between: `git push` stops `git -C app push`. */
-function holdsInOrder(argv: string[], [program, ...rest]: string[]): boolean {
+function holdsInOrder(argv: string[], [program = "", ...rest]: string[]): boolean {
   let from = 0;
-  const follows = (word: string): boolean => {
-    from = argv.indexOf(word, from + 1);
+  const follows = (wanted: string): boolean => {
+    from = argv.findIndex((word, at) => at > from && fits(word, wanted));
     return from > 0;
   };
-  return argv[0] === program && rest.every(follows);
+  return fits(argv[0], program) && rest.every(follows);
 }
 
 function followProgram(argv: string[], site: CallSite): Printed {

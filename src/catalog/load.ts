@@ -4,7 +4,7 @@ import { modelsSchema } from "../config/schema";
 import { embedded } from "../core/embedded";
 import { UserError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
-import { listFolder, readText } from "../core/read";
+import { listFolder, listWritten, readText } from "../core/read";
 import { atLeast, PRODUCT, type ReportFormat } from "../core/roles";
 import { readWritten } from "../core/text";
 import { unique } from "../core/values";
@@ -44,7 +44,7 @@ export interface Sources {
 }
 
 function readFolder(folder: string, ending: RegExp): SourceFile[] {
-  const files = listFolder(folder)
+  const files = listWritten(folder)
     .filter((name) => ending.test(name))
     .map((name) => join(folder, name));
   return files.map((file) => ({ file, text: readWritten(file) }));

@@ -5,18 +5,28 @@ import { print } from "./terminal";
 
 // Each script asks the executable, so it never goes out of date. With no answer, the shell completes a file name.
 const SCRIPTS: Record<string, string> = {
+  // Bash splits words at `=`, and replaces only what follows it.
   bash: `_away_team() {
-  local IFS=$'\\n'
-  COMPREPLY=($(compgen -W "$(away-team completions --after -- "\${COMP_WORDS[@]:0:COMP_CWORD}")" -- "\${COMP_WORDS[COMP_CWORD]}"))
+  local -a typed
+  local line=\${COMP_LINE:0:COMP_POINT} offer
+  read -r -a typed <<<"$line"
+  [[ $line == *' ' ]] && typed+=('')
+  COMPREPLY=()
+  while IFS= read -r offer; do COMPREPLY+=("\${offer#*=}"); done < <(away-team completions --for -- "\${typed[@]}")
 }
 complete -o default -F _away_team away-team`,
   zsh: `#compdef away-team
 _away_team() {
-  local -a offers=(\${(f)"$(away-team completions --after -- "\${(@)words[1,CURRENT-1]}")"})
+  local -a offers=(\${(f)"$(away-team completions --for -- "\${(@)words[1,CURRENT]}")"})
   compadd -a offers || _files
 }
 if [[ $funcstack[1] == _away[-_]team ]]; then _away_team; else compdef _away_team away-team; fi`,
-  fish: `complete -c away-team -a '(away-team completions --after -- (commandline -opc))'`,
+  fish: `function __away_team
+  set -l word (commandline -ct)
+  set -l offers (away-team completions --for -- (commandline -opc) "$word")
+  if set -q offers[1]; printf '%s\\n' $offers; else; __fish_complete_path "$word"; end
+end
+complete -c away-team -f -a '(__away_team)'`,
   powershell: `Register-ArgumentCompleter -Native -CommandName away-team -ScriptBlock {
   param($word, $ast, $cursor)
   $typed = $ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { $_.Extent.Text }
@@ -38,12 +48,27 @@ async function offers(entry: Command | Group, typed: string[]): Promise<readonly
   return typed.includes("--") ? [] : [...flags.map(([name]) => `--${name}`), "--help"];
 }
 
+/** What the last of these words may become. It may be `--flag=value`, and a value may be a list with commas. */
+async function completed(typed: string[]): Promise<string[]> {
+  const word = typed.at(-1) ?? "";
+  const [, flag] = /^(--[\w-]+)=/.exec(word) ?? [];
+  const settled = /^.*[=,]/.exec(word)?.[0] ?? "";
+  const candidates = await offers(ROOT, [...typed.slice(0, -1), ...(flag ? [flag] : [])]);
+  // Flags are offered once a dash is typed, so that an operand completes as a file.
+  const fitting = candidates.filter((offer) => !offer.startsWith("-") || word.startsWith("-"));
+  return fitting.map((offer) => settled + offer).filter((offer) => offer.startsWith(word));
+}
+
 export const completions: Command = command({
   summary: "Print a completion script for bash, zsh, fish or powershell",
   operands: "SHELL...",
-  flags: { after: { type: "boolean", description: "For those scripts: list what may follow a command line" } },
+  flags: {
+    after: { type: "boolean", description: "For those scripts: list what may follow a command line" },
+    for: { type: "boolean", description: "For those scripts: list what a command line's last word may become" },
+  },
   examples: ['eval "$(away-team completions bash)"', "away-team completions fish | source"],
   async run({ flags, operands: [shell = "", ...typed] }) {
+    if (flags.for) return print(...(await completed(typed)));
     if (flags.after) return print(...(await offers(ROOT, typed)));
     const [, script] =
       Object.entries(SCRIPTS).find(([name]) => name === shell.toLowerCase().replace("pwsh", "powershell")) ?? [];

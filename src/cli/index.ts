@@ -36,13 +36,14 @@ function withDefaults(args: string[]): string[] {
 }
 
 export async function main(args: string[]): Promise<void> {
-  // A reader that stops early, as `head` does, is no error. A command with children to end hears of it as a hang-up.
+  // A reader that stops early, as `head` does, is no error. A command with children to end hears of it as a hang-up,
+  // and any other goes on to its own exit code.
   process.stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") {
       fail(`The output was lost: ${messageOf(error)}`);
       process.on("exit", () => process.exit(1));
     }
-    if (!process.emit("SIGHUP")) process.exit();
+    process.emit("SIGHUP");
   });
   try {
     if (args[0] === "--version" || args[0] === "-v") print(VERSION);

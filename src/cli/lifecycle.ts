@@ -61,7 +61,7 @@ export function showChange(change: Change): void {
     );
   for (const step of shown)
     print(
-      line(step.action, step.path, step.action === "broken" ? "does not parse" : step.note),
+      line(step.action, step.path, step.action === "broken" ? undefined : step.note),
       ...(step.wanted === undefined ? [] : [diffOf(step)]),
     );
   if (kept > 0) print(colors.dim(`  ${plural(kept, "file")} unchanged`));

@@ -17,6 +17,8 @@ export const redact = command({
         throw new UserError(`${name} is not a file.`);
       return Bun.file(resolve(machine.cwd, name));
     });
+    // Input may never end, so this stops with its reader.
+    process.on("SIGHUP", () => process.exit());
     for (const file of files)
       for await (const clean of redactStream(file.stream()))
         if (!process.stdout.write(clean)) await once(process.stdout, "drain");

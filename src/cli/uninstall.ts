@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors";
 import { installedExecutable } from "../core/machine";
 import { projectRoot } from "../core/read";
 import { namedHosts } from "../hosts/index";
-import { installsAt } from "../install/manifest";
+import { installsAt, isTeams } from "../install/manifest";
 import { clearAway, recordsOf, removalOf } from "../install/uninstall";
 import { removeScratches } from "../patch/scratch";
 import { command } from "./command";
@@ -30,8 +30,9 @@ export const uninstall = command({
   async run({ flags, machine }) {
     if (flags.purge && flags.target.length > 0 && !flags.target.includes("all"))
       throw new UsageError("--purge cannot go with --target.");
-    // With both there, the user's own install goes and the repository's, which is the team's, stays.
-    const [installed, other] = installsAt(machine, flags.scope);
+    const installs = installsAt(machine, flags.scope);
+    const installed = installs.find((install) => flags.scope || !isTeams(install));
+    const other = installs.find((install) => install !== installed);
     const records = flags.purge ? recordsOf(installed?.site.scope ?? flags.scope ?? "global", machine) : [];
     const listed = records.map((path) => shortPath(path, machine)).join(", ");
     if (records.length > 0 && !flags["dry-run"])
@@ -58,7 +59,7 @@ export const uninstall = command({
     if (records.length > 0) print(`${flags["dry-run"] ? "Would delete" : "Deleted"} ${listed}.`);
     if (!installed && flags.scope !== "project" && existsSync(installedExecutable(machine)))
       print("No manifest records an install. If its files are still there, install again and then uninstall.");
-    else if (!installed) print("Nothing is installed.");
+    else if (!installed) print(other ? "You have no install of your own." : "Nothing is installed.");
     else if (isSound && !flags["dry-run"]) print("Uninstalled.");
     if (installed?.manifest.choices.level && !going)
       print("The companion plugins stay; each host's own plugin command removes them.");

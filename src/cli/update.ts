@@ -17,12 +17,11 @@ const FLAGS = {
 } as const;
 
 async function updateSelf({ flags, machine }: Invocation<typeof FLAGS>): Promise<number> {
-  const { packageManagerOf, replaceSelf } = await import("../release/self-update");
+  const { replaceSelf, upgradeAdviceFor } = await import("../release/self-update");
   if (flags.check || flags.scope) throw new UsageError("--self cannot go with --check or --scope.");
   if (!Bun.isStandaloneExecutable) throw new UserError("Only the compiled executable can replace itself.");
-  const manager = packageManagerOf(process.execPath);
-  if (manager)
-    throw new UserError(`A package manager owns this executable. Run \`${manager}\`, then \`away-team update\`.`);
+  const advice = upgradeAdviceFor(process.execPath);
+  if (advice) throw new UserError(`A package manager owns this executable. ${advice}, then \`away-team update\`.`);
   const version = flags.version?.replace(/^v/i, "");
   const from = flags.from ?? (machine.env.AWAY_TEAM_FROM || releaseFolder(version));
   if (!from) throw new UserError("This build knows no release address. Name one with --from URL or --from FOLDER.");

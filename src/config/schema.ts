@@ -6,6 +6,7 @@ import { TIERS } from "../core/roles";
 import { readWritten } from "../core/text";
 import { choice, count, flag, formatVersion, list, parseYaml, section, text } from "../core/yaml-file";
 import { HOST_IDS } from "../hosts/registry";
+import { mistakeIn } from "./command-rule";
 import { configFile } from "./file";
 
 export const EFFORTS = ["low", "medium", "high"] as const;
@@ -27,7 +28,18 @@ const mapOf = <const K extends v.GenericSchema<string, string>, const T extends 
     v.transform((given) => given ?? {}),
     v.record(key, value, "must be a mapping"),
   );
-const namedRules = optionalSection({ commands: list(text), tools: list(text) });
+const commandRule = v.pipe(
+  text,
+  v.check(
+    (rule) => mistakeIn(rule) === undefined,
+    ({ input }) => mistakeIn(input) ?? "",
+  ),
+);
+const toolRule = v.pipe(
+  text,
+  v.regex(/^[^\s,"'“”()-][^\s,"'“”()]*$/, "must be one tool's name. Write them as a list: [WebFetch, mcp__jira__*]"),
+);
+const namedRules = optionalSection({ commands: list(commandRule), tools: list(toolRule) });
 const price = v.pipe(v.number("must be a number: dollars per million tokens"), v.minValue(0, "must not be negative"));
 
 const configSchema = section({

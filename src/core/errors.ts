@@ -10,3 +10,11 @@ export class UsageError extends UserError {
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** A signal ended a program that we were waiting for, and was meant for us. */
+export class Interrupted extends UserError {
+  override readonly exitCode = 130;
+  constructor() {
+    super("Stopped.");
+  }
+}

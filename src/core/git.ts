@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { codeOf, UserError } from "./errors";
 import { clip, words } from "./values";
 
@@ -69,6 +70,14 @@ export const commitOf = (cwd: string, revision: string): string | undefined =>
 /** What git ignores in a checkout. A folder that is wholly ignored is one entry, which ends in a slash. */
 export const ignoredIn = (checkout: string): string[] =>
   splitNul(git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"));
+
+/** Whether the repository around a file ignores it. */
+export const isIgnored = (path: string): boolean =>
+  tryGit(dirname(path), "check-ignore", "--quiet", "--", `./${basename(path)}`) !== undefined;
+
+/** Whether HEAD holds this file. */
+export const isCommitted = (path: string): boolean =>
+  tryGit(dirname(path), "cat-file", "-e", `HEAD:./${basename(path)}`) !== undefined;
 
 export const branchOf = (checkout: string): string | undefined =>
   tryGit(checkout, "symbolic-ref", "--quiet", "HEAD")?.trim().replace("refs/heads/", "");

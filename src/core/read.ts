@@ -44,6 +44,9 @@ export const readRecords = (path: string): Fields[] =>
 export const listFolder = (path: string): string[] =>
   (existsSync(path) && unlessMissing(() => readdirSync(path).sort())) || [];
 
+/** The files that people wrote in a folder, without an editor's lock (`.#name`) or a Mac's `._name`. */
+export const listWritten = (path: string): string[] => listFolder(path).filter((name) => !name.startsWith("."));
+
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
@@ -62,6 +65,9 @@ export function realPath(path: string): string {
   }
   return join(existsSync(known) ? realpathSync.native(known) : known, ...missing);
 }
+
+/** Whether two spellings name one file or folder. */
+export const isSamePlace = (a: string, b: string): boolean => realPath(a) === realPath(b);
 
 /** The top of the git work tree that holds `folder`, found without starting git. */
 export function findRepository(folder: string): string | undefined {

@@ -1,5 +1,5 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { IN_CODE, LABELLED, SHAPES, secretData } from "./secrets";
+import { IN_CODE, IN_PROSE, LABELLED, SHAPES, secretData } from "./secrets";
 
 export const REDACTED = "[redacted]";
 
@@ -31,7 +31,7 @@ const scans = rules
 export function redactCounting(text: string, isCode = false): { text: string; count: number } {
   found = [];
   for (const scan of scans) scan({ content: text, filePath: "text", ext: "", contentType: "text" });
-  for (const pattern of [PRIVATE_KEY, ...SHAPES, ...(isCode ? IN_CODE : LABELLED)]) {
+  for (const pattern of [PRIVATE_KEY, ...SHAPES, ...(isCode ? IN_CODE : [...LABELLED, ...IN_PROSE])]) {
     for (const match of text.matchAll(pattern))
       found.push(match.indices?.at(-1) ?? [match.index, match.index + match[0].length]);
   }

@@ -16,6 +16,7 @@ export const SHAPES = [
   /(?<=\/bot)(\d{8,12}:AA[\w-]{30,})/dg,
   /\b(eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000})/dg,
   /(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks|webhook\.office\.com\/\w+)\/([\w/@-]{20,})/dg,
+  /[?&](?:key|code|auth|sig|signature)=((?=[\w-]{0,200}?\d)[\w%.~+/-]{16,})/dgi,
   /:\/\/[^\s/:@]{0,200}:((?![$<{%])[^\s/"']{1,500})@/dg,
   /\b(?:Bearer|Basic|authorization: *token) +((?=[\w.~+/-]{0,200}?(?:\d|[a-z][A-Z]))[\w.~+/-]{16,}=*)/dgi,
 ];
@@ -58,6 +59,20 @@ export const LABELLED = [
   new RegExp(String.raw`\$\{[\w.-]{0,80}${LABEL}\w{0,40}:[-=]?((?![$?+-])[^\s}]{6,})\}`, "dgi"),
   new RegExp(String.raw`${LABEL}["']?[ \t]*[:=][ \t]*["']?\$\{[\w.-]{1,80}:[-=]?((?![$?+-])[^\s}]{6,})\}`, "dgi"),
   new RegExp(String.raw`\bname: *\w{0,80}${LABEL}\s{1,80}value: *["']?((?![$<{])[^\s"']{4,})`, "dgi"),
+];
+
+/** Names such as `sha256`, `base64url` and `user_id2` are words with one number; a secret mixes more than that. */
+const MIXED = String.raw`(?=\S{0,200}?\d[a-z]+\d|\S{0,200}?\d\S{0,200}?[!@#%^&]|[a-z]{4,200}\d{2,}(?![\w-]))`;
+const TICK = "`";
+const UNSPEAKABLE = String.raw`(?![$<[{%/~.])${MIXED}[^\s"'${TICK},;]{6,200}[^\s"'${TICK},;.)*]`;
+const SPOKEN_LABEL = "pass(?:word|phrase|code)|secret|token|key|credentials?|\\bpin";
+
+/** In sentences, where a secret follows its name after `is`, a colon or an equals sign, through any Markdown. */
+export const IN_PROSE = [
+  new RegExp(
+    String.raw`(?:${SPOKEN_LABEL})[*_${TICK}]{0,3}(?: (?:for|of|to|on|in)(?: [\w.-]{1,30}){1,3}?)?(?: ?[:=]| is now| is| was)[*_]{0,3}:? +[*_"'${TICK}]{0,3}(${UNSPEAKABLE})`,
+    "dgi",
+  ),
 ];
 
 /** Where the values of a Kubernetes Secret lie, in YAML or JSON. Its data may come before its kind. */

@@ -52,14 +52,6 @@ export function copyExecutable(from: string, to: string): void {
   });
 }
 
-/** Copies a file to the first free `.bak` name, and returns that. */
-export function backUp(path: string): string {
-  let backup = `${path}.bak`;
-  for (let count = 2; existsSync(backup); count++) backup = `${path}.bak${count}`;
-  copyFileSync(path, backup);
-  return backup;
-}
-
 /** Saves a record that several processes may write at once, for this user alone. A reader sees the old one or the new. */
 export function saveRecord(path: string, value: unknown): void {
   const partial = `${partialOf(path)}.${process.pid}`;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { UserError } from "./errors";
 
 /** One of a few words, in any letter case. */
@@ -81,10 +81,13 @@ export function parseYaml<S extends v.GenericSchema>(
   const [error] = document.errors;
   if (error) throw at(error.pos[0], error.message);
   visit(document, {
-    Map(_key, map) {
+    Map(_key, map, ancestors) {
+      const parent = ancestors.at(-1);
+      const holdsNames = isPair(parent) && isScalar(parent.key) && parent.key.value === "prices";
       const seen = new Set<unknown>();
       for (const { key } of map.items) {
-        if (!isScalar(key) || keepsCase) continue;
+        // A model's name stays as its vendor spells it.
+        if (!isScalar(key) || keepsCase || holdsNames) continue;
         key.value = kebab(String(key.value));
         if (seen.has(key.value)) throw at(key.range?.[0] ?? 0, `${key.value} is given twice`);
         seen.add(key.value);

@@ -3,6 +3,7 @@ import { projectCatalog } from "../catalog/load";
 import { loadConfig } from "../config/schema";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
+import { checkoutsOf } from "../core/repository";
 import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
 import { HOST_IDS, type HostId } from "../hosts/registry";
@@ -29,13 +30,15 @@ export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, her
       ...targets.flatMap((target) => (target.host === host && target.home) || []),
     ]).map((home) => ({ host, home })),
   );
+  const checkouts = [root, ...checkoutsOf(root)].map(realPath);
   const catalog = projectCatalog(root);
   const own = loadConfig(ownFolder(machine, "config"), { isProject: false });
   const project = loadConfig(join(root, PROJECT_FOLDER), { isProject: true });
   const prices = { ...project.prices, ...own.prices };
   const hasProjectInstall = installs.some(({ site }) => site.scope === "project");
   return tallyLogs({ homes, since, only }).flatMap((tally) => {
-    const isHere = tally.folder !== undefined && isInside(root, realPath(tally.folder));
+    const isHere =
+      tally.folder !== undefined && checkouts.some((checkout) => isInside(checkout, realPath(tally.folder ?? "")));
     const config = { ...(isHere && hasProjectInstall ? project : own), prices };
     return here && !isHere ? [] : billOf(tally, { catalog, config });
   });

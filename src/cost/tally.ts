@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder } from "../core/read";
+import { listFolder, realPath } from "../core/read";
 import { bareName } from "../core/roles";
+import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
 import type { HostId } from "../hosts/registry";
-import type { Statement, Tokens, UsageSink } from "../hosts/usage";
+import type { Statement, Tokens, UsageLogs, UsageSink } from "../hosts/usage";
 import { type Settlement, settle } from "./statements";
 import { addTokens, noTokens, totalOf } from "./tokens";
 
@@ -107,19 +108,24 @@ function settled(tally: Tally): Tally {
   return { ...tally, recorded };
 }
 
+function logsIn(home: string, usage: UsageLogs, only: string | undefined): string[] {
+  if (listFolder(home).length === 0) return [];
+  const names = [...new Bun.Glob(usage.glob).scanSync({ cwd: home, followSymlinks: true })];
+  return names.filter((name) => !only || usage.mayHold(name, only)).map((name) => join(home, name));
+}
+
 /** Adds up the hosts' own usage logs by conversation, the oldest first. */
 export function tallyLogs(search: Search): Tally[] {
   const tallies = new Map<string, Tally>();
-  for (const { host, home } of search.homes) {
+  for (const [host, homes] of Map.groupBy(search.homes, (each) => each.host)) {
     const { usage } = HOSTS[host];
     const sink = sinkOf(host, tallies, search);
-    const names = listFolder(home).length > 0 ? [...new Bun.Glob(usage.glob).scanSync({ cwd: home })] : [];
-    const files = names
-      .filter((name) => !search.only || usage.mayHold(name, search.only))
-      .map((name) => ({ file: join(home, name), stat: statSync(join(home, name), { throwIfNoEntry: false }) }))
-      .flatMap(({ file, stat }) =>
-        stat && !(search.since && stat.mtime < search.since) ? { file, born: stat.birthtimeMs } : [],
-      );
+    // Profiles may share their history through links, so a log is known by its real path.
+    const logs = homes.flatMap(({ home }) => logsIn(home, usage, search.only)).map(realPath);
+    const files = unique(logs).flatMap((file) => {
+      const stat = statSync(file, { throwIfNoEntry: false });
+      return stat && !(search.since && stat.mtime < search.since) ? { file, born: stat.birthtimeMs } : [];
+    });
     // The oldest log keeps a message that several hold.
     for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, sink);
   }

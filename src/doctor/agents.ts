@@ -1,16 +1,17 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { agentsOf } from "../catalog/load";
 import { roleOf } from "../catalog/roster";
-import { messageOf } from "../core/errors";
+import { Interrupted, messageOf } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { PROJECT_FOLDER, tempFolder } from "../core/machine";
-import { readText } from "../core/read";
+import { isSamePlace, readText, realPath } from "../core/read";
 import { HOSTS } from "../hosts";
 import type { Installation, Obstacle, Opener } from "../hosts/inspection";
 import { policyObstacles } from "../hosts/policy";
 import type { HostId } from "../hosts/registry";
 import { type Change, destinationOf } from "../install/change";
+import { isInUse } from "../install/choices";
 import { installsAt, type Target } from "../install/manifest";
 import { planOf } from "../install/plan";
 import { renderHost, type Team } from "../install/render";
@@ -27,10 +28,11 @@ export interface AgentState {
   obstacles: Obstacle[];
 }
 
-export function installationOf({ machine, scope, root }: Site, target: Target): Installation {
+export function installationOf({ machine, scope, root }: Site, target: Target, start = root): Installation {
   const host = HOSTS[target.host];
-  const home = target.home ?? host.home(machine);
-  return { machine, scope, root, home, folder: scope === "global" ? home : join(root, host.projectFolder) };
+  // The host's own spelling counts, since Codex files approvals under it.
+  const home = target.home && !isInUse(target, machine) ? target.home : host.home(machine);
+  return { machine, scope, root, start, home, folder: scope === "global" ? home : join(root, host.projectFolder) };
 }
 
 /** A repository's launcher is run only if it is the one that we write: a clone may hold anything. */
@@ -76,11 +78,16 @@ async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]
   return hooks.length < wanted.length ? [{ state: "advisory", problem: "one of its two hooks is missing", fix }] : [];
 }
 
-/** Whether the guard holds each agent of these crews on one host. */
-export async function inspectAgents(change: Change, target: Target, team: Team): Promise<AgentState[]> {
+function asObstacles(error: unknown): Obstacle[] {
+  if (error instanceof Interrupted) throw error;
+  return [{ state: "off", problem: messageOf(error), fix: "Mend that file." }];
+}
+
+/** Whether the guard holds each agent of these crews on one host, started at the root or in the folder `start`. */
+export async function inspectAgents(change: Change, target: Target, team: Team, start?: string): Promise<AgentState[]> {
   const { site } = change;
   const host = HOSTS[target.host];
-  const place = installationOf(site, target);
+  const place = installationOf(site, target, start);
   const { inspection } = host;
   const { steps } = planOf(
     renderHost(host, destinationOf(site, target), team),
@@ -88,9 +95,10 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
     { files: {}, shared: {} },
     false,
   );
-  const pristine = openerOf((path) => steps.find((step) => step.path === path)?.after);
-  const ours = new Set(installsAt(site.machine).flatMap(({ manifest }) => Object.keys(manifest.files)));
-  const definitions = definitionsIn(inspection.agentFolders(place));
+  const pristine = openerOf((path) => steps.find((step) => isSamePlace(step.path, path))?.after);
+  const installed = installsAt(site.machine).flatMap(({ manifest }) => Object.keys(manifest.files));
+  const ours = new Set(installed.map(realPath));
+  const definitions = definitionsIn(inspection.agentFolders(place), inspection.agentGlob);
   const launcher = launcherObstacles(change);
   const shared = change.steps.find(
     (step) => step.path.startsWith(place.folder) && step.path.endsWith(".json") && step.action !== "keep",
@@ -107,12 +115,14 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
   async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
     const file = inspection.agentFile(trial.agent, place);
     if (!existsSync(file)) return [{ state: "off", problem: `${file} is missing`, fix: "Run `away-team update`." }];
-    const shadow = definitions.get(trial.agent.name)?.find((each) => !ours.has(each));
+    // A file that we wrote for another host, in a folder that a link shares, is a stranger too.
+    const isStranger = (each: string): boolean => !ours.has(realPath(each)) || basename(each) !== basename(file);
+    const shadow = definitions.get(trial.agent.name)?.find(isStranger);
     if (shadow)
       return [
         {
           state: "off",
-          problem: `${shadow} is not away-team's, and takes this agent's place`,
+          problem: `${shadow} is not away-team's file for ${host.title}, and takes this agent's place`,
           fix: "Rename or remove that file.",
         },
       ];
@@ -138,9 +148,7 @@ export async function inspectAgents(change: Change, target: Target, team: Team):
       const role = roleOf(agent, team.catalog);
       const lead = team.crews.find((crew) => crew.lead && [crew.lead, ...crew.members].includes(agent.name))?.lead;
       const subject = { name: agent.name, isLead: role.members !== undefined, lead };
-      const obstacles = await obstaclesOf({ inspection, place, agent: subject, role, scratch }).catch(
-        (error): Obstacle[] => [{ state: "off", problem: messageOf(error), fix: "Mend that file." }],
-      );
+      const obstacles = await obstaclesOf({ inspection, place, agent: subject, role, scratch }).catch(asObstacles);
       const state = obstacles.some((each) => each.state === "off") ? "off" : (obstacles[0]?.state ?? "enforced");
       states.push({ host: host.id, scope: site.scope, agent: agent.name, state, obstacles });
     }

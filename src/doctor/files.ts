@@ -25,12 +25,10 @@ export const openerOf =
     settingsIn(path, read(path) ?? "");
 
 /** For each agent name, the files that define it in the first of these folders to do so. */
-export function definitionsIn(folders: string[]): Map<string, string[]> {
+export function definitionsIn(folders: string[], glob: string): Map<string, string[]> {
   const inFolder = (folder: string): [string, string[]][] => {
     const files =
-      listFolder(folder).length > 0
-        ? [...new Bun.Glob("**/*.{md,toml}").scanSync({ cwd: folder, followSymlinks: true })]
-        : [];
+      listFolder(folder).length > 0 ? [...new Bun.Glob(glob).scanSync({ cwd: folder, followSymlinks: true })] : [];
     const nameIn = (file: string): string => /^name\s*[:=]\s*["']?([\w-]+)/m.exec(readText(file) ?? "")?.[1] ?? "";
     return [
       ...Map.groupBy(

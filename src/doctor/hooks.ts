@@ -1,3 +1,4 @@
+import { Interrupted } from "../core/errors";
 import { type Machine, pathsOf } from "../core/machine";
 import { runLimited } from "../core/process";
 import { redact } from "../core/redact";
@@ -30,15 +31,16 @@ export async function tryHook(
   const state = pathsOf(place.machine).join(scratch, crypto.randomUUID());
   const machine: Machine = {
     ...place.machine,
-    cwd: place.root,
+    cwd: place.start,
     env: { ...place.machine.env, ...inspection.environment(place), XDG_STATE_HOME: state },
   };
   // This is what a lead that starts as a skill leaves behind.
   if (agent.isLead && place.scope === "project") new Conversation(machine, "doctor").setMark("lead", agent.name);
   const [write, read] = await Promise.all(
     [forbiddenCall(role), allowedCall(role)].map(async (command) => {
-      const input = JSON.stringify(inspection.payload(agent, command, place.root));
-      const { code, stdout, output } = await runLimited(argv, { machine, seconds: SECONDS, input });
+      const input = JSON.stringify(inspection.payload(agent, command, place.start));
+      const { code, stdout, output, ending } = await runLimited(argv, { machine, seconds: SECONDS, input });
+      if (ending === "interrupted") throw new Interrupted();
       return { code, said: clip(oneLine(redact(output)), 240), isDenied: inspection.denies(parseLine(stdout) ?? {}) };
     }),
   );

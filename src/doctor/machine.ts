@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors";
 import { installedExecutable, type Machine } from "../core/machine";
 import { findProgram, runLimited } from "../core/process";
 import { isInside, parentsOf } from "../core/read";
+import { VERSION } from "../core/release";
 import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
 import { removeEmptyFolders } from "../install/apply";
@@ -60,18 +61,34 @@ function checkFolder(name: string, folderOf: () => string): Check {
 
 export const checkState = (machine: Machine): Check => checkFolder("state", () => conversationsFolder(machine));
 
+/** The executable that the user, and any agent, starts by its name. */
+async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise<Check> {
+  const path = findProgram(PRODUCT, machine);
+  if (!path) {
+    const fix = hasGlobalInstall
+      ? `Add ${dirname(installedExecutable(machine))} to PATH; until then agents type its whole path.`
+      : "Put it there, so that agents can use the instruments.";
+    return { name: PRODUCT, state: "warning", detail: "not on PATH", fix };
+  }
+  const version = await versionOf(path, machine);
+  if (version === VERSION) return { name: PRODUCT, state: "ok", detail: path, fix: null };
+  const detail = `${path} is first on PATH, and is ${version ?? "of an unknown version"} where this is ${VERSION}`;
+  return {
+    name: PRODUCT,
+    state: "failed",
+    detail,
+    fix: "Run `update` with the newer one, and put that first on PATH.",
+  };
+}
+
 export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<Check[]> {
   const tool = async (name: string, state: Check["state"], fix: string): Promise<Check> => {
     const version = await versionOf(name, machine);
     return version ? { name, state: "ok", detail: version, fix: null } : { name, state, detail: "not on PATH", fix };
   };
-  const onPath = findProgram(PRODUCT, machine);
-  const pathFix = hasGlobalInstall
-    ? `Add ${dirname(installedExecutable(machine))} to PATH; until then agents type its whole path.`
-    : "Put it there, so that agents can use the instruments.";
   const bun = ["BUN_OPTIONS", "BUN_BE_BUN"].find((name) => machine.env[name]);
   return [
-    { name: PRODUCT, state: onPath ? "ok" : "warning", detail: onPath ?? "not on PATH", fix: onPath ? null : pathFix },
+    await checkOnPath(machine, hasGlobalInstall),
     {
       name: "BUN_OPTIONS",
       state: bun ? "failed" : "ok",

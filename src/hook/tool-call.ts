@@ -61,7 +61,8 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
     workplace,
     ...(limit && { access: limit, name: `${role.name}, in this unattended run,` }),
   };
-  const { denial, effects } = judge(tool, {
+  const named = tool.kind === "mcp" ? (await import("./mcp-name")).withoutServerName(tool, machine, root) : tool;
+  const { denial, effects } = judge(named, {
     machine,
     actor,
     cwd,

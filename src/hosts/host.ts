@@ -1,7 +1,7 @@
 import type { ModelChoice } from "../catalog/models";
 import type { Agent, Skill } from "../catalog/schema";
 import type { Machine } from "../core/machine";
-import type { Output } from "../core/output";
+import type { Output, OwnFile } from "../core/output";
 import type { Role } from "../core/roles";
 import type { Headless } from "./headless";
 import type { Inspection } from "./inspection";
@@ -12,9 +12,17 @@ import type { UsageLogs } from "./usage";
 export const SCOPES = ["global", "project"] as const;
 export type Scope = (typeof SCOPES)[number];
 
+/** What a user has set in a host that our files must follow. */
+export interface UserSettings {
+  /** What their provider wants in front of a model's name. */
+  modelPrefix?: string | undefined;
+  /** Their own instructions, where a lead's would take their place. */
+  instructions?: string | undefined;
+}
+
 /** Where a rendering goes. Only a global one may name an absolute path. */
 export type Destination =
-  | { scope: "global"; folder: string; executable: string; platform: NodeJS.Platform; modelPrefix: string }
+  | ({ scope: "global"; folder: string; executable: string; platform: NodeJS.Platform } & UserSettings)
   /** `folder` is the repository's root, or the plugin's. */
   | { scope: "project" | "plugin"; folder: string };
 
@@ -49,6 +57,13 @@ export interface McpSource {
   names(): string[];
 }
 
+/** A text is undefined where there is no file. */
+export interface FileEdit {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
 /** All that is particular to one host, apart from its hook wire. */
 export interface Host {
   id: HostId;
@@ -77,8 +92,7 @@ export interface Host {
   pluginVerb: string;
   /** The host's name for `npx skills`, where a companion comes as a skill and not as a plugin. */
   skillsAgent?: string;
-  /** What the provider that this user has chosen wants in front of a model's name. */
-  modelPrefix?(home: string): string;
+  userSettings?(home: string): UserSettings;
   render(rendering: Rendering): Output[];
   usage: UsageLogs;
   inspection: Inspection;
@@ -90,8 +104,12 @@ export interface Host {
   start(lead: string, scope: Scope): string;
   /** What the user must approve before the hooks run. */
   trust(scope: Scope): string | undefined;
-  userMcpSources(machine: Machine, home: string): McpSource[];
-  repositoryMcpSources(root: string): McpSource[];
+  /** The configs of MCP servers that lie outside a repository, for a start in any of these folders. */
+  userMcpSources(machine: Machine, home: string, folders: string[]): McpSource[];
+  /** Those that a folder of a repository may hold. */
+  repositoryMcpSources(folder: string): McpSource[];
+  /** The user's files, as they must be after our edit of a shared file for the user's own hooks to go on working. */
+  followUps?(edit: FileEdit, home: string): OwnFile[];
 }
 
 export interface PluginInfo {

@@ -8,6 +8,8 @@ export interface Installation {
   scope: Scope;
   /** The repository that the host would start in. */
   root: string;
+  /** The folder of it that the host would start in. */
+  start: string;
   /** The host's settings folder for this user. */
   home: string;
   /** Where the install's files are: `home`, or the host's folder in the repository. */
@@ -35,6 +37,8 @@ export type Opener = (path: string) => Fields;
 export interface Inspection {
   /** The folders that agents load from. The first to define a name wins. */
   agentFolders(place: Installation): string[];
+  /** The files in those folders that define agents. */
+  agentGlob: string;
   agentFile(agent: Inspected, place: Installation): string;
   /** The commands that run before a tool call of this agent, as the host would start them. */
   hooks(agent: Inspected, place: Installation, open: Opener): string[][];

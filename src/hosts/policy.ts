@@ -1,3 +1,4 @@
+import { Interrupted } from "../core/errors";
 import { lineSplitter } from "../core/lines";
 import type { Machine } from "../core/machine";
 import { runStreaming } from "../core/process";
@@ -31,7 +32,7 @@ export async function repliesOf(
     if (isComplete(replies)) resolve();
   });
   if (isComplete(replies)) resolve();
-  const { ending, code } = await runStreaming(
+  const { ending } = await runStreaming(
     argv,
     { machine, cwd: root, seconds: SECONDS, input, inputEnds },
     (chunk, stream) => {
@@ -39,7 +40,7 @@ export async function repliesOf(
     },
   );
   // The signal was meant for us, and must not pass for a host that gave no answer.
-  if (ending === "interrupted") process.exit(code);
+  if (ending === "interrupted") throw new Interrupted();
   take(Buffer.from("\n"));
   return replies;
 }

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Skill } from "../catalog/schema";
-import { readJson } from "../core/json-file";
 import type { OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
 import { PRODUCT } from "../core/roles";
-import { type Fields, fieldsOf, isFields } from "../core/values";
-import type { Destination, McpSource, PreparedAgent } from "./host";
+import { clip, type Fields } from "../core/values";
+import type { Destination, PreparedAgent } from "./host";
 import type { HostId } from "./registry";
 
 export const markdown = (settings: Fields, body: string): string =>
@@ -17,10 +16,13 @@ export const skillFile = (folder: string, { name, description, body }: Skill, se
   content: markdown({ name, description, ...settings }, body),
 });
 
+/** Copilot drops a skill whose whole description is over 1,024 characters. */
+const MAX_SKILL_SUMMARY = 800;
+
 /** A lead as a skill, for apps with no agent picker. */
 export const leadSkill = (lead: PreparedAgent, prompt = lead.prompt): Skill => ({
   name: lead.name,
-  description: `Use only when the user asks for ${lead.name} by name. ${lead.description.split(". ")[0]}.`,
+  description: `Use only when the user asks for ${lead.name} by name. ${clip(lead.description.split(". ")[0] ?? "", MAX_SKILL_SUMMARY)}.`,
   body: `${prompt}\n\nYou keep this role, and cannot edit files, until the conversation ends.`,
 });
 
@@ -68,14 +70,3 @@ export function launcherLines(folder: ShellLines, args: string[]): ShellLines {
     powershell: `if (Test-Path -LiteralPath ${ps}) { Set-ExecutionPolicy -Scope Process Bypass -Force -ErrorAction Ignore; & ${ps} ${args.join(" ")} }`,
   };
 }
-
-/** The servers in an MCP config: under `mcpServers`, under VS Code's `servers`, or with no wrapper at all. */
-export function serverNames(config: Fields): string[] {
-  const wrapped = config.mcpServers ?? config.servers;
-  const servers = Object.entries(fieldsOf(wrapped ?? config));
-  return servers
-    .filter(([, server]) => isFields(server) && (wrapped || "command" in server || "url" in server))
-    .map(([name]) => name);
-}
-
-export const mcpFile = (file: string): McpSource => ({ file, names: () => serverNames(readJson(file)) });

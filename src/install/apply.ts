@@ -5,7 +5,8 @@ import { withLock } from "../core/lock";
 import { installedExecutable } from "../core/machine";
 import { isInside, listFolder, parentsOf, readExactly } from "../core/read";
 import { unique } from "../core/values";
-import { backUp, copyExecutable, partialOf, writeAtomic, writeTarget } from "../core/write";
+import { copyExecutable, partialOf, writeAtomic, writeTarget } from "../core/write";
+import { backUp } from "./backup";
 import type { Change } from "./change";
 import { type Manifest, manifestText, readManifest } from "./manifest";
 import { changesDisk } from "./plan";
@@ -77,7 +78,7 @@ export async function applyChange(planned: Change): Promise<string[]> {
     // Hooks must never name an executable that is not there: it comes first, and goes last.
     if (change.executable === "copy") copyExecutable(process.execPath, executable);
     for (const step of changing) {
-      if (step.backUp) backups.push(backUp(step.path));
+      if (step.backUp) backups.push(backUp(step.path, site.machine));
       if (step.after !== undefined) writeAtomic(step.path, step.after);
       else rmSync(step.path, { force: true });
     }

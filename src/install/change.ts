@@ -3,18 +3,21 @@ import { join } from "node:path";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { loadConfig } from "../config/schema";
 import { UserError } from "../core/errors";
+import { isIgnored } from "../core/git";
+import type { Machine } from "../core/machine";
 import { installedExecutable, ownFolder, PROJECT_FOLDER, scratchFolder } from "../core/machine";
 import type { Output } from "../core/output";
-import { readExactly, realPath } from "../core/read";
+import { projectRoot, readExactly, realPath } from "../core/read";
 import { buildId, VERSION } from "../core/release";
 import { ROSTER_FILE } from "../core/roles";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Destination, McpSource } from "../hosts/host";
 import { companionOutputs } from "./companions";
+import { onePerFile, respelled } from "./linked";
 import type { Choices, Manifest, Target } from "./manifest";
 import { ALWAYS_NAMED, discoverServers, grantsOf } from "./mcp";
-import { planOf, type Step } from "./plan";
+import { changesDisk, planOf, type Step } from "./plan";
 import { launcherFiles, renderHost, rosterText, type Team } from "./render";
 import type { Site } from "./site";
 
@@ -38,19 +41,46 @@ export function destinationOf(site: Site, target: Target): Destination {
   return {
     scope: "global",
     folder,
-    modelPrefix: host.modelPrefix?.(folder) ?? "",
+    ...host.userSettings?.(folder),
     executable: installedExecutable(site.machine),
     platform: site.machine.platform,
   };
 }
 
-/** A project's files are committed, so they name only the servers in the repository's own configs. */
-function mcpSources({ scope, machine, root }: Site, choices: Choices): McpSource[] {
-  const roots = scope === "project" ? [root] : choices.repositories;
-  const homes = [...choices.targets, ...ALL_HOSTS.map((host) => ({ host: host.id, home: host.home(machine) }))];
-  const personal =
-    scope === "project" ? [] : homes.flatMap(({ host, home = "" }) => HOSTS[host].userMcpSources(machine, home));
-  return [...personal, ...roots.flatMap((folder) => ALL_HOSTS.flatMap((host) => host.repositoryMcpSources(folder)))];
+/** The user's servers, as the hosts would find them when started in these folders. */
+export function personalSources(machine: Machine, targets: Target[], folders: string[]): McpSource[] {
+  const homes = [...targets, ...ALL_HOSTS.map((host) => ({ host: host.id, home: host.home(machine) }))];
+  return [
+    ...homes.flatMap(({ host, home }) => (home ? HOSTS[host].userMcpSources(machine, home, folders) : [])),
+    ...unique(folders.flatMap((folder) => [folder, projectRoot(folder)])).flatMap(repositorySources),
+  ];
+}
+
+const repositorySources = (folder: string): McpSource[] =>
+  ALL_HOSTS.flatMap((host) => host.repositoryMcpSources(folder));
+
+/** A project's files are committed, so they name only the servers in those of its configs that are shared too. */
+const mcpSources = ({ scope, machine, root }: Site, choices: Choices): McpSource[] =>
+  scope === "project"
+    ? repositorySources(root).filter(({ file }) => existsSync(file) && !isIgnored(file))
+    : personalSources(machine, choices.targets, choices.repositories);
+
+/** Steps for the user's own files that our edits of shared files would otherwise put out of order. */
+function followUpsOf(steps: Step[], site: Site, targets: Target[]): Step[] {
+  return targets.flatMap((target) => {
+    const host = HOSTS[target.host];
+    const home = target.home ?? host.home(site.machine);
+    const folder = site.scope === "global" ? home : join(site.root, host.projectFolder);
+    const edits = steps.filter((step) => host.sharedFiles.some((name) => join(folder, name) === step.path));
+    return edits
+      .filter(changesDisk)
+      .flatMap((edit) => host.followUps?.(edit, home) ?? [])
+      .map(({ path, content }): Step => {
+        const note = "your own hooks keep their approvals";
+        return { path, action: "update", before: readExactly(path), after: content, note };
+      })
+      .filter(changesDisk);
+  });
 }
 
 function teamOf(site: Site, choices: Choices, servers: string[]): Team {
@@ -115,12 +145,16 @@ export function changeTo(choices: Choices, site: Site, old: Manifest | undefined
     warnings.push(
       `Your config names ${name}, which is not one of ${[...(team?.catalog.agents.keys() ?? [])].join(", ")}.`,
     );
-  const outputs = team ? [...outputsOf(site, choices, team), ...companionOutputs(choices, site.machine)] : [];
+  const outputs = onePerFile(
+    team ? [...outputsOf(site, choices, team), ...companionOutputs(choices, site.machine)] : [],
+  );
   // A symlink in a cloned repository must not carry a write out of it.
   if (site.scope === "project")
     for (const output of outputs)
       site.absolute(site.stored(output.path), "entries" in output ? "shared" : "own", choices);
-  const { steps, files, shared } = planOf(outputs, readExactly, old ?? { files: {}, shared: {} }, force);
+  const written = { files: respelled(old?.files ?? {}, outputs), shared: respelled(old?.shared ?? {}, outputs) };
+  const { steps, files, shared } = planOf(outputs, readExactly, written, force);
+  steps.push(...followUpsOf(steps, site, old?.choices.targets ?? []));
   const build = site.scope === "global" ? buildId : undefined;
   const manifest: Manifest = {
     version: 1,

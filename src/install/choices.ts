@@ -1,19 +1,20 @@
 import { existsSync } from "node:fs";
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
-import { UsageError } from "../core/errors";
+import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
-import { projectRoot } from "../core/read";
+import { isSamePlace, projectRoot, realPath } from "../core/read";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS, namedHosts } from "../hosts";
 import type { Scope } from "../hosts/host";
 import type { HostId } from "../hosts/registry";
 import { HOST_IDS } from "../hosts/registry";
 import type { Change } from "./change";
-import { changeTo, refuseDowngrade } from "./change";
-import type { Choices } from "./manifest";
-import { installsAt, NO_CHOICES } from "./manifest";
+import { changeTo, personalSources, refuseDowngrade } from "./change";
+import type { Choices, Target } from "./manifest";
+import { installsAt, isTeams, NO_CHOICES } from "./manifest";
+import { discoverServers } from "./mcp";
 import type { Site } from "./site";
 import { refuseHome, siteOf } from "./site";
 
@@ -22,14 +23,16 @@ import { refuseHome, siteOf } from "./site";
 export const detectHosts = (machine: Machine): HostId[] =>
   ALL_HOSTS.filter((host) => findProgram(host.id, machine) || existsSync(host.home(machine))).map((host) => host.id);
 
+/** Whether the host, started from here, would read this target's files: a user may have several profiles. */
+export const isInUse = ({ host, home }: Target, machine: Machine): boolean =>
+  home === undefined || isSamePlace(home, HOSTS[host].home(machine));
+
 /** The recorded choices with these hosts and crews added. */
 export function withAdded(old: Choices, site: Site, hosts: HostId[], crews: string[]): Choices {
   const { machine, scope } = site;
-  const added = hosts.map((host) => (scope === "global" ? { host, home: HOSTS[host].home(machine) } : { host }));
-  const targets = [
-    ...old.targets,
-    ...added.filter((target) => !old.targets.some((known) => Bun.deepEquals(known, target))),
-  ];
+  const missing = hosts.filter((host) => !old.targets.some((known) => known.host === host && isInUse(known, machine)));
+  const added = missing.map((host) => (scope === "global" ? { host, home: HOSTS[host].home(machine) } : { host }));
+  const targets = [...old.targets, ...added];
   const catalog = scope === "project" ? projectCatalog(site.root) : builtInCatalog();
   const names = crews.map((name) => crewNamed(catalog, name).name);
   return {
@@ -40,13 +43,19 @@ export function withAdded(old: Choices, site: Site, hosts: HostId[], crews: stri
   };
 }
 
-/** A global install remembers a repository only if it has MCP servers to find again. */
-export function withRepository(choices: Choices, site: Site): Choices {
-  const hasServers = (root: string): boolean =>
-    ALL_HOSTS.some((host) => host.repositoryMcpSources(root).some(({ file }) => existsSync(file)));
-  return site.scope === "global"
-    ? { ...choices, repositories: unique([...choices.repositories, site.root]).filter(hasServers) }
-    : choices;
+/** A global install remembers the folder that it is run in only if that has MCP servers of its own to find again. */
+export function withRepository(choices: Choices, { scope, machine }: Site): Choices {
+  if (scope === "project") return choices;
+  const serversFrom = (folders: string[]): number =>
+    discoverServers(personalSources(machine, choices.targets, folders)).names.length;
+  const everywhere = serversFrom([]);
+  const known = unique([...choices.repositories, projectRoot(machine.cwd)]);
+  const adding = known.filter((folder) => serversFrom([folder]) > everywhere);
+  const here = realPath(machine.cwd);
+  return {
+    ...choices,
+    repositories: serversFrom([...adding, here]) > serversFrom(adding) ? [...adding, here] : adding,
+  };
 }
 
 export const crewHere = (machine: Machine, name: string): Crew =>
@@ -87,16 +96,26 @@ export function enabling(machine: Machine, crews: Pick<Crew, "name" | "custom">[
   );
 }
 
-/** The changes that take a crew out of each install that has it. */
+/**
+ * The change that takes a crew out of one install: that of the scope given, else the user's own, else the project's.
+ * A built-in crew leaves a team's install only when the scope is named.
+ */
 export function withdrawing(
   machine: Machine,
   name: string,
   parks: boolean,
   { scope, force }: Omit<Wanted, "target">,
 ): Change[] {
-  return installsAt(machine, scope).flatMap(({ site, manifest }) => {
+  const holders = installsAt(machine, scope).filter(({ manifest: { choices } }) =>
+    [...choices.crews, ...(parks ? [] : choices.parked)].includes(name),
+  );
+  return holders.slice(0, 1).flatMap((install) => {
+    const { site, manifest } = install;
     const { crews, parked } = manifest.choices;
-    if (!crews.includes(name) && (parks || !parked.includes(name))) return [];
+    if (!scope && isTeams(install) && builtInCatalog().crews.has(name))
+      throw new UserError(
+        `Only the team's committed install has the ${name} crew. To change that, add --scope project.`,
+      );
     if (!force) refuseDowngrade(manifest);
     const without = (names: string[]): string[] => names.filter((each) => each !== name);
     return changeTo(

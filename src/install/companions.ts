@@ -44,7 +44,7 @@ export function companionOutputs({ level, targets }: Choices, machine: Machine):
 export const companionCommands = (host: Host): string[][][] =>
   COMPANIONS.map(({ name, source, isSkill }) =>
     isSkill && host.skillsAgent
-      ? [["npx", "skills", "add", source, "--skill", name, "-a", host.skillsAgent, "-g"]]
+      ? [["npx", "skills", "add", source, "--skill", name, "-a", host.skillsAgent, "-g", "-y"]]
       : [
           [host.id, "plugin", "marketplace", "add", source],
           [host.id, "plugin", host.pluginVerb, `${name}@${name}`],

@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { messageOf, UserError } from "../core/errors";
+import { isCommitted } from "../core/git";
 import { jsonText, readJson } from "../core/json-file";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
 import type { Fields } from "../core/values";
 import { SCOPES, type Scope } from "../hosts/host";
 import { HOST_IDS } from "../hosts/registry";
+import { formerHome, pathFromStored, storedPath } from "./places";
 import { type Site, siteOf } from "./site";
 
 export const LEVELS = ["lite", "full", "ultra"] as const;
@@ -20,7 +22,7 @@ const choicesSchema = v.object({
   parked: v.optional(strings, []),
   mcp: strings,
   discoverMcp: v.boolean(),
-  /** The repositories that a global install was run in, whose MCP configs are read again on update. */
+  /** The folders that a global install was run in, whose MCP servers are found again on update. */
   repositories: v.optional(strings, []),
   defaultAgent: v.optional(v.boolean(), false),
   /** Set when the user has agreed that our reading commands, and edits in a scratch, need no approval. */
@@ -37,7 +39,8 @@ const entrySchema = v.variant("kind", [
 ]);
 
 const manifestSchema = v.object({
-  version: v.literal(1),
+  /** Version 2 is a global manifest whose paths are relative to the home folder. */
+  version: v.picklist([1, 2]),
   release: v.pipe(v.string(), v.regex(/^\d+\.\d+\.\d+/)),
   choices: choicesSchema,
   /** The MCP servers that were found. */
@@ -85,19 +88,39 @@ function parseStored(file: string): Fields {
   }
 }
 
+/** A global manifest with each of its paths in another form. */
+function withPaths(manifest: Manifest, form: (path: string) => string): Manifest {
+  const { choices, files, shared, folders } = manifest;
+  const targets = choices.targets.map(({ host, home }) => (home ? { host, home: form(home) } : { host }));
+  return {
+    ...manifest,
+    choices: { ...choices, targets, repositories: choices.repositories.map(form) },
+    files: mapKeys(files, form),
+    shared: mapKeys(shared, form),
+    folders: folders.map(form),
+  };
+}
+
+function inThisHome(manifest: Manifest, machine: Machine): Manifest {
+  const former = manifest.version === 1 ? formerHome(machine, Object.keys(manifest.files)) : undefined;
+  const relative = former ? withPaths(manifest, (path) => storedPath({ ...machine, home: former }, path)) : manifest;
+  return withPaths(relative, (path) => pathFromStored(machine, path));
+}
+
 /** In memory every path is absolute. */
 export function readManifest(site: Site): Manifest | undefined {
   const file = site.manifestFile;
   if (readText(file) === undefined) return undefined;
   const stored = parseStored(file);
-  if (typeof stored.version === "number" && stored.version > 1)
+  if (typeof stored.version === "number" && stored.version > 2)
     throw new UserError(`${file} was written by a newer away-team. Upgrade this one.`);
   const result = v.safeParse(manifestSchema, stored);
   if (!result.success)
     throw new UserError(`${file}: ${v.getDotPath(result.issues[0]) ?? "the file"} is not valid. ${REMEDY}`);
-  const { files, shared, choices, folders } = result.output;
+  const manifest = site.scope === "global" ? inThisHome(result.output, site.machine) : result.output;
+  const { files, shared, choices, folders } = manifest;
   return {
-    ...result.output,
+    ...manifest,
     files: mapKeys(files, (path) => site.absolute(path, "own", choices)),
     shared: mapKeys(shared, (path) => site.absolute(path, "shared", choices)),
     folders: site.scope === "global" ? folders : [],
@@ -105,7 +128,7 @@ export function readManifest(site: Site): Manifest | undefined {
 }
 
 export const manifestText = (manifest: Manifest, site: Site): string =>
-  jsonText({ ...manifest, files: mapKeys(manifest.files, site.stored), shared: mapKeys(manifest.shared, site.stored) });
+  jsonText({ ...withPaths(manifest, site.stored), version: site.scope === "global" ? 2 : 1 });
 
 export interface Installed {
   site: Site;
@@ -120,6 +143,9 @@ export function installsAt(machine: Machine, only?: Scope): Installed[] {
     return manifest ? [{ site, manifest }] : [];
   });
 }
+
+/** Whether this is a team's install, which only a command that names the project scope may take anything out of. */
+export const isTeams = ({ site }: Installed): boolean => site.scope === "project" && isCommitted(site.manifestFile);
 
 /** The crews that the installs here list in these ways. */
 export const listedCrews = (machine: Machine, ...lists: ("crews" | "parked")[]): string[] =>

@@ -23,6 +23,11 @@ export function discoverServers(sources: McpSource[]): { names: string[]; warnin
 
 /** `server`, `server/tool`, `mcp__server` or `mcp__server__tool`. */
 export function parseGrant(text: string): McpGrant {
+  // An address may hold a key, so it is not repeated.
+  if (/:\/\/|[?=]/.test(text))
+    throw new UsageError(
+      "An MCP server is given by its name, not by its address. Add it to your host, and name it here.",
+    );
   const [server = "", ...rest] = text.startsWith("mcp__")
     ? text.slice(5).split(/__(?!.*__)/)
     : text.split(/\/(?!.*\/)/);

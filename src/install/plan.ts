@@ -3,11 +3,12 @@ import type { Output, OwnFile, SharedFile } from "../core/output";
 import { parseLine } from "../core/values";
 import { ALL_HOSTS } from "../hosts";
 import type { Manifest } from "./manifest";
+import { isSameButForHome, namesAnotherHome } from "./places";
 import { reconcileShared, type SharedRecord } from "./shared-file";
 
 /**
  * `skip` is a file that is wanted but was edited, or was never ours; `leave` is an edited one that is no longer wanted;
- * `broken` is a shared file that does not parse.
+ * `broken` is a file that does not parse, or whose hooks cannot work here, and that we may not replace.
  */
 export type Action = "create" | "update" | "remove" | "keep" | "skip" | "leave" | "broken";
 
@@ -64,10 +65,16 @@ function planOwn(
   if (before === undefined) return [step(file ? "create" : "keep"), record];
   if (hashOf(ours) === hash) return [step("keep", { after: before }), record];
   if (written?.includes(hashOf(ours))) return [step(file ? "update" : "remove"), record];
+  const wanted = normalised(splitHostTables(path, file?.content ?? "")[0]);
+  if (file && isSameButForHome(normalised(ours), wanted)) return [step("update"), record];
   const note = written ? "edited" : "not written by away-team";
   if (force) return [step(file ? "update" : "remove", { backUp: true, note }), record];
   if (file && written && path.endsWith(".json") && !parseLine(normalised(before)))
     return [step("broken", { after: before, note: `${path} is not valid JSON (--force writes it anew)` }), written];
+  if (file && namesAnotherHome(ours, wanted)) {
+    const problem = `${path} names the executable of another home (--force writes it anew, after a backup)`;
+    return [step("broken", { after: before, note: problem }), written];
+  }
   return file
     ? [step("skip", { after: before, wanted: after, note }), written]
     : [step("leave", { after: before, note }), undefined];

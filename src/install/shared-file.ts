@@ -1,6 +1,8 @@
-import type { Node } from "jsonc-parser";
+import { findNodeAtLocation, type Node } from "jsonc-parser";
 import type { Entry } from "../core/output";
+import { fieldsOf, listOf } from "../core/values";
 import { JsonDocument } from "./json-edit";
+import { isSameButForHome } from "./places";
 
 /** An entry that we added. `replaced` is the JSON value that stood in its place. */
 export type RecordedEntry = Entry & { replaced?: unknown };
@@ -29,14 +31,48 @@ const slotOf = (entry: Entry): string =>
     entry.kind === "line" ? entry.value : [entry.at, entry.kind === "key" ? "key" : (entry.mark ?? entry.value)],
   );
 
-function locate(document: JsonDocument, entry: Exclude<Entry, { kind: "line" }>): Node | undefined {
+type JsonEntry = Exclude<Entry, { kind: "line" }>;
+
+const holdsMark = (entry: JsonEntry, value: unknown): boolean =>
+  entry.kind === "item" &&
+  entry.mark !== undefined &&
+  [entry.mark, "away-team"].every((word) => JSON.stringify(value).includes(word));
+
+function locate(document: JsonDocument, entry: JsonEntry): Node | undefined {
   const node = document.find(entry.at);
   if (entry.kind === "key") return node;
-  const holdsMark = (value: unknown): boolean =>
-    entry.mark !== undefined && [entry.mark, "away-team"].every((word) => JSON.stringify(value).includes(word));
   return node?.children?.find(
-    (child) => same(document.valueOf(child), entry.value) || holdsMark(document.valueOf(child)),
+    (child) => same(document.valueOf(child), entry.value) || holdsMark(entry, document.valueOf(child)),
   );
+}
+
+/** One of our entries as it stands in a file. */
+interface Found {
+  /** Its value, without any hook that the user has added to our group. */
+  value: unknown;
+  remove(): void;
+  replace(value: unknown): void;
+}
+
+function find(document: JsonDocument, entry: JsonEntry): Found | undefined {
+  const node = locate(document, entry);
+  if (!node) return undefined;
+  const whole = document.valueOf(node);
+  const handlers = findNodeAtLocation(node, ["hooks"])?.children ?? [];
+  const ours = handlers.find((handler) => holdsMark(entry, document.valueOf(handler)));
+  if (!ours || handlers.length === 1)
+    return { value: whole, remove: () => document.remove(node), replace: (value) => document.replace(node, value) };
+  return {
+    value: { ...fieldsOf(whole), hooks: [document.valueOf(ours)] },
+    remove: () => document.remove(ours),
+    replace(value) {
+      const { matcher, hooks } = fieldsOf(value);
+      if (matcher === fieldsOf(whole).matcher) return document.replace(ours, listOf(hooks)[0]);
+      // The user's hook keeps the matcher that it has.
+      document.remove(ours);
+      document.add(entry.at, value);
+    },
+  };
 }
 
 function reconcileJson(
@@ -47,26 +83,26 @@ function reconcileJson(
 ): Omit<Reconciled, "text"> {
   const record: SharedRecord = { ...old, entries: [], containers: [...old.containers] };
   let edited = false;
-  const isAsWritten = (node: Node, slot: string): boolean =>
-    old.entries.some((entry) => slotOf(entry) === slot && same(entry.value, document.valueOf(node)));
+  const isAsWritten = ({ value }: Found, slot: string): boolean =>
+    [...old.entries, ...wanted].some(
+      (entry) => slotOf(entry) === slot && isSameButForHome(JSON.stringify(entry.value), JSON.stringify(value)),
+    ) || old.entries.some((entry) => slotOf(entry) === slot && same(entry.value, value));
   for (const entry of old.entries.toReversed()) {
-    const node =
-      entry.kind === "line" || wanted.some((each) => slotOf(each) === slotOf(entry))
-        ? undefined
-        : locate(document, entry);
-    if (!node) continue;
-    const isEdited = !isAsWritten(node, slotOf(entry));
+    const isWanted = wanted.some((each) => slotOf(each) === slotOf(entry));
+    const found = entry.kind === "line" || isWanted ? undefined : find(document, entry);
+    if (!found) continue;
+    const isEdited = !isAsWritten(found, slotOf(entry));
     // An edited hook goes too, since it names an executable that is about to go. An edited setting is the user's now.
     if (isEdited && entry.kind === "key") continue;
     edited ||= isEdited;
-    if (entry.replaced === undefined) document.remove(node);
-    else document.replace(node, entry.replaced);
+    if (entry.replaced === undefined) found.remove();
+    else found.replace(entry.replaced);
   }
   for (const entry of wanted) {
     if (entry.kind === "line") continue;
     const before = old.entries.find((each) => slotOf(each) === slotOf(entry));
-    const node = locate(document, entry);
-    if (!node) {
+    const found = find(document, entry);
+    if (!found) {
       const container = entry.kind === "key" ? entry.at.slice(0, -1) : entry.at;
       const made = document.ensure(container, entry.kind === "key" ? "object" : "array");
       record.containers.push(...made.filter((path) => !record.containers.some((known) => same(known, path))));
@@ -74,14 +110,14 @@ function reconcileJson(
       record.entries.push(entry);
       continue;
     }
-    const current = document.valueOf(node);
+    const current = found.value;
     const isUsers = !before && !(entry.kind === "item" && entry.mark);
     if (isUsers && same(current, entry.value)) continue;
     // One of ours that no manifest knew. Who made its containers is not known, so they go if they end up empty.
     if (!before && !isUsers) record.containers.push(...entry.at.map((_key, at) => entry.at.slice(0, at + 1)));
-    const isEdited = !isUsers && !same(current, entry.value) && !isAsWritten(node, slotOf(entry));
+    const isEdited = !isUsers && !same(current, entry.value) && !isAsWritten(found, slotOf(entry));
     edited ||= isEdited;
-    if (!same(current, entry.value) && (force || !isEdited)) document.replace(node, entry.value);
+    if (!same(current, entry.value) && (force || !isEdited)) found.replace(entry.value);
     record.entries.push(
       isEdited && !force ? (before ?? entry) : { ...entry, replaced: isUsers ? current : before?.replaced },
     );

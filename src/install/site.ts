@@ -6,6 +6,7 @@ import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Scope } from "../hosts/host";
 import { companionSettings } from "./companions";
 import type { Choices } from "./manifest";
+import { storedPath } from "./places";
 
 /** One place that crews are installed in: this user's home, or one repository. */
 export interface Site {
@@ -59,7 +60,7 @@ export function siteOf(scope: Scope, machine: Machine): Site {
     machine,
     root,
     manifestFile,
-    stored: (path) => (scope === "global" ? path : slashed(root, path)),
+    stored: (path) => (scope === "global" ? storedPath(machine, path) : slashed(root, path)),
     absolute(stored, kind, choices) {
       const path = resolve(root, stored);
       if (couldBeOurs(path, kind, choices)) return path;

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
-import { listFolder, readExactly } from "../core/read";
+import { listWritten, readExactly } from "../core/read";
 import { oneLine, plural } from "../core/values";
 
 export const TEAM = "team";
@@ -65,7 +65,7 @@ export function noteIn(block: string, owner: string): Note | undefined {
 export const noteLine = (note: Note): string => `- ${note.kind}: ${note.text}\n`;
 
 export const ownersIn = (folder: string): string[] =>
-  listFolder(folder).flatMap((name) => /^(.+)\.md$/.exec(name)?.[1] ?? []);
+  listWritten(folder).flatMap((name) => /^(.+)\.md$/.exec(name)?.[1] ?? []);
 
 /** One owner's notes, the oldest first. A link is not followed: a cloned repository could point it at any of the user's files. */
 export function readNotes(folder: string, owner: string): Note[] {

@@ -13,13 +13,20 @@ import { archiveName, executableName, type Platform, SUMS_FILE, thisPlatform } f
 const DOWNLOAD_MS = 600_000;
 
 const OWNERS: [RegExp, string][] = [
-  [/\/Cellar\/away-team\//, "brew upgrade away-team"],
-  [/[\\/]apps[\\/]away-team[\\/][^\\/]+[\\/]away-team\.exe$/i, "scoop update away-team"],
-  [/[\\/](node_modules|away-team-npm)[\\/]/, "npm update --global away-team"],
+  [/\/Cellar\/away-team\//, "Run `brew upgrade away-team`"],
+  [/[\\/]apps[\\/]away-team[\\/][^\\/]+[\\/]away-team\.exe$/i, "Run `scoop update away-team`"],
+  // The package is not in npm's registry, where a stranger could take its name.
+  [/[\\/](node_modules|away-team-npm)[\\/]/, "Install the newer tarball or git URL with npm, as you did this one"],
+  [/[\\/]mise[\\/]installs[\\/]/, "Run `mise upgrade`"],
+  // Other managers keep each version in a folder of its own, which must go on holding that version.
+  [
+    /[\\/](\.?asdf|aquaproj-aqua|\.proto|WinGet|nix[\\/]store)[\\/]|[\\/]v?\d+\.\d+\.\d+[\\/](bin[\\/])?[^\\/]+$/,
+    "Upgrade it there",
+  ],
 ];
 
-/** The command that updates this executable, if a package manager owns it. */
-export const packageManagerOf = (executable: string): string | undefined =>
+/** How to upgrade this executable, if a package or version manager owns it. */
+export const upgradeAdviceFor = (executable: string): string | undefined =>
   OWNERS.find(([path]) => path.test(executable))?.[1];
 
 async function fetchFile(from: string, name: string, machine: Machine): Promise<Uint8Array> {
@@ -27,7 +34,12 @@ async function fetchFile(from: string, name: string, machine: Machine): Promise<
   try {
     if (!/^https?:\/\//i.test(from))
       return readFileSync(resolve(machine.cwd, from.startsWith("file:") ? fileURLToPath(from) : from, name));
-    const response = await fetch(address, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
+    const response = await fetch(address, {
+      signal: AbortSignal.timeout(DOWNLOAD_MS),
+      // A mirror may label a .tar.gz as an encoding, and the checksum is that of the file as it is stored.
+      decompress: false,
+      headers: { "accept-encoding": "identity" },
+    });
     if (!response.ok) throw new Error(`status ${response.status}`);
     return await response.bytes();
   } catch (error) {

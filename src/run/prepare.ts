@@ -11,6 +11,7 @@ import type { Destination, Host, PreparedAgent } from "../hosts/host";
 import type { Installation } from "../hosts/inspection";
 import type { HostId } from "../hosts/registry";
 import { changeTo, destinationOf } from "../install/change";
+import { isInUse } from "../install/choices";
 import { installsAt, listedCrews } from "../install/manifest";
 import type { Team } from "../install/render";
 import { prepareAgents } from "../install/render";
@@ -40,10 +41,7 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
   const candidates = installsAt(machine)
     .filter(({ manifest }) => manifest.choices.crews.includes(crew.name))
     .flatMap((install) => install.manifest.choices.targets.map((target) => ({ ...install, target })))
-    .filter(
-      ({ target }) =>
-        (!wanted || target.host === wanted) && (!target.home || target.home === HOSTS[target.host].home(machine)),
-    );
+    .filter(({ target }) => (!wanted || target.host === wanted) && isInUse(target, machine));
   if (candidates.length === 0)
     throw new UserError(
       `The ${crew.name} crew is not installed${wanted ? ` for ${HOSTS[wanted].title}` : ""}. Run \`away-team install --crew ${crew.name}${wanted ? ` --target ${wanted}` : ""}\`.`,

@@ -7,10 +7,10 @@ import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
 import { releaseFolder, VERSION } from "../core/release";
 import { requireCheckout } from "../core/repository";
-import { backUp } from "../core/write";
 import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
 import type { HostId } from "../hosts/registry";
+import { backUp } from "../install/backup";
 import { chooseCrew } from "../run/prepare";
 import { CLOUD_LABEL } from "./route";
 
@@ -93,7 +93,7 @@ export function writeWorkflow(
   if (old === text) return { host, isCurrent: true };
   if (old !== undefined && !wish.force)
     throw new UserError(`${WORKFLOW_FILE} is there already. --force replaces it, after a backup.`);
-  const backup = old === undefined ? undefined : backUp(file);
+  const backup = old === undefined ? undefined : backUp(file, machine);
   writeInside(root, file, text);
   return { host, isCurrent: false, backup };
 }

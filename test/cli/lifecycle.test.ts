@@ -233,6 +233,9 @@ test("doctor does not run a hook or a launcher that a clone has changed", async 
   expect(await place.cli("doctor")).toMatchObject({ code: 1, out: expect.stringContaining("was not tried") });
   await place.ok("update --force --yes");
   place.put(".claude/settings.json", place.read(".claude/settings.json").replaceAll("test -f", "touch ran; test -f"));
+  expect((await place.json("doctor")).agents[0].state).toBe("advisory");
+  const lead = ".claude/agents/away-team.md";
+  place.put(lead, place.read(lead).replaceAll("test -f", "touch ran; test -f"));
   expect((await place.json("doctor")).agents[0].state).toBe("off");
   expect(place.has("ran")).toBe(false);
 });

@@ -2,25 +2,33 @@ import { projectCatalog } from "../../catalog/load";
 import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { withdrawing } from "../../install/choices";
-import { listedCrews } from "../../install/manifest";
+import { installsAt, listedCrews } from "../../install/manifest";
 import { carryOutRemoval, planRemoval } from "../../team/remove";
 import { command, DRY_RUN, YES } from "../command";
-import { carryOut } from "../lifecycle";
+import { carryOut, SCOPE_FLAG } from "../lifecycle";
 import { confirm, print, shortPath, wrapped } from "../terminal";
 
 export const remove = command({
   summary: "Take a crew out of the hosts, and archive its files and its trace",
   operands: "NAME",
-  flags: { purge: { type: "boolean", description: "Delete its trace for good" }, ...YES, ...DRY_RUN },
+  flags: { purge: { type: "boolean", description: "Delete its trace for good" }, ...SCOPE_FLAG, ...YES, ...DRY_RUN },
   examples: ["away-team crew remove shop", "away-team crew remove shop --purge"],
   async run({ flags, operands: [given = ""], machine }) {
     const catalog = projectCatalog(projectRoot(machine.cwd));
     const inUse = listedCrews(machine, "crews", "parked");
     if (!catalog.crews.has(given) && inUse.includes(given))
-      return (await carryOut(withdrawing(machine, given, false, {}), { ...flags, json: false })) ? 0 : 1;
+      return (await carryOut(withdrawing(machine, given, false, flags), { ...flags, json: false })) ? 0 : 1;
     const removal = planRemoval(machine, catalog, given);
     const { crew, sources, trace } = removal;
-    const changes = withdrawing(machine, crew.name, false, {});
+    const changes = withdrawing(machine, crew.name, false, flags);
+    const keeper = installsAt(machine).find(
+      ({ site, manifest: { choices } }) =>
+        [...choices.crews, ...choices.parked].includes(crew.name) && site.scope !== changes[0]?.site.scope,
+    );
+    if (keeper) {
+      if (!(await carryOut(changes, { ...flags, json: false }))) return 1;
+      return print(`The ${keeper.site.scope} install has the ${crew.name} crew, so its files and its trace stay.`);
+    }
     if (changes.length + sources.length + trace.length === 0) return print(`The ${crew.name} crew is not installed.`);
 
     if (flags.purge && !flags["dry-run"])

@@ -15,25 +15,27 @@ import {
 import { managedFiles, settingsFiles } from "./settings";
 import { stateFile } from "./state";
 
-function isTrusted({ machine, home, root }: Installation): boolean {
+/** Started in a subfolder, Claude Code finds a repository's agents, but not its settings. */
+const readsSharedHooks = ({ scope, start, root }: Installation): boolean => scope === "global" || start === root;
+
+function isTrusted({ machine, home, start }: Installation): boolean {
   const projects = fieldsOf(readJson(stateFile(machine, home)).projects);
   const accepted = (folder: string): boolean =>
     fieldsOf(projects[folder] ?? projects[folder.replaceAll("\\", "/")]).hasTrustDialogAccepted === true ||
     (dirname(folder) !== folder && accepted(dirname(folder)));
-  return accepted(root);
+  return accepted(start);
 }
 
 function obstacles(place: Installation): Obstacle[] {
   // An administrator's `false` outranks the user's `true`. Their `true` is told of as a policy.
   const isManaged = managedFiles(place.machine).some((file) => "disableAllHooks" in readJson(file));
-  const found = isManaged ? [] : hooksDisabledBy(settingsFiles(place.machine, place.root, place.home), readJson);
-  if (place.scope === "project" && !isTrusted(place))
-    found.push({
-      state: "advisory",
-      problem: "this folder is not trusted, so its hooks run only under `claude -p`",
-      fix: "Start claude here, and accept the trust dialog.",
-    });
-  return found;
+  const found = isManaged ? [] : hooksDisabledBy(settingsFiles(place.machine, place.start, place.home), readJson);
+  if (place.scope === "global" || isTrusted(place)) return found;
+  const fix = "Start claude here, and accept the trust dialog.";
+  const untrusted: Obstacle = readsSharedHooks(place)
+    ? { state: "advisory", problem: "this folder is not trusted, so its hooks run only under `claude -p`", fix }
+    : { state: "off", problem: "this folder is not trusted, so below the root no hook runs", fix };
+  return [...found, untrusted];
 }
 
 const shellOf = ({ machine }: Installation): string[] =>
@@ -41,9 +43,13 @@ const shellOf = ({ machine }: Installation): string[] =>
 
 export const claudeInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(root, ".claude", "agents"), join(home, "agents")],
+  agentGlob: "**/*.md",
   agentFile: ({ name }, { folder }) => join(folder, "agents", `${name}.md`),
   hooks: (agent, place, open) =>
-    [claudeInspection.agentFile(agent, place), join(place.folder, "settings.json")]
+    [
+      claudeInspection.agentFile(agent, place),
+      ...(readsSharedHooks(place) ? [join(place.folder, "settings.json")] : []),
+    ]
       .flatMap((file) => ourHandlers(open(file), "PreToolUse"))
       .filter(seesShell)
       .map(({ handler: { command, args } }) =>
@@ -51,7 +57,7 @@ export const claudeInspection: Inspection = {
       ),
   payload: ({ name, isLead }, command, cwd) =>
     snakePayload({ agent_type: name, ...(!isLead && { agent_id: name }) }, command, cwd),
-  environment: ({ root }) => ({ CLAUDE_PROJECT_DIR: root }),
+  environment: ({ start }) => ({ CLAUDE_PROJECT_DIR: start }),
   denies: snakeDenies,
   obstacles,
 };

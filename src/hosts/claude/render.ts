@@ -33,7 +33,12 @@ const TOOLS: Record<Exclude<ToolAlias, "delegate">, string[]> = {
 /** Turns beyond the budget, for the denied call, the report and its retries. At the cap itself the report would be lost. */
 const SPARE_TURNS = 8;
 
-const normalise = (name: string): string => name.replace(/[^\w-]/g, "_");
+function normalise(name: string): string {
+  const plain = name.replace(/[^\w-]/g, "_");
+  const isConnector = name.startsWith("claude.ai ");
+  return isConnector ? plain.replace(/_+/g, "_").replace(/_$/, "") : plain;
+}
+
 export const mcpTool = ({ server, tool }: McpGrant): string =>
   `mcp__${normalise(server)}__${tool ? normalise(tool) : "*"}`;
 
@@ -45,22 +50,46 @@ export const editRule = (folder: string): string =>
 const forEitherShell = ({ posix, powershell }: ShellLines): string =>
   `echo \`# <#\` >/dev/null; ${posix} #> >$null; ${powershell}`;
 
+/** `CLAUDE_PROJECT_DIR` is the folder that the host was started in, so the launcher is looked for from there upwards. */
+function projectLines(args: string[]): ShellLines {
+  const hooks = `${PROJECT_FOLDER}/hooks`;
+  const { posix, powershell } = launcherLines({ posix: `$d/${hooks}`, powershell: `$d/${hooks}` }, args);
+  return {
+    posix: `d="\${CLAUDE_PROJECT_DIR}"; until test -d "$d/${hooks}" -o "$d" = "\${d%/*}"; do d="\${d%/*}"; done; ${posix}`,
+    powershell: `$d = $env:CLAUDE_PROJECT_DIR; while ($d -and -not (Test-Path -LiteralPath "$d/${hooks}")) { $d = Split-Path $d }; ${powershell}`,
+  };
+}
+
 function handler(destination: Destination, args: string[]): Fields {
   if (destination.scope === "global")
     return { type: "command", command: destination.executable, args: ["guard", ...args] };
+  const plugin = { posix: "${CLAUDE_PLUGIN_ROOT}/hooks", powershell: "$env:CLAUDE_PLUGIN_ROOT/hooks" };
   // Shell form, because Copilot runs a repository's Claude hooks too, and drops `args`.
-  const [variable, folder] =
-    destination.scope === "plugin"
-      ? ["CLAUDE_PLUGIN_ROOT", "hooks"]
-      : ["CLAUDE_PROJECT_DIR", `${PROJECT_FOLDER}/hooks`];
-  const lines = launcherLines({ posix: `\${${variable}}/${folder}`, powershell: `$env:${variable}/${folder}` }, args);
+  const lines = destination.scope === "plugin" ? launcherLines(plugin, args) : projectLines(args);
   return { type: "command", command: forEitherShell(lines) };
 }
 
-/** One agent's own hook. It fails closed, which a hook that all agents share must not. */
-const ownHook = (name: string, destination: Destination): Fields => ({
-  PreToolUse: [{ hooks: [{ ...handler(destination, agentArguments("claude", name)), onFailure: "block" }] }],
-});
+/** The hook that all agents share, with the event of each of its groups. */
+function sharedGroups(destination: Destination): [event: string, group: Fields][] {
+  const hooks = [handler(destination, sharedArguments("claude", destination))];
+  const events = snakeEvents({ returned: "Agent|Task", ...(destination.scope === "global" && { tool: "Agent|Task" }) });
+  return events.map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]);
+}
+
+const hookSettings = (groups: [string, Fields][]): Fields =>
+  Object.fromEntries(groups.map(([event, group]) => [event, [group]]));
+
+/**
+ * One agent's own hooks. That for tool calls fails closed, which a hook that all agents share must not. Below a
+ * repository's root its settings are not read, so a project's lead brings the shared hook along.
+ */
+function ownHooks({ name, role }: PreparedAgent, destination: Destination): Fields {
+  const bringsShared = destination.scope === "project" && role.members;
+  return {
+    ...(bringsShared && hookSettings(sharedGroups(destination))),
+    PreToolUse: [{ hooks: [{ ...handler(destination, agentArguments("claude", name)), onFailure: "block" }] }],
+  };
+}
 
 function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): string {
   const { members, budget } = agent.role;
@@ -76,8 +105,8 @@ function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): strin
     omitClaudeMd: agent.instructions ? undefined : true,
     skills: agent.skills.length > 0 ? agent.skills.map((skill) => skill.name) : undefined,
   };
-  // Elsewhere an agent's own hooks are ignored (plugins) or silently skipped (an untrusted project), so the shared hook guards.
-  const hooks = destination.scope === "global" ? ownHook(agent.name, destination) : undefined;
+  // An agent's own hooks are ignored in a plugin, and skipped in an untrusted project. There the shared hook guards.
+  const hooks = destination.scope === "plugin" ? undefined : ownHooks(agent, destination);
   const { name, description, model = "inherit" } = agent;
   return markdown(
     { name, description, model, tools: tools.join(", "), ...(members ? {} : subagent), hooks },
@@ -113,15 +142,13 @@ export function renderClaude(rendering: Rendering): Output[] {
     ...skills.map((skill) => skillFile(folder, skill)),
     // A skill's `disallowed-tools` would reach the specialists too, so a hook holds the lead instead.
     ...leads.map((lead) =>
-      skillFile(folder, leadSkill(lead), { "disable-model-invocation": true, hooks: ownHook(lead.name, destination) }),
+      skillFile(folder, leadSkill(lead), { "disable-model-invocation": true, hooks: ownHooks(lead, destination) }),
     ),
   ];
 
-  const hooks = [handler(destination, sharedArguments("claude", destination))];
-  const events = snakeEvents({ returned: "Agent|Task", ...(destination.scope === "global" && { tool: "Agent|Task" }) });
-  const groups = events.map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }] as const);
+  const groups = sharedGroups(destination);
   if (destination.scope === "plugin") {
-    const content = jsonText({ hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) });
+    const content = jsonText({ hooks: hookSettings(groups) });
     return [...files, { path: join(folder, "hooks", "hooks.json"), content }];
   }
   const entries: Entry[] = [

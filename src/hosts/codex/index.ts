@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
 import { readToml } from "../../core/json-file";
-import { fieldsOf } from "../../core/values";
+import { realPath } from "../../core/read";
+import { fieldsOf, textOf } from "../../core/values";
 import type { Host, McpSource } from "../host";
+import { approvalEdits } from "./approvals";
 import { codexHeadless } from "./headless";
 import { codexInspection } from "./inspection";
 import { codexPolicy } from "./policy";
@@ -22,7 +24,8 @@ export const codex: Host = {
   id: "codex",
   title: "Codex CLI",
   minimumVersion: "0.177.0",
-  home: (machine) => resolve(machine.cwd, machine.env.CODEX_HOME || join(machine.home, ".codex")),
+  // Codex follows links in the variable, though not in its default folder, and files approvals under that spelling.
+  home: ({ cwd, env, home }) => (env.CODEX_HOME ? realPath(resolve(cwd, env.CODEX_HOME)) : join(home, ".codex")),
   projectFolder: ".codex",
   sharedFiles: ["hooks.json"],
   instructionsFile: "AGENTS.md",
@@ -31,7 +34,10 @@ export const codex: Host = {
   pluginAgents: false,
   pluginVerb: "add",
   skillsAgent: "codex",
-  modelPrefix: bedrockPrefix,
+  userSettings: (home) => ({
+    modelPrefix: bedrockPrefix(home),
+    instructions: textOf(readToml(join(home, "config.toml")).developer_instructions),
+  }),
   render: renderCodex,
   usage: codexUsage,
   inspection: codexInspection,
@@ -51,5 +57,6 @@ export const codex: Host = {
       ? "approve the hooks when Codex asks (/hooks); until then nothing is guarded"
       : "trust the project, approve its hooks (/hooks), and approve each commit and push",
   userMcpSources: (_machine, home) => serversIn(home),
-  repositoryMcpSources: (root) => serversIn(join(root, ".codex")),
+  repositoryMcpSources: (folder) => serversIn(join(folder, ".codex")),
+  followUps: approvalEdits,
 };

@@ -14,6 +14,7 @@ import {
   snakeDenies,
   snakePayload,
 } from "../inspection";
+import { eventKey } from "./approvals";
 import { turnsHooksOff } from "./policy";
 import { bedrockPrefix } from "./provider";
 
@@ -46,7 +47,7 @@ function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
   const profile = scope === "global" ? readToml(profileFile) : {};
   const approvals = { ...fieldsOf(fieldsOf(config.hooks).state), ...fieldsOf(fieldsOf(profile.hooks).state) };
   const isApproved = (file: string, hooks: Fields, event: string): boolean => {
-    const key = event.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+    const key = eventKey(event);
     const handlers = ourHandlers(hooks, event);
     return (
       handlers.length > 0 &&
@@ -95,6 +96,7 @@ function modelObstacles(agent: Inspected, place: Installation): Obstacle[] {
 
 export const codexInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(root, ".codex", "agents"), join(home, "agents")],
+  agentGlob: "**/*.toml",
   agentFile(agent, place) {
     if (hasProfile(agent, place)) return profileOf(agent.name, place.home);
     return agent.isLead

@@ -114,7 +114,9 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
     ...modelKeys({ ...lead, effort: lead.effort ?? "medium" }),
     ...leanKeys(destination.folder),
     default_permissions: PRODUCT,
-    developer_instructions: `${instructionsOf(lead)}\n\n${delegation(lead)}`,
+    developer_instructions: [instructionsOf(lead), delegation(lead), destination.instructions ?? []]
+      .flat()
+      .join("\n\n"),
     permissions: { [PRODUCT]: sandbox({ commits: true, network: true, gitFolders: [] }) },
     hooks: { PreToolUse: [{ matcher: TOOL_MATCHER, hooks: [hook] }] },
   });

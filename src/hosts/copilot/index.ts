@@ -1,20 +1,12 @@
 import { join, resolve } from "node:path";
-import { listFolder } from "../../core/read";
 import type { Host } from "../host";
-import { mcpFile } from "../rendering";
+import { mcpFile } from "../mcp-sources";
 import { copilotHeadless } from "./headless";
 import { copilotInspection } from "./inspection";
+import { copilotMcpSources } from "./mcp";
 import { copilotPolicy } from "./policy";
 import { renderCopilot } from "./render";
 import { copilotUsage } from "./usage";
-
-/** Installed plugins lie in `installed-plugins/MARKETPLACE/NAME`. */
-function pluginFolders(home: string): string[] {
-  const folder = join(home, "installed-plugins");
-  return listFolder(folder).flatMap((market) =>
-    listFolder(join(folder, market)).map((name) => join(folder, market, name)),
-  );
-}
 
 export const copilot: Host = {
   id: "copilot",
@@ -44,7 +36,7 @@ export const copilot: Host = {
   }),
   start: (lead) => `copilot --agent ${lead}`,
   trust: (scope) => (scope === "project" ? "trust the folder, and choose to remember it" : undefined),
-  userMcpSources: (_machine, home) =>
-    [join(home, "mcp-config.json"), ...pluginFolders(home).map((folder) => join(folder, ".mcp.json"))].map(mcpFile),
-  repositoryMcpSources: (root) => [join(root, ".github", "mcp.json"), join(root, ".vscode", "mcp.json")].map(mcpFile),
+  userMcpSources: (_machine, home) => copilotMcpSources(home),
+  repositoryMcpSources: (folder) =>
+    [".mcp.json", ".github/mcp.json", ".vscode/mcp.json"].map((name) => mcpFile(join(folder, name))),
 };

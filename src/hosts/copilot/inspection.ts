@@ -11,6 +11,7 @@ const isTrusted = ({ home, root }: Installation): boolean =>
 
 export const copilotInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(home, "agents"), join(root, ".github", "agents")],
+  agentGlob: "**/*.md",
   agentFile: ({ name }, { folder }) => join(folder, "agents", `${name}.agent.md`),
   hooks(agent, place, open) {
     // The shared hook cannot tell a lead's calls from the user's own.

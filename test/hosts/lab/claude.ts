@@ -83,10 +83,13 @@ export const claude = {
   },
 
   /** What a user's answer to the trust dialog records. */
-  approve(place) {
+  trust(place, folders) {
     const state = place.has("~/.claude.json") ? JSON.parse(place.read("~/.claude.json")) : {};
-    place.put("~/.claude.json", { ...state, projects: { [place.repo]: { hasTrustDialogAccepted: true } } });
+    const projects = Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }]));
+    place.put("~/.claude.json", { ...state, projects });
   },
+
+  approve: (place) => claude.trust(place, [place.repo]),
 
   command: (prompt, agent) => [
     "claude",

@@ -18,6 +18,7 @@ const collaboration = (name, input) => ({
 function itemOf(action) {
   if (action.kind === "shell")
     return inCode("exec_command", { cmd: action.command, login: false, yield_time_ms: 30_000 });
+  if (action.kind === "code") return { type: "custom_tool_call", name: "exec", input: action.source };
   if (action.kind === "create") return inCode("apply_patch", addFilePatch(action));
   if (action.kind === "tool")
     return (action.name.endsWith("_agent") ? collaboration : inCode)(action.name, action.input);
@@ -69,6 +70,8 @@ export const codex = {
   models: { cheap: /^gpt-6-luna$/, balanced: /^gpt-6.2-sol$/, strong: /^gpt-6.3-astra$/ },
   generalAgent: "default",
   endpoint: "/responses",
+  /** MCP tools are not in the request, but in a list that the model's code can read. */
+  listTools: { kind: "code", source: "text(ALL_TOOLS.map(({ name }) => name).join(' '))" },
 
   read: (body, headers) => ({
     messages: body.input,

@@ -84,7 +84,9 @@ export const copilot = {
   },
 
   /** What "trust this folder, and remember it" records. */
-  approve: (place) => place.put("~/.copilot/config.json", { trustedFolders: [place.repo] }),
+  trust: (place, trustedFolders) => place.put("~/.copilot/config.json", { trustedFolders }),
+
+  approve: (place) => copilot.trust(place, [place.repo]),
 
   command: (prompt, agent) => [
     "copilot",

@@ -28,9 +28,9 @@ export async function lab(host, { install = "", approve = true, files = SHOP, ..
   }
 
   /** Starts `agent` on the main thread, where it plays the script named main. */
-  async function play(scenario, { agent = "away-team", prompt = "@@main", flags = [] } = {}) {
+  async function play(scenario, { agent = "away-team", prompt = "@@main", flags = [], cwd } = {}) {
     Object.assign(model, { scenario, requests: [] });
-    const result = await place.run([...driver.command(prompt, agent, place), ...flags]);
+    const result = await place.run([...driver.command(prompt, agent, place), ...flags], { cwd });
     if (result.code !== 0) throw new Error(`${host} exited with ${result.code}:\n${result.out}${result.err}`);
     return result;
   }
