@@ -47,7 +47,8 @@ export interface Ending {
 export type RunEvent =
   | { type: "start"; conversation: string; host: HostName; crew: string; lead: string }
   | { type: "agent"; agent: string }
-  | { type: "step"; agent: string; tool: string; detail: string }
+  /** `detail` is the command or the path, and `doing` the same in plain words. */
+  | { type: "step"; agent: string; tool: string; detail: string; doing: string }
   | Ending;
 
 export const failure = (error: string): Ending => ({

@@ -19,6 +19,8 @@ export interface ConversationOptions {
   push?: boolean;
   /** The time limit of each message. */
   timeoutSeconds?: number;
+  /** The dollars that each message may cost. */
+  maxCost?: number;
   /** The id of a conversation to go on with. */
   resume?: string;
   /** The away-team executable; by default, this package's. */
@@ -48,8 +50,8 @@ export class RunError extends Error {
 
 function commandOf(options: ConversationOptions, resume: string | undefined): string[] {
   const { crew, host: target, model, timeoutSeconds: timeout, executable } = options;
-  const flags = Object.entries({ crew, target, model, timeout, resume }).flatMap(([name, value]) =>
-    value === undefined ? [] : `--${name}=${value}`,
+  const flags = Object.entries({ crew, target, model, timeout, resume, "max-cost": options.maxCost }).flatMap(
+    ([name, value]) => (value === undefined ? [] : `--${name}=${value}`),
   );
   const program = executable
     ? [executable]

@@ -7,7 +7,7 @@ import { findProgram } from "../core/process";
 import { requireCheckout } from "../core/repository";
 import { type Finding, findFix, findFixInPlace } from "../fix";
 import { type Consent, nextStep } from "../fix/gate";
-import type { FixJob } from "../fix/investigate";
+import { type FixJob, INVESTIGATOR } from "../fix/investigate";
 import { correctionOf, reportFrom } from "../fix/report";
 import { HOST_IDS } from "../hosts/registry";
 import { enabling } from "../install/choices";
@@ -16,6 +16,7 @@ import { obstacleToLanding } from "../patch/land/obstacles";
 import { isProven } from "../patch/proof/record";
 import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
 import { untilSignal } from "../run";
+import { capOf, requirePrices } from "../run/cost-cap";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { conversationToResume } from "../run/resume";
 import { costLines } from "./bills";
@@ -42,6 +43,7 @@ const FLAGS = {
   },
   model: { ...RUN_FLAGS.model, description: "The investigator's model" },
   timeout: RUN_FLAGS.timeout,
+  "max-cost": RUN_FLAGS["max-cost"],
   "dry-run": { ...DRY_RUN["dry-run"], description: "Show the report and its brief, and start no model" },
   json: { type: "boolean", description: "Stream events, one JSON object to a line" },
 } as const;
@@ -158,7 +160,9 @@ async function fixOnce(
     model: flags.model ?? resume?.model,
     cheapFirst: flags["cheap-first"],
     seconds: flags.timeout ?? DEFAULT_SECONDS,
+    cap: capOf(flags["max-cost"]),
   };
+  if (settings.cap) requirePrices(ready, { model: settings.model, agent: INVESTIGATOR });
   return fixUntilDecided({ ...settings, ready, report, resume, usesMcp: true, emit, progress, tell: note }, flags);
 }
 

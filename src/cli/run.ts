@@ -10,6 +10,7 @@ import { proveOptions } from "../fix/options";
 import { HOST_IDS } from "../hosts/registry";
 import { isProven } from "../patch/proof/record";
 import { runCrew } from "../run";
+import { capOf } from "../run/cost-cap";
 import { costLines } from "./bills";
 import { command, type Invocation } from "./command";
 import { decideOnPatch } from "./decision";
@@ -26,6 +27,7 @@ export const RUN_FLAGS = {
   target: { type: "string", choices: HOST_IDS, hint: "HOST", description: "Which host" },
   model: { type: "string", hint: "NAME", description: "The lead's model" },
   timeout: { type: "number", hint: "SECONDS", description: `The time limit of a run (default ${DEFAULT_SECONDS})` },
+  "max-cost": { type: "number", hint: "DOLLARS", description: "Stop at this cost, and keep what is proven" },
 } as const;
 
 const FLAGS = {
@@ -39,8 +41,7 @@ export function showProgress(event: RunEvent): void {
   const say = (line: string): void => void process.stderr.write(`${line}\n`);
   if (event.type === "start") say(colors.dim(`${event.lead} on ${event.host}`));
   if (event.type === "agent") say(colors.bold(`> ${shortName(event.agent)}`));
-  if (event.type === "step")
-    say(colors.dim(clip(`  ${shortName(event.agent)}: ${event.detail || event.tool}`, terminalWidth() - 1)));
+  if (event.type === "step") say(colors.dim(clip(`  ${shortName(event.agent)}: ${event.doing}`, terminalWidth() - 1)));
 }
 
 function showAnswer({ answer, error }: Ending): void {
@@ -50,7 +51,7 @@ function showAnswer({ answer, error }: Ending): void {
 function showEnding({ outcome, error, cost, conversation }: Ending, pushes: boolean): void {
   if (error) fail(error);
   if (cost) print("", ...costLines(cost as Bill));
-  if (!conversation || outcome === "done" || outcome === "failed") return;
+  if (!conversation || outcome === "done") return;
   print(
     "",
     outcome === "gate" ? "The crew waits at a gate. Answer with:" : "To go on:",
@@ -74,7 +75,8 @@ async function runUntilDecided(
   const say = flags.json ? (): void => {} : print;
   const canAsk = !flags.json && hasTerminal();
   const checkout = findRepository(machine.cwd);
-  const settings = { ...flags, pushes: flags.push, asks: canAsk, seconds: flags.timeout ?? DEFAULT_SECONDS };
+  const limits = { seconds: flags.timeout ?? DEFAULT_SECONDS, cap: capOf(flags["max-cost"]) };
+  const settings = { ...flags, ...limits, pushes: flags.push, asks: canAsk };
   let request = { text: first, resume: flags.resume };
   for (let sentBack = 0; ; ) {
     const began = Date.now();

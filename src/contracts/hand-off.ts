@@ -131,7 +131,7 @@ export function decideHandOff(state: State, crewEvent: HandingOff, circumstances
   if (full) return deny(full);
   const later = supply && !rewrites ? `${PRODUCT}: this goes with your hand-off.\n\n${supply}` : undefined;
   return {
-    verdict: supply && rewrites ? { kind: "rewrite", handOff: `${handOff}\n\n${supply}` } : undefined,
+    verdict: supply && rewrites ? { kind: "rewrite", changes: { prompt: `${handOff}\n\n${supply}` } } : undefined,
     events: [
       {
         type: "hand-off",

@@ -9,6 +9,7 @@ import { PRODUCT, type Role } from "../core/roles";
 import { clip } from "../core/values";
 import { linkIn, remoteOf } from "../forge/remote";
 import { HOSTS } from "../hosts";
+import { type HostId, REGISTRY } from "../hosts/registry";
 import { briefOf } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
 import { sourceText } from "../instruments/files";
@@ -48,10 +49,13 @@ export function instructionsFor({ host }: Pick<RunContext, "host">, checkout: st
   return [`# The project's instructions (${found.name})\n${clip(found.text, MAX_INSTRUCTIONS)}`];
 }
 
-/** Under `fix` the instruments know the scratch, so `isDefault` spares the agent its id. */
-export function scratchText(scratch: Scratch, isDefault = false): string {
-  if (isDefault)
-    return `Your scratch: ${scratch.path}\n\`away-team\` is on PATH, and works in your scratch with no --in.`;
+/** Under `fix` the instruments know the scratch, and so does the shell on a host whose calls the hook can rewrite. */
+export function ownScratchText({ path }: Scratch, host: HostId): string {
+  const shell = REGISTRY[host].wire().rewrites ? "Your shell starts there." : "Run your other commands there too.";
+  return `Your scratch: ${path}\n\`away-team\` is on PATH, and works there with no --in. ${shell}`;
+}
+
+function scratchText(scratch: Scratch): string {
   const fills = baselineOf(scratch) ? "" : " The first such command fills it.";
   return `Your scratch: ${scratch.path}\nGive each \`away-team\` command \`--in ${scratch.id}\`.${fills}`;
 }

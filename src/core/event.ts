@@ -62,7 +62,8 @@ export type Verdict =
   /** Sends an agent that wants to stop back to work. */
   | { kind: "block"; reason: string }
   | { kind: "context"; text: string }
-  | { kind: "rewrite"; handOff: string };
+  /** The call goes ahead with these of its arguments changed. */
+  | { kind: "rewrite"; changes: { prompt: string } | { command: string } };
 
 /** How one host talks to its hooks. */
 export interface Wire {

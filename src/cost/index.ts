@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { projectCatalog } from "../catalog/load";
-import { loadConfig } from "../config/schema";
+import { type Config, loadConfig } from "../config/schema";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
 import { checkoutsOf } from "../core/repository";
@@ -20,6 +20,12 @@ export interface CostQuery {
   here?: boolean | undefined;
 }
 
+/** The prices that the repository's config and the user's own set. */
+export function pricesHere(machine: Machine): Config["prices"] {
+  const project = loadConfig(join(projectRoot(machine.cwd), PROJECT_FOLDER), { isProject: true });
+  return { ...project.prices, ...loadConfig(ownFolder(machine, "config"), { isProject: false }).prices };
+}
+
 export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, here }: CostQuery): Bill[] {
   const root = projectRoot(machine.cwd);
   const installs = installsAt(machine);
@@ -34,7 +40,7 @@ export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, her
   const catalog = projectCatalog(root);
   const own = loadConfig(ownFolder(machine, "config"), { isProject: false });
   const project = loadConfig(join(root, PROJECT_FOLDER), { isProject: true });
-  const prices = { ...project.prices, ...own.prices };
+  const prices = pricesHere(machine);
   const hasProjectInstall = installs.some(({ site }) => site.scope === "project");
   return tallyLogs({ homes, since, only }).flatMap((tally) => {
     const isHere =

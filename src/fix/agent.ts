@@ -9,6 +9,7 @@ import type { End } from "../journal/events";
 import { append } from "../journal/file";
 import type { Scratch } from "../patch/scratch/store";
 import { converse } from "../run/converse";
+import type { CostCap } from "../run/cost-cap";
 import { type Ready, specialistOf } from "../run/prepare";
 
 export interface AgentSettings {
@@ -18,6 +19,7 @@ export interface AgentSettings {
   seconds: number;
   signal: AbortSignal;
   usesMcp: boolean;
+  cap: CostCap | undefined;
   emit(event: RunEvent): void;
 }
 
@@ -25,6 +27,7 @@ export interface Assignment {
   agent: string;
   run: string;
   text: string;
+  images?: string[] | undefined;
   scratch?: Scratch | undefined;
   tier?: Tier | undefined;
   model?: string | undefined;
@@ -41,7 +44,7 @@ export interface AgentResult {
 
 /** Runs one specialist as the host's main agent, under the same contracts as a subagent. */
 export async function runAgent(
-  { ready, deadline, signal, usesMcp, emit, ...settings }: AgentSettings,
+  { ready, deadline, signal, usesMcp, cap, emit, ...settings }: AgentSettings,
   assignment: Assignment,
 ): Promise<AgentResult> {
   const { agent, run, tier } = assignment;
@@ -51,7 +54,7 @@ export async function runAgent(
   if (!role) throw new UserError(`${agent} is not installed.`);
   const specialist = specialistOf(ready, agent, tier);
   const model = assignment.model ?? specialist.model;
-  let { text, resume } = assignment;
+  let { text, images, resume } = assignment;
   let context: RunContext | undefined;
   const onEvent = (event: RunEvent): void => {
     if (event.type !== "start") return emit(event);
@@ -84,7 +87,18 @@ export async function runAgent(
     const seconds = Math.max(1, Math.min(settings.seconds, Math.ceil((deadline - Date.now()) / 1000)));
     const ending = await converse(
       ready,
-      { text, resume, model, seconds, signal, usesMcp, limit: role.access, seat: { specialist, run, scratch } },
+      {
+        text,
+        images,
+        resume,
+        model,
+        seconds,
+        signal,
+        usesMcp,
+        cap,
+        limit: role.access,
+        seat: { specialist, run, scratch },
+      },
       onEvent,
     );
     if (!context) return { ending, end: undefined, gate: undefined, warnings: [] };
@@ -93,6 +107,7 @@ export async function runAgent(
       : stopRun(context, role, run, ending.answer);
     if (verdict?.kind === "block") {
       text = verdict.reason;
+      images = [];
       resume = context.conversation.id;
       continue;
     }

@@ -1,5 +1,5 @@
 import type { Ending } from "../api/events";
-import { briefFor, instructionsFor, noScratchText, scratchText } from "../contracts/welcome";
+import { briefFor, instructionsFor, noScratchText, ownScratchText } from "../contracts/welcome";
 import { PRODUCT, type Tier } from "../core/roles";
 import type { Bill } from "../cost/bill";
 import type { BugReport } from "../forge";
@@ -19,7 +19,7 @@ import { proveOptions } from "./options";
 
 // The model's part: one agent, in a scratch, until its patch holds or it gives up.
 
-const INVESTIGATOR = `${PRODUCT}-investigator`;
+export const INVESTIGATOR = `${PRODUCT}-investigator`;
 const BASHER = `${PRODUCT}-basher`;
 
 /** How often a patch that fails only outside the agent's shell goes back to it. */
@@ -80,7 +80,7 @@ async function openingText(
   earlier: string,
 ): Promise<string> {
   const { machine, root } = ready.place;
-  const where = scratch ? scratchText(scratch, true) : noScratchText(whyNone);
+  const where = scratch ? ownScratchText(scratch, ready.host.id) : noScratchText(whyNone);
   if (resume) return `${report.text}\n\n${where}`;
   const parts = [
     report.text,
@@ -108,7 +108,7 @@ async function workUntilConfirmed(
     const { conversation } = result.ending;
     if (!news || !result.end?.report || !conversation || sentBack >= MAX_SENT_BACK) return { ...result, proof };
     const text = `${PRODUCT}: run outside your shell and its sandbox, your patch is not proven.\n\n${news}\n\nMend it, verify, and report again.`;
-    assignment = { ...first, text, resume: conversation };
+    assignment = { ...first, text, images: [], resume: conversation };
   }
 }
 
@@ -124,6 +124,7 @@ export async function investigate(job: FixJob, tier: Tier | undefined, earlier =
       agent: INVESTIGATOR,
       run,
       text: await openingText(job, workplace, earlier),
+      images: job.report.images,
       tier,
       scratch,
       resume: resume?.id,

@@ -13,6 +13,7 @@ const KEPT = { body: 30_000, comment: 3000, comments: 12_000, jobs: 2, log: 12_0
 export interface BugReport {
   text: string;
   evidence: string;
+  images?: string[] | undefined;
   /** Where it came from, and the issue that its fix closes. */
   origin?: { source: string; issue?: string | undefined };
 }

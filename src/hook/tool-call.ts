@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
 import { judge, type Situation } from "../access";
 import type { Workplace } from "../access/policy";
 import { roleNamed } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { messageOf } from "../core/errors";
 import { type Denial, denialText, type Tool, type Verdict } from "../core/event";
-import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, type Role } from "../core/roles";
+import { quoteShell } from "../core/quote";
+import { isInside } from "../core/read";
+import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, OWN_SCRATCH, type Role } from "../core/roles";
 import type { JournalEvent } from "../journal/events";
 import type { Context } from "./context";
 
@@ -90,6 +93,14 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
 
 const AS_SUBAGENT = { why: "its gates need the user", instead: "Return Blocked: the lead must be the main agent." };
 
+/** Under `fix` the shell starts in the agent's scratch. The host itself must start in the checkout, where its settings are. */
+function startFolder(tool: Tool, role: Role, context: Context): string | undefined {
+  const isPlain = tool.kind === "shell" && /^bash$/i.test(tool.name);
+  if (!isPlain || !context.wire.rewrites || !context.machine.env[OWN_SCRATCH]) return undefined;
+  const scratch = workplaceOf(role, context).scratch();
+  return scratch && existsSync(scratch) && !isInside(scratch, context.cwd) ? scratch : undefined;
+}
+
 export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
   const { role, run, conversation, source } = context;
   // Never denied. It is checked when the agent stops, which is where a host can send it back.
@@ -101,9 +112,12 @@ export async function onToolCall(tool: Tool, context: Context): Promise<Verdict 
   if (tool.kind === "delegate" && !isMisplaced) return (await import("./lifecycle")).onHandOff(tool, context);
   if (!role) return undefined;
 
+  const folder = startFolder(tool, role, context);
   const found = isMisplaced
     ? { what: `${role.name} is running as a subagent`, ...AS_SUBAGENT }
-    : await objection(tool, role, context);
+    : await objection(tool, role, { ...context, cwd: folder ?? context.cwd });
+  if (!found && folder && tool.kind === "shell")
+    return { kind: "rewrite", changes: { command: `cd ${quoteShell(folder)} || exit\n${tool.command}` } };
   if (!found || "kind" in found) return found;
   try {
     record(context, {

@@ -8,7 +8,17 @@ export interface Turn {
   lead: string;
   /** The specialist that takes the main thread in place of the lead. */
   specialist: PreparedAgent | undefined;
+  /** The crew's agents. */
+  agents: Pick<PreparedAgent, "name" | "redacted">[];
+  /** Set when the specialist has a scratch, in which the instruments do all its reading and editing. */
+  needsOnlyShell: boolean;
   model: string | undefined;
+  /** What it may still cost. */
+  dollarsLeft: number | undefined;
+  /** Pictures that go with the message. */
+  images: string[];
+  /** Writes a private file that lasts as long as the turn, and returns its path. */
+  fileWith(name: string, content: string): string;
   /** The conversation to go on with. */
   resume: string | undefined;
   /** The id for a new conversation, on a host that takes one. */
@@ -16,6 +26,7 @@ export interface Turn {
   edits: boolean;
   pushes: boolean;
   usesWeb: boolean;
+  /** The servers that were found here, or that the user named. */
   mcp: McpGrant[];
   /** Folders outside the repository that the crew's commands use. */
   folders: string[];
@@ -31,6 +42,10 @@ export type Progress =
   | { kind: "agent"; agent: string }
   | { kind: "step"; agent: string | undefined; tool: string; input: Fields }
   | { kind: "answer"; text: string }
+  /** The host will try a failed request again. */
+  | { kind: "waiting"; why: string }
+  /** The host stopped at the cost that it was allowed. */
+  | { kind: "capped" }
   | { kind: "failure"; message: string };
 
 export interface Headless {
@@ -44,6 +59,10 @@ export interface Headless {
   takesId?: boolean;
   /** Whether the stream shows what subagents do. */
   showsSubagents: boolean;
+  /** Whether it knows what its models cost, with no price in our config. */
+  knowsMoney?: boolean;
+  /** A setting of the user's under which a run could do nothing. */
+  obstacle?(place: Installation): string | undefined;
   login: string;
   /** The npm package, and the secret that it takes, for a workflow. Undefined where hooks need a person's approval. */
   unattended?: { package: string; secret: string };

@@ -66,7 +66,7 @@ export function writeSnake(verdict: Verdict, payload: Fields): Fields {
     case "context":
       return specific({ additionalContext: verdict.text });
     case "rewrite":
-      return specific({ updatedInput: { ...fieldsOf(payload.tool_input), prompt: verdict.handOff } });
+      return specific({ updatedInput: { ...fieldsOf(payload.tool_input), ...verdict.changes } });
   }
 }
 

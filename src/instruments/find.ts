@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "../core/errors";
-import { runGit } from "../core/git";
+import { runGit, splitNul, tryGit } from "../core/git";
 import { type Machine, repositoryFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
-import { findRepository } from "../core/read";
+import { findRepository, isInside } from "../core/read";
 import { redact } from "../core/redact";
 import { clip } from "../core/values";
 import { isHandWritten, isTest, kindOf, sourceText, stemOf } from "./files";
@@ -27,6 +29,17 @@ export interface Found {
 }
 
 type Hit = Omit<Mention, "within">;
+
+/** Git cannot search submodules and untracked files at once, so each submodule is searched on its own. */
+function searchAll(root: string, words: string[]): Hit[] {
+  const settings = splitNul(tryGit(root, "config", "-z", "--file=.gitmodules", "--get-regexp", String.raw`\.path$`));
+  const submodules = settings
+    .map((setting) => setting.slice(setting.indexOf("\n") + 1))
+    .filter((path) => isInside(root, join(root, path)) && path !== "." && existsSync(join(root, path, ".git")));
+  const within = (folder: string): Hit[] =>
+    searchAll(join(root, folder), words).map((hit) => ({ ...hit, path: `${folder}/${hit.path}` }));
+  return [...search(root, words), ...submodules.flatMap(within)];
+}
 
 function search(root: string, words: string[]): Hit[] {
   const where = findRepository(root) ? ["--untracked"] : ["--no-index"];
@@ -76,7 +89,7 @@ export async function findNames(root: string, names: string[], machine: Machine)
   const cache = repositoryFolder(machine, "cache", root);
   const dotted = (name: string): string => name.replace(/::|#|->/g, ".").replace(/\(\)$/, "");
   const wordOf = (name: string): string => dotted(name).split(".").findLast(Boolean) ?? name;
-  const hits = search(root, names.map(wordOf));
+  const hits = searchAll(root, names.map(wordOf));
   const results: Found[] = [];
   for (const name of names) {
     const word = wordOf(name);

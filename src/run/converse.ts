@@ -1,23 +1,28 @@
-import { delimiter, dirname, parse, resolve } from "node:path";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join, parse, resolve } from "node:path";
 import type { Ending, RunEvent } from "../api/events";
+import { failure } from "../api/events";
 import { agentsOf } from "../catalog/load";
 import { messageOf } from "../core/errors";
 import { tryGit } from "../core/git";
 import { lineSplitter } from "../core/lines";
 import type { Machine } from "../core/machine";
 import { installedExecutable, scratchFolder, tempFolder } from "../core/machine";
-import { type Exit, runStreaming } from "../core/process";
+import { runStreaming } from "../core/process";
 import { findRepository, realPath } from "../core/read";
 import { redact } from "../core/redact";
 import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
-import { clip, type Fields, parseLine, printable, textOf, unique } from "../core/values";
+import { clip, parseLine, printable, unique } from "../core/values";
 import type { CostQuery } from "../cost";
 import { readBills } from "../cost";
 import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
 import type { PreparedAgent } from "../hosts/host";
 import { withoutDatabaseVariables } from "../patch/scratch/database";
+import type { CostCap } from "./cost-cap";
+import { failureText } from "./failure";
 import type { Ready } from "./prepare";
+import { detailOf, doingOf } from "./steps";
 import { hookWatcher } from "./watch";
 
 export interface Message {
@@ -30,21 +35,14 @@ export interface Message {
   resume?: string | undefined;
   /** Whether the crew may call its MCP servers. */
   usesMcp: boolean;
+  cap: CostCap | undefined;
+  images?: string[] | undefined;
   /** Puts a specialist on the main thread, as this run. */
   seat?: { specialist: PreparedAgent; run: string; scratch: string | undefined };
 }
 
 const WATCH_MS = 250;
 const GATE = /^[ \t>*_`#-]*(?:Gate|GATE)[*_`]*:[*_`]*/m;
-const LOGGED_OUT =
-  /(status|HTTP|error)\W{1,3}401\b|not (logged|signed) in|logged out|\/login\b|(invalid|missing|no) api key|authentication.(failed|error|information|required)|failed to authenticate|unauthori[sz]ed/i;
-
-const NO_SUCH_MODEL =
-  /\bmodel\b.{0,80}(not (available|supported|found)|unavailable|(does|may) not exist)|model_not_(found|supported)/i;
-
-/** An error that no other request would escape. */
-export const isAccountError = (error: string): boolean =>
-  / is not logged in\. Run |credit balance|usage limit|exceeded your.*quota/i.test(error);
 
 /** What follows the last `Gate:` that is not in a block of code. */
 const questionIn = (answer: string): string | undefined =>
@@ -55,7 +53,8 @@ const questionIn = (answer: string): string | undefined =>
     .at(-1)
     ?.trim();
 
-function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp, seat }: Message): Turn {
+function turnOf({ place, crew, team, mcp }: Ready, message: Message, ownFolder: string): Turn {
+  const { limit, model, resume, usesMcp, seat, cap, images = [] } = message;
   const agents = agentsOf(team.catalog, team.crews);
   const grants = (access: Access): boolean =>
     atLeast(limit, access) && agents.some((agent) => atLeast(agent.access, access));
@@ -67,13 +66,21 @@ function turnOf({ place, crew, team }: Ready, { limit, model, resume, usesMcp, s
     lead: crew.lead,
     specialist: seat?.specialist,
     scratches: realPath(scratchFolder(place.machine)),
+    agents,
+    needsOnlyShell: seat?.scratch !== undefined,
     model,
+    dollarsLeft: cap?.left,
+    images,
+    fileWith(name, content) {
+      writeFileSync(join(ownFolder, name), content);
+      return join(ownFolder, name);
+    },
     resume,
     id: resume ?? crypto.randomUUID(),
     edits: grants("edit"),
     pushes: limit === "publish",
     usesWeb: agents.some(({ tools }) => tools.includes("web")),
-    mcp: usesMcp ? team.mcp : [],
+    mcp: usesMcp ? mcp : [],
     folders: [
       tempFolder(place.machine),
       ...(place.scope === "global" ? [dirname(installedExecutable(place.machine))] : []),
@@ -88,25 +95,6 @@ function ownProgramFolder({ scope, machine }: Ready["place"]): string[] {
   return parse(program).name === PRODUCT ? [dirname(program)] : [];
 }
 
-const detailOf = (input: Fields): string =>
-  clip(
-    printable(
-      redact(clip(textOf(input.command ?? input.file_path ?? input.path ?? input.pattern) ?? "", 2000)),
-    ).replace(/cd \S*\/scratch\/\S+ && |\S*\/scratch\/[\w-]+\/[^\s/]+\/|\S*\/(?=away-team )/g, ""),
-    200,
-  );
-
-function errorOf({ host }: Ready, { code, ending }: Exit, said: string, seconds: number): string | null {
-  if (ending === "timed-out") return `The time limit of ${seconds} s ran out.`;
-  if (ending === "interrupted") return "Interrupted.";
-  const words = clip(redact(said).trim(), 1500);
-  if (LOGGED_OUT.test(words))
-    return `${host.title} is not logged in. Run \`${host.headless.login}\`. It said: ${words}`;
-  if (NO_SUCH_MODEL.test(words))
-    return `Your plan on ${host.title} lacks this model. Name another with --model, or set \`max-tier: balanced\` or \`models\` in the config. It said: ${words}`;
-  return `${host.title} ${code === 0 ? "gave no answer" : `failed with exit code ${code}`}${words ? `: ${words}` : "."}`;
-}
-
 /** The answer has been paid for, so a log or a config that cannot be read costs only the figure. */
 function costOf(machine: Machine, query: CostQuery): Bill | null {
   try {
@@ -117,30 +105,67 @@ function costOf(machine: Machine, query: CostQuery): Bill | null {
   }
 }
 
+/** What a host has told so far. */
+interface Heard {
+  conversation?: string;
+  answer?: string;
+  failure?: string;
+  waitedFor?: string | undefined;
+  errors: string;
+}
+
 /** Sends one message to a crew's lead, and follows the host until it ends. */
 export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Ending> {
+  const { cap, resume } = message;
+  if (cap && cap.left <= 0) return { ...failure(cap.reachedText), conversation: resume ?? null };
+  const folder = mkdtempSync(join(tempFolder(ready.place.machine), "away-team-turn-"));
+  try {
+    return await follow(ready, message, turnOf(ready, message, folder), emit);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: RunEvent) => void): Promise<Ending> {
   const { host, place, crew } = ready;
   const { machine } = place;
-  const turn = turnOf(ready, message);
+  const { cap } = message;
   const read = host.headless.reader();
   const began = Date.now();
   const lead = message.seat?.specialist.name ?? crew.lead;
-  const said: { conversation?: string; answer?: string; failure?: string; errors: string } = { errors: "" };
+  const said: Heard = { errors: "" };
+  const capped = new AbortController();
+  const readCost = (): Bill | null => {
+    if (!said.conversation) return null;
+    const since = message.resume ? undefined : new Date(began - 5000);
+    const bill = costOf(machine, { hosts: [host.id], only: said.conversation, since });
+    cap?.record(said.conversation, bill?.money ?? 0);
+    return bill;
+  };
   let watch = (): Progress[] => [];
   const take = (progress: Progress): void => {
     if (progress.kind === "conversation" && !said.conversation) {
       said.conversation = progress.id;
+      if (cap) cap.record(progress.id, (message.resume && readCost()?.money) || 0);
       if (!host.headless.showsSubagents && !message.seat) watch = hookWatcher(machine, progress.id, began);
       emit({ type: "start", conversation: progress.id, host: host.id, crew: crew.name, lead });
     }
     if (progress.kind === "agent") emit({ type: "agent", agent: bareName(progress.agent) });
-    if (progress.kind === "step")
+    if (progress.kind === "step") {
+      const { agent = lead, tool, input } = progress;
+      emit({ type: "step", agent: bareName(agent), tool, detail: detailOf(input), doing: doingOf(tool, input) });
+      if (cap && readCost() && cap.left <= 0) capped.abort();
+    }
+    said.waitedFor = progress.kind === "waiting" ? clip(printable(redact(progress.why)), 200) : undefined;
+    if (said.waitedFor)
       emit({
         type: "step",
-        agent: bareName(progress.agent ?? lead),
-        tool: progress.tool,
-        detail: detailOf(progress.input),
+        agent: lead,
+        tool: "wait",
+        detail: said.waitedFor,
+        doing: `waiting to retry: ${said.waitedFor}`,
       });
+    if (progress.kind === "capped") capped.abort();
     if (progress.kind === "answer") said.answer = progress.text;
     if (progress.kind === "failure") said.failure = progress.message;
   };
@@ -149,7 +174,8 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
     for (const progress of [...watch(), ...read(parseLine(line) ?? {})]) take(progress);
   });
   const timer = setInterval(() => watch().forEach(take), WATCH_MS);
-  const { seconds, signal } = message;
+  const { seconds } = message;
+  const signal = AbortSignal.any([message.signal, capped.signal]);
   const input = (host.headless.prefix?.(turn) ?? "") + message.text;
   const launch = {
     machine: findRepository(place.root) ? withoutDatabaseVariables(machine, place.root) : machine,
@@ -176,10 +202,11 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   const { conversation = null, answer = "" } = said;
   const isAnswered = exit.code === 0 && answer !== "" && said.failure === undefined;
   const question = (isAnswered && questionIn(answer)) || null;
-  const stopped = exit.ending === "timed-out" || exit.ending === "interrupted" ? exit.ending : "failed";
-  const since = message.resume ? undefined : new Date(began - 5000);
-  const cost = conversation ? costOf(machine, { hosts: [host.id], only: conversation, since }) : null;
-  const error = isAnswered ? null : errorOf(ready, exit, said.failure ?? said.errors, seconds);
+  const isCapped = capped.signal.aborted && !message.signal.aborted;
+  const stopped = !isCapped && (exit.ending === "timed-out" || exit.ending === "interrupted") ? exit.ending : "failed";
+  const cost = readCost();
+  const silence = { ...exit, said: said.failure ?? said.errors, waitedFor: said.waitedFor, seconds };
+  const error = isAnswered ? null : (isCapped && cap?.reachedText) || failureText(host, silence);
   return {
     type: "end",
     outcome: question ? "gate" : isAnswered ? "done" : stopped,

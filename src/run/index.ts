@@ -9,6 +9,7 @@ import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
 import { append } from "../journal/file";
 import { converse } from "./converse";
+import { type CostCap, requirePrices } from "./cost-cap";
 import { chooseCrew, prepareRun } from "./prepare";
 import { conversationToResume } from "./resume";
 
@@ -22,6 +23,7 @@ export interface Request {
   /** Whether the user is asked before a patch lands. */
   asks: boolean;
   seconds: number;
+  cap: CostCap | undefined;
 }
 
 /** Runs `work` until it ends, or a signal to this process stops it. */
@@ -42,6 +44,7 @@ export async function runCrew(machine: Machine, request: Request, emit: (event: 
   if (resume && !host)
     throw new UserError(`\`run\` began no conversation ${resume} here. If a host did, name that with --target.`);
   const ready = await prepareRun(machine, chooseCrew(machine, request.crew ?? earlier.crew), host);
+  if (request.cap) requirePrices(ready, { model });
   // To resume is to answer, also where the host was stopped before it ended its turn.
   if (resume) append(new Conversation(machine, resume), { type: "turn-end" }, { type: "user-turn" });
   const launch: Launch = {
@@ -55,7 +58,7 @@ export async function runCrew(machine: Machine, request: Request, emit: (event: 
   };
   const limit = request.pushes ? "publish" : "edit";
   return untilSignal((signal) =>
-    converse(ready, { text, model, resume, limit, seconds, signal, usesMcp: true }, (event) => {
+    converse(ready, { text, model, resume, limit, seconds, signal, usesMcp: true, cap: request.cap }, (event) => {
       if (event.type === "start") unlessClosed(() => append(new Conversation(machine, event.conversation), launch));
       emit(event);
     }),

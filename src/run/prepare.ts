@@ -1,18 +1,20 @@
 import { crewNamed, projectCatalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { UserError } from "../core/errors";
-import type { Machine } from "../core/machine";
+import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
 import type { Tier } from "../core/roles";
 import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
-import type { Destination, Host, PreparedAgent } from "../hosts/host";
+import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
 import type { Installation } from "../hosts/inspection";
 import type { HostId } from "../hosts/registry";
-import { changeTo, destinationOf } from "../install/change";
+import { type Change, changeTo, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
-import { installsAt, listedCrews } from "../install/manifest";
+import { type Choices, installsAt, listedCrews } from "../install/manifest";
+import { discoverServers, grantsOf } from "../install/mcp";
+import { changesDisk } from "../install/plan";
 import type { Team } from "../install/render";
 import { prepareAgents } from "../install/render";
 
@@ -24,14 +26,17 @@ export interface Ready {
   place: Installation;
   crew: LedCrew;
   team: Team;
+  /** The MCP servers that a start here would find, and those that the user named. */
+  mcp: McpGrant[];
   destination: Destination;
 }
 
-/** The crew of that name; by default the first installed one that has a lead. */
+/** The crew of that name. By default it is the first with a lead: of the repository's own, else of those installed. */
 export function chooseCrew(machine: Machine, name: string | undefined): LedCrew {
   const catalog = projectCatalog(projectRoot(machine.cwd));
   const installed = listedCrews(machine, "crews");
-  const crew = crewNamed(catalog, name ?? installed.find((each) => catalog.crews.get(each)?.lead) ?? "bug");
+  const led = installed.flatMap((each) => catalog.crews.get(each) ?? []).filter(({ lead }) => lead);
+  const crew = crewNamed(catalog, name ?? (led.find(({ custom }) => custom) ?? led[0])?.name ?? "bug");
   if (!crew.lead)
     throw new UserError(`The ${crew.name} crew has no lead to start. Any main agent can call its members.`);
   return { ...crew, lead: crew.lead };
@@ -62,7 +67,36 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     throw new UserError(
       `The guard is off on ${host.title}, so nothing was started: ${obstacle.problem}. ${obstacle.fix}`,
     );
-  return { host, place: installationOf(site, target), crew, team, destination: destinationOf(site, target) };
+  const place = installationOf(site, target);
+  const hindrance = host.headless.obstacle?.(place);
+  if (hindrance) throw new UserError(`${hindrance} Nothing was started.`);
+  if (site.scope === "project" && isStale(change))
+    throw new UserError(
+      `The installed agents are older than their sources in ${PROJECT_FOLDER}. Run \`away-team update --scope project\`. Nothing was started.`,
+    );
+  const mcp = serversHere(place, host, manifest.choices, team);
+  return { host, place, crew, team, mcp, destination: destinationOf(site, target) };
+}
+
+/** Whether one of the repository's own agents or crews was edited, and not installed again. */
+function isStale({ steps, team }: Change): boolean {
+  const own = [...(team?.catalog.agents.values() ?? [])].filter(({ custom }) => custom).map(({ name }) => name);
+  const isOfOwnAgent = (path: string): boolean => path.split(/[\\/.]/).some((part) => own.includes(part));
+  return steps.some((step) => changesDisk(step) && isOfOwnAgent(step.path));
+}
+
+function serversHere(
+  { machine, home, root }: Installation,
+  host: Host,
+  choices: Choices,
+  { config }: Team,
+): McpGrant[] {
+  if (!choices.discoverMcp) return grantsOf([], choices.mcp, []);
+  const { names } = discoverServers([
+    ...host.userMcpSources(machine, home, [root]),
+    ...host.repositoryMcpSources(root),
+  ]);
+  return grantsOf(names, [...choices.mcp, ...config.mcp.add], config.mcp.exclude);
 }
 
 /** One agent as it is installed, on the model of another tier if one is named. */

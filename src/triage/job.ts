@@ -7,7 +7,8 @@ import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, shortHash, textOf } from "../core/values";
 import { listReports, withProof } from "../journal/reports";
-import { converse, isAccountError, type Message } from "../run/converse";
+import { converse, type Message } from "../run/converse";
+import { isAccountError } from "../run/failure";
 import { prepareRun, type Ready } from "../run/prepare";
 import type { Worked } from "./fix";
 import { fixIssue, isFixRoute } from "./fix";
@@ -32,7 +33,7 @@ export interface Desk {
   ledger: Ledger;
 }
 
-export type RunSettings = Pick<Message, "model" | "seconds" | "signal"> & {
+export type RunSettings = Pick<Message, "model" | "seconds" | "signal" | "cap"> & {
   /** The folder in which each proven patch is kept as a file. */
   patches: string | undefined;
 };

@@ -76,6 +76,7 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
     model: wish.model,
     seconds: wish.seconds,
     signal: abort.signal,
+    cap: undefined,
     patches: wish.patches && resolve(machine.cwd, wish.patches),
   };
   const round: Omit<Round, "retries"> = {

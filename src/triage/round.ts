@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { messageOf, UserError } from "../core/errors";
-import { isAccountError } from "../run/converse";
+import { isAccountError } from "../run/failure";
 import type { Ready } from "../run/prepare";
 import { type Desk, handToCopilot, isPosted, type Job, keyOf, post, type RunSettings, work } from "./job";
 import { isLabelled, issueOf, routeIssue } from "./route";

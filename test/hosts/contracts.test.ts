@@ -111,7 +111,7 @@ describe.each(HOSTS)("contracts on %s", (host) => {
 
   test("a lead calls only its crew, cannot choose a model, and is no subagent", async () => {
     const shop = await lab(host);
-    const model = { claude: "haiku", copilot: "gpt-5.6-luna", codex: "gpt-6-luna" }[host];
+    const model = { claude: "haiku", copilot: "gpt-6-luna", codex: "gpt-6-luna" }[host];
     await shop.play({
       main: [
         delegate(shop.driver.generalAgent, "other"),

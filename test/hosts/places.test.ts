@@ -52,12 +52,12 @@ test("Copilot: an unattended agent may call a local server, and the strong tier 
   shop.model.scenario = probing(`curl -s ${server.url}`);
   await shop.ok("run @@main").finally(() => server.stop(true));
   expect(shop.seen("find").results[0]).toContain("total: 5");
-  expect(shop.seen("find").first.model).toBe("claude-opus-5");
+  expect(shop.seen("find").first.model).toBe("claude-opus-5.5");
   const agent = () => shop.read("~/.copilot/agents/away-team-investigator.agent.md");
-  expect(agent()).toContain("model:\n  - claude-opus-5\n  - claude-sonnet-5\n");
+  expect(agent()).toContain("model:\n  - claude-opus-5.5\n  - claude-sonnet-5.5\n");
   shop.put("~/.config/away-team/config.yaml", "require-model: true\n");
   await shop.ok("update --yes");
-  expect(agent()).toContain("model: claude-opus-5\n");
+  expect(agent()).toContain("model: claude-opus-5.5\n");
 });
 
 test.each([

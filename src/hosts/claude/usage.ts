@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, listOf, numberOf, parseLine, textOf } from "../.
 import type { Request, Statement, Tokens, UsageLogs, UsageSink } from "../usage";
 
 /** A subagent's log lies at any depth below its conversation's `subagents` folder. */
-const SUBAGENT = /^.*[\\/]([^\\/]+)[\\/]subagents[\\/](?!.*[\\/]projects[\\/])/;
+const SUBAGENT = /([^\\/]+)[\\/]subagents[\\/](?!.*[\\/]projects[\\/])/;
 
 /** The steps within a reply whose tokens its own counts leave out. */
 const BILLED_APART = ["advisor_message", "compaction"];

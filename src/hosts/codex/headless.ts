@@ -18,6 +18,7 @@ function read(line: Fields): Progress[] {
   const item = fieldsOf(line.item);
   if (line.type === "thread.started") return [{ kind: "conversation", id: String(line.thread_id) }];
   if (line.type === "turn.failed") return [{ kind: "failure", message: String(fieldsOf(line.error).message) }];
+  if (line.type === "error") return [{ kind: "waiting", why: String(line.message) }];
   if (line.type === "item.completed" && item.type === "agent_message")
     return [{ kind: "answer", text: String(item.text) }];
   const isCall = line.type === "item.started" && (item.type === "command_execution" || item.type === "mcp_tool_call");
@@ -35,11 +36,12 @@ const seatKeys = (agent: PreparedAgent): Fields => ({
   model_reasoning_effort: agent.effort ?? "medium",
   agents: { enabled: false },
   include_permissions_instructions: false,
+  include_environment_context: false,
 });
 
 export const codexHeadless: Headless = {
-  arguments: ({ place, lead, specialist, model, resume, edits, pushes, gitFolders }) => [
-    ...["exec", "--json", "--skip-git-repo-check"],
+  arguments: ({ place, lead, specialist, model, resume, edits, pushes, gitFolders, images }) => [
+    ...["exec", ...images.map((path) => `--image=${path}`), "--json", "--skip-git-repo-check"],
     ...(place.scope === "global" ? [`--profile=${lead}`] : []),
     ...(model ? [`--model=${model}`] : []),
     ...(place.scope === "project" && existsSync(basePromptFile(place.folder)) ? overrides(leanKeys(place.folder)) : []),

@@ -23,6 +23,8 @@ function reader(): ReturnType<Headless["reader"]> {
             ];
       case "assistant.message":
         return !agentId && textOf(data.content) ? [{ kind: "answer", text: String(data.content) }] : [];
+      case "model.call_failure":
+        return [{ kind: "waiting", why: `error ${data.statusCode ?? ""} ${data.errorMessage ?? ""}` }];
       case "session.error":
         return agentId ? [] : [{ kind: "failure", message: String(data.message) }];
       default:
@@ -35,10 +37,13 @@ function reader(): ReturnType<Headless["reader"]> {
 const permission = (tool: string): string => tool.replace(/\/\*$/, "").replace(/\/([^/]+)$/, "($1)");
 
 export const copilotHeadless: Headless = {
-  arguments: ({ lead, specialist, model, resume, id, pushes, mcp, folders }) => [
+  arguments: ({ lead, specialist, model, resume, id, pushes, mcp, folders, needsOnlyShell, images }) => [
     ...[`--agent=${specialist?.name ?? lead}`, "--output-format=json", "--no-ask-user"],
     ...(model ? [`--model=${model}`] : []),
     resume ? `--resume=${resume}` : `--session-id=${id}`,
+    // A slow command's output is fetched with a second tool.
+    ...(needsOnlyShell && mcp.length === 0 ? ["--available-tools=bash,read_bash,powershell,read_powershell"] : []),
+    ...images.map((path) => `--attachment=${path}`),
     ...folders.map((folder) => `--add-dir=${folder}`),
     ...(pushes ? [] : ["--deny-tool=shell(git push)"]),
     // Copilot cannot limit writes to a folder, nor URLs to loopback. The guard holds each agent to its own.

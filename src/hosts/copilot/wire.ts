@@ -86,7 +86,7 @@ function write(verdict: Verdict, payload: Fields): Fields {
   if (verdict.kind === "deny") return { permissionDecision: "deny", permissionDecisionReason: verdict.reason };
   if ("hook_event_name" in payload || verdict.kind === "block") return writeSnake(verdict, payload);
   if (verdict.kind === "context") return { additionalContext: verdict.text };
-  return { modifiedArgs: { ...argumentsOf(payload.toolArgs), prompt: verdict.handOff } };
+  return { modifiedArgs: { ...argumentsOf(payload.toolArgs), ...verdict.changes } };
 }
 
 export const REPOSITORY_SETTINGS = [".github/copilot", ".claude"].flatMap((folder) => [

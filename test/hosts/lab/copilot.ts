@@ -30,7 +30,7 @@ function callOf(action, { body, repo }) {
 
 export const copilot = {
   id: "copilot",
-  models: { cheap: /^gpt-5.6-luna$/, balanced: /^claude-sonnet-5$/, strong: /^claude-opus-5$/ },
+  models: { cheap: /^gpt-6-luna$/, balanced: /^claude-sonnet-5.5$/, strong: /^claude-opus-5.5$/ },
   generalAgent: "general-purpose",
   endpoint: "/chat/completions",
 
@@ -79,7 +79,7 @@ export const copilot = {
       COPILOT_OFFLINE: "true",
       COPILOT_AUTO_UPDATE: "false",
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
-      COPILOT_MODEL: "claude-sonnet-5",
+      COPILOT_MODEL: "claude-sonnet-5.5",
     });
   },
 

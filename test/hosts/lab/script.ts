@@ -34,7 +34,7 @@ at = 1
 @@@
 at = 0
 EOF`),
-  (seen) => create(`${scratchIn(seen)}/test/cart.test.js`, test),
+  (seen) => shell(`${own} edit --in ${idIn(seen)} <<'EOF'\n@@@ test/cart.test.js\n@@@\n${test}\nEOF`),
   (seen) => shell(`${own} verify --in ${idIn(seen)} --repeat 1 -- node --test`),
 ];
 
