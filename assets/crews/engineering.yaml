@@ -23,10 +23,10 @@ routes:
     agents: [away-team-planner, away-team-critic]
     note: then stop
     labels: [proposal, design]
-  - when: for a small change, in up to three known files
+  - when: for a change or a feature that is clear, and fits in about eight files
     agents: [away-team-engineer, away-team-intent-check]
     labels: [chore]
-  - when: for a feature or a refactor
+  - when: for work that is larger or unclear, or to plan first
     agents: [away-team-planner, away-team-critic, away-team-engineer, away-team-intent-check]
     labels: [enhancement, feature, refactor]
   - when: whether a change is what was asked for

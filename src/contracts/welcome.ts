@@ -14,12 +14,15 @@ import { briefOf } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
 import { sourceText } from "../instruments/files";
 import type { State } from "../journal/state";
+import { diffstatLines } from "../patch/diffstat";
 import { needsBranch } from "../patch/land/destination";
+import { proofLines } from "../patch/proof/text";
 import { assignScratch } from "../patch/scratch/assign";
 import { databaseAnswer, namesAnyDatabase } from "../patch/scratch/database";
 import type { Scratch } from "../patch/scratch/store";
 import { baselineOf } from "../patch/scratch/work";
 import { waitingProofs } from "../patch/waiting";
+import { proofsOf } from "../patch/waiting/store";
 import { reportsOf } from "./references";
 import type { RunContext } from "./runs";
 
@@ -108,6 +111,13 @@ function scratchForRun(role: Role, run: string, state: State, checkout: string, 
   return assignScratch(machine, checkout, purpose, earlier.findLast(({ scratch }) => scratch)?.scratch);
 }
 
+/** The patch is in a scratch and not yet in any commit, so whoever judges it is shown it. */
+function deliveredText({ runs }: State, checkout: string, machine: Machine): string[] {
+  const ids = [...runs.values()].flatMap(({ end }) => end?.report?.proof?.id ?? []);
+  const proof = ids.length > 0 ? proofsOf(machine, checkout).find(({ id }) => ids.includes(id)) : undefined;
+  return proof ? [["# What was delivered", ...diffstatLines(proof.patch), ...proofLines(proof)].join("\n")] : [];
+}
+
 export function welcome(
   role: Role,
   run: string,
@@ -116,6 +126,7 @@ export function welcome(
   context: RunContext,
 ): { text: string[]; scratch?: string } {
   if (role.access === "publish") return { text: forgeText(checkout) };
+  if (role.reports.includes("intent")) return { text: deliveredText(state, checkout, context.machine) };
   const commits = role.reports.includes("fix") || role.reports.includes("build");
   if (!role.scratch) return { text: commits ? [...instructionsFor(context, checkout), ...branchText(checkout)] : [] };
   const mayEdit = role.access === "edit";

@@ -1,7 +1,7 @@
 import type { ModelChoice } from "../catalog/models";
 import type { Agent, Skill } from "../catalog/schema";
 import type { Machine } from "../core/machine";
-import type { Output, OwnFile } from "../core/output";
+import type { Output, OwnFile, SharedFile } from "../core/output";
 import type { Role } from "../core/roles";
 import type { Headless } from "./headless";
 import type { Inspection } from "./inspection";
@@ -100,6 +100,8 @@ export interface Host {
   headless: Headless;
   /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
   pluginManifests(plugin: PluginInfo): Record<string, unknown>;
+  /** The personal settings with which one clone hides a project's agents, on a host that has such. */
+  hiding?(root: string, agents: string[]): SharedFile;
   /** The command that starts a lead. */
   start(lead: string, scope: Scope): string;
   /** What the user must approve before the hooks run. */

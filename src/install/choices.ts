@@ -112,6 +112,7 @@ export function withdrawing(
   return holders.slice(0, 1).flatMap((install) => {
     const { site, manifest } = install;
     const { crews, parked } = manifest.choices;
+    if (!scope && isTeams(install) && parks) return [];
     if (!scope && isTeams(install) && builtInCatalog().crews.has(name))
       throw new UserError(
         `Only the team's committed install has the ${name} crew. To change that, add --scope project.`,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { messageOf, UserError } from "../core/errors";
-import { isCommitted } from "../core/git";
+import { gitSettings, isCommitted } from "../core/git";
 import { jsonText, readJson } from "../core/json-file";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
@@ -149,4 +149,16 @@ export const isTeams = ({ site }: Installed): boolean => site.scope === "project
 
 /** The crews that the installs here list in these ways. */
 export const listedCrews = (machine: Machine, ...lists: ("crews" | "parked")[]): string[] =>
-  installsAt(machine).flatMap(({ manifest }) => lists.flatMap((list) => manifest.choices[list]));
+  installsAt(machine).flatMap((install) => lists.flatMap((list) => crewsOf(install)[list]));
+
+/** The git setting in which one person parks a team's crews, for one clone. */
+export const PARKED_SETTING = "away-team.parked";
+
+/** An install's crews as this user has them. */
+export function crewsOf({ site, manifest: { choices } }: Installed): Pick<Choices, "crews" | "parked"> {
+  const own = site.scope === "project" ? gitSettings(site.root, PARKED_SETTING) : [];
+  const { parked = [], crews = [] } = Object.groupBy(choices.crews, (name) =>
+    own.includes(name) ? "parked" : "crews",
+  );
+  return { crews, parked: [...choices.parked, ...parked] };
+}

@@ -33,6 +33,7 @@ const KIND_OF = new Map(
 );
 
 export const kindOf = (path: string): keyof typeof KINDS | "other" => KIND_OF.get(extensionOf(path)) ?? "other";
+export const isOurs = (path: string): boolean => OURS.test(path);
 export const isVendored = (path: string): boolean => VENDORED.test(path);
 export const isHandWritten = (path: string): boolean =>
   kindOf(path) !== "data" && !isVendored(path) && !GENERATED.test(path) && !OURS.test(path);

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { writeInside } from "../core/inside";
 import { readExactly } from "../core/read";
 import { words } from "../core/values";
+import { blocksOf } from "./blocks";
 import { appendNotes, archiveFolder } from "./notebook";
-import { blocksOf, isListItem, memoryFolder, type Note, noteIn, noteLine, ownersIn, TEAM } from "./notes";
+import { memoryFolder, type Note, noteIn, noteLine, ownersIn, TEAM } from "./notes";
 
 /** How many of an owner's newest notes stay. The team's decisions stay whatever their age. */
 export const KEPT_NOTES = { plain: 200, deep: 50 };
@@ -37,8 +38,8 @@ function keyOf({ kind, text }: Note, isDeep: boolean): string {
 function compactOwner(text: string, owner: string, isDeep: boolean, known: Set<string>): Compaction {
   // Only list items move. Whatever else someone wrote stays as it is.
   const blocks = blocksOf(text).map((block) => {
-    const note = isListItem(block) ? noteIn(block, owner) : undefined;
-    return { block, note, key: note ? keyOf(note, isDeep) : "", stays: true };
+    const note = block.kind === "item" ? noteIn(block, owner) : undefined;
+    return { block: block.source, note, key: note ? keyOf(note, isDeep) : "", stays: true };
   });
   const notes = blocks.filter(({ note }) => note).reverse();
   const sorted = isDeep ? [...new Set(notes.map(({ key }) => key))].sort() : [];

@@ -5,6 +5,8 @@ import { PROJECT_FOLDER } from "../core/machine";
 import { listWritten, readExactly } from "../core/read";
 import { oneLine, plural } from "../core/values";
 
+import type { Block } from "./blocks";
+
 export const TEAM = "team";
 export const MAX_SHOWN_BYTES = 8000;
 export const NOTE_KINDS = ["decision", "learned", "ruled-out"] as const;
@@ -25,41 +27,15 @@ const NOTE_LINE = new RegExp(
   "i",
 );
 
-/** A heading, a comment, a blank line or a mark of a merge conflict. */
-const NO_NOTE = /^\s*(#|<!--|$)|^[<=>]{7}/;
-
 export const defaultKind = (owner: string): NoteKind => (owner === TEAM ? "decision" : "learned");
 
-export const isListItem = (block: string): boolean => LIST_MARK.test(block);
-
-/** Cuts a file into list items, paragraphs and other lines. An item keeps its sub-items and its fenced code. */
-export function blocksOf(text: string): string[] {
-  const blocks: string[] = [];
-  let isFenced = false;
-  let head = "";
-  const lines = text.split(/(?<=\n|\r(?!\n))/);
-  const fences = lines.flatMap((line, at) => (/^\s*(```|~~~)/.test(line) ? at : []));
-  // A fence that never closes would swallow every note below it.
-  const paired = new Set(fences.slice(0, fences.length - (fences.length % 2)));
-  for (const [at, line] of lines.entries()) {
-    const isFence = paired.has(at);
-    const isProse = (each: string): boolean => !isListItem(each) && !NO_NOTE.test(each);
-    const continues =
-      !NO_NOTE.test(head) && (isFence || line.search(/\S/) > head.search(/\S/) || (isProse(head) && isProse(line)));
-    if (isFenced || continues) blocks.push(blocks.pop() + line);
-    else {
-      head = line;
-      blocks.push(line);
-    }
-    if (isFence) isFenced = !isFenced;
-  }
-  return blocks;
-}
-
-export function noteIn(block: string, owner: string): Note | undefined {
-  if (NO_NOTE.test(block)) return undefined;
-  const [, kind, text = oneLine(block)] = NOTE_LINE.exec(oneLine(block)) ?? [];
-  return { owner, kind: (kind?.toLowerCase() as NoteKind | undefined) ?? defaultKind(owner), text };
+/** A note that names its kind stands alone. Any other is read under its headings, as a person would. */
+export function noteIn({ source, kind, headings }: Block, owner: string): Note | undefined {
+  const line = oneLine(source.replace(/<!--.*?-->/gs, ""));
+  const [, named, text = line] = NOTE_LINE.exec(line) ?? [];
+  if (kind === "other" || !/[\p{L}\d]/u.test(text)) return undefined;
+  if (named) return { owner, kind: named.toLowerCase() as NoteKind, text };
+  return { owner, kind: defaultKind(owner), text: [...headings, text].join(": ") };
 }
 
 export const noteLine = (note: Note): string => `- ${note.kind}: ${note.text}\n`;
@@ -68,11 +44,12 @@ export const ownersIn = (folder: string): string[] =>
   listWritten(folder).flatMap((name) => /^(.+)\.md$/.exec(name)?.[1] ?? []);
 
 /** One owner's notes, the oldest first. A link is not followed: a cloned repository could point it at any of the user's files. */
-export function readNotes(folder: string, owner: string): Note[] {
+export function readNotes(folder: string, owner: string, clean = (text: string): string => text): Note[] {
   const file = join(folder, `${owner}.md`);
-  return lstatSync(file, { throwIfNoEntry: false })?.isFile()
-    ? blocksOf(readExactly(file) ?? "").flatMap((block) => noteIn(block, owner) ?? [])
-    : [];
+  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return [];
+  // Loaded on use: most repositories keep no notes, and the hook need not pay for the parser there.
+  const { blocksOf } = require("./blocks") as typeof import("./blocks");
+  return blocksOf(clean(readExactly(file) ?? "")).flatMap((block) => noteIn(block, owner) ?? []);
 }
 
 const termsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d_]{2,}/gu) ?? [];

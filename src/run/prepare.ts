@@ -12,7 +12,7 @@ import type { Installation } from "../hosts/inspection";
 import type { HostId } from "../hosts/registry";
 import { type Change, changeTo, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
-import { type Choices, installsAt, listedCrews } from "../install/manifest";
+import { type Choices, crewsOf, installsAt, listedCrews } from "../install/manifest";
 import { discoverServers, grantsOf } from "../install/mcp";
 import { changesDisk } from "../install/plan";
 import type { Team } from "../install/render";
@@ -44,7 +44,7 @@ export function chooseCrew(machine: Machine, name: string | undefined): LedCrew 
 
 export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId | undefined): Promise<Ready> {
   const candidates = installsAt(machine)
-    .filter(({ manifest }) => manifest.choices.crews.includes(crew.name))
+    .filter((install) => crewsOf(install).crews.includes(crew.name))
     .flatMap((install) => install.manifest.choices.targets.map((target) => ({ ...install, target })))
     .filter(({ target }) => (!wanted || target.host === wanted) && isInUse(target, machine));
   if (candidates.length === 0)

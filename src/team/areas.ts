@@ -93,7 +93,7 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
   return within("", work, CORE_ROLE, 0);
 }
 
-const escapeGlob = (path: string): string => path.replace(/[*?[\]{}!\\]/g, "\\$&");
+export const escapeGlob = (path: string): string => path.replace(/[*?[\]{}!\\]/g, "\\$&");
 
 /** The fewest globs for these areas: a folder whose areas are all among them becomes one. */
 export function globsOf(owned: Area[], all: Area[]): string[] {
@@ -111,5 +111,5 @@ export function globsOf(owned: Area[], all: Area[]): string[] {
 }
 
 /** `a`, `a/b` and `a/b/c` for `a/b/c`. */
-const ancestorsOf = (folder: string): string[] =>
+export const ancestorsOf = (folder: string): string[] =>
   folder ? folder.split("/").map((_part, at, parts) => parts.slice(0, at + 1).join("/")) : [];

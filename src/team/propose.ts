@@ -2,8 +2,8 @@ import { UsageError } from "../core/errors";
 import { globMatcher } from "../core/glob";
 import { PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
-import { listFiles } from "../instruments/files";
-import { type Area, areasOf, globsOf } from "./areas";
+import { folderOf, isOurs, kindOf, listFiles } from "../instruments/files";
+import { type Area, ancestorsOf, areasOf, escapeGlob, globsOf } from "./areas";
 import { CORE_ROLE, isHinted, type Library, type Template, templateNamed } from "./library";
 
 /** With the intent check, which every custom crew has, that is at most seven members. */
@@ -66,19 +66,54 @@ export function propose(root: string, library: Library, { crew, roles, hint }: W
   const heir = [CORE_ROLE, "backend", ...present].find((role) => present.includes(role) && !SUPPORTING.includes(role));
   const ownerOf = ({ role }: Area): string | undefined =>
     present.includes(role) ? role : roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
-  return wanted.map(({ template, name }) => {
+  const members = wanted.map(({ template, name }): Member => {
     const owned = areas.filter((area) => ownerOf(area) === template.name);
     const exists = (glob: string): boolean => files.some(globMatcher(glob));
     const isTaken = (glob: string): boolean =>
       areas.some(({ folder }) => `${folder}/`.startsWith(glob.replace(/\*+$/, "")));
     const usual = template.paths.filter((glob) => !isTaken(glob) && exists(glob));
-    const paths = unique([...globsOf(owned, areas), ...usual]);
-    const fallback = owned.length === 0 ? template.paths.slice(0, 1) : [];
-    return {
-      name,
-      template,
-      paths: unique([...fallback, ...paths]),
-      files: owned.reduce((sum, area) => sum + area.files.length, 0),
-    };
+    const count = owned.reduce((sum, area) => sum + area.files.length, 0);
+    return { name, template, paths: unique([...globsOf(owned, areas), ...usual]), files: count };
   });
+  const owners = members.filter(({ template }) => template.paths.length > 0);
+  giveOutTheRest(files, owners, heir);
+  // One who still has nothing gets the place where such work usually goes.
+  for (const owner of owners) if (owner.paths.length === 0) owner.paths = owner.template.paths.slice(0, 1);
+  const tester = owners.find(({ template }) => template.name === "tester");
+  const tests =
+    tester?.paths ??
+    globsOf(
+      areas.filter(({ role }) => role === "tester"),
+      areas,
+    );
+  for (const owner of owners)
+    if (!SUPPORTING.includes(owner.template.name)) owner.paths = unique([...owner.paths, ...tests]);
+  return members;
+}
+
+/** Prose that nobody owns goes to the docs, settings to the build, and code to the heir. */
+function giveOutTheRest(files: string[], owners: Member[], heir: string | undefined): void {
+  const matchers = owners.flatMap(({ paths }) => paths.map(globMatcher));
+  const { owned = [], left = [] } = Object.groupBy(files, (path) =>
+    matchers.some((matches) => matches(path)) ? "owned" : "left",
+  );
+  const shared = new Set(owned.flatMap((path) => ancestorsOf(folderOf(path))));
+  const globOf = (path: string): string => {
+    const whole = ancestorsOf(folderOf(path)).find((folder) => !shared.has(folder));
+    if (whole) return `${escapeGlob(whole)}/**`;
+    return folderOf(path) ? `${escapeGlob(folderOf(path))}/*` : escapeGlob(path);
+  };
+  const withRole = (role: string | undefined): Member | undefined =>
+    owners.find(({ template }) => template.name === role);
+  for (const [glob, held] of Map.groupBy(
+    left.filter((path) => !isOurs(path)),
+    globOf,
+  )) {
+    const kinds = new Set(held.map(kindOf));
+    const role = kinds.has("code") ? heir : kinds.has("prose") ? "docs" : "build";
+    const owner = withRole(role) ?? withRole(heir) ?? owners[0];
+    if (!owner) return;
+    owner.paths.push(glob);
+    owner.files += held.length;
+  }
 }

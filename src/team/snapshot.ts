@@ -74,7 +74,8 @@ export function takeSnapshot(root: string): { snapshot: Snapshot; secrets: numbe
     }));
   const notesIn = (folder: string): Note[] =>
     ownersIn(requireInside(root, folder)).flatMap((owner) =>
-      readNotes(folder, owner).map((note) => ({ ...note, owner: owner.toLowerCase(), text: clean(note.text) })),
+      // A secret in a block of code is known by its line, so it must go before the note becomes one line.
+      readNotes(folder, owner, clean).map((note) => ({ ...note, owner: owner.toLowerCase() })),
     );
   const snapshot: Snapshot = {
     format: FORMAT,

@@ -223,3 +223,29 @@ test("in a monorepo each package has the role of what it is, not of what the wor
   ])
     expect(table).toMatch(row);
 });
+
+test("one person parks a team's crew, and no committed file changes", async () => {
+  const place = world({ files: { "src/a.js": "", "README.md": "", LICENSE: "", ".github/FUNDING.yml": "" } });
+  await place.ok("crew new shop --target claude --yes");
+  place.commit({});
+  await place.ok("crew disable shop");
+  expect(place.git("status", "--porcelain")).toBe("");
+  expect(place.read(".claude/settings.local.json")).toContain("Agent(away-team-shop-docs)");
+  expect((await place.cli("run --crew shop hello")).err).toContain("not installed");
+  await place.ok("crew enable shop");
+  expect([place.git("status", "--porcelain"), place.has(".claude/settings.local.json")]).toEqual(["", false]);
+});
+
+test("a new crew leaves no tracked file without an owner, and the owner of code may edit its tests", async () => {
+  const names = ["index.js", "test/a.js", "Readme.md", "LICENSE", "yarn.lock", ".github/FUNDING.yml", "logo/a.png"];
+  const place = world({ files: Object.fromEntries(names.map((name) => [name, ""])) });
+  await place.ok("crew new lib --target claude --yes");
+  const { roles } = JSON.parse(place.read(".away-team/roster.json"));
+  const ownersOf = (path) =>
+    Object.values(roles).flatMap(({ name, writes = [] }) =>
+      writes.some((glob) => new Bun.Glob(glob).match(path)) ? name : [],
+    );
+  expect(names.filter((name) => ownersOf(name).length === 0)).toEqual([]);
+  expect(ownersOf("Readme.md")).toEqual(["away-team-lib-docs"]);
+  expect(ownersOf("test/a.js")).toEqual(expect.arrayContaining(ownersOf("index.js")));
+});

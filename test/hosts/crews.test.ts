@@ -1,8 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { builtInCatalog } from "../../src/catalog/load";
-import { DIAGNOSIS } from "../support/shop";
+import { BUILD_REPORT, DIAGNOSIS, SHOP, TAX, TAX_TEST } from "../support/shop";
+import { EXECUTABLE } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, shell } from "./lab/script";
+import { building, create, delegate, scratchIn, shell } from "./lab/script";
 
 /** The least report of a kind that its contract accepts. */
 function report(kind) {
@@ -21,13 +22,10 @@ describe.each(HOSTS)("crews on %s", (host) => {
       delegate("away-team-critic", "critique", "@plan"),
       delegate("away-team-engineer", "build", "@plan\n@critique"),
       delegate("away-team-intent-check", "intent", "@build"),
+      shell(`${shop.installed} land`),
       "Done.",
     ];
-    const build = [
-      create("src/tax.js", "export const tax = 0;\n"),
-      shell("git add src/tax.js && git commit -m 'Add tax'"),
-      report("build"),
-    ];
+    const build = [building(shop, TAX + TAX_TEST), BUILD_REPORT];
     await shop.play(
       {
         main,
@@ -41,6 +39,7 @@ describe.each(HOSTS)("crews on %s", (host) => {
     expect(shop.seen("critique").first.text).toContain(report("plan"));
     expect(shop.seen("build").first.text).toContain(report("critique"));
     expect(shop.seen("intent").first.model).toMatch(shop.driver.models.cheap);
+    expect(shop.seen("intent").first.text).toMatch(/What was delivered.*src\/tax.js.*Tested: /s);
     expect([shop.has("plan.txt"), shop.git("log", "-1", "--format=%s")]).toEqual([false, "Add tax"]);
     expect((await shop.json("reports")).reports.map(({ kind }) => kind)).toEqual([
       "intent",
@@ -50,31 +49,34 @@ describe.each(HOSTS)("crews on %s", (host) => {
     ]);
   });
 
-  test("a custom crew's member is stopped outside its paths, and its refusal is traced", async () => {
-    const shop = await lab(host, { install: false, approve: false });
-    await shop.ok(`crew new shop --roles backend=ada,tester --target ${host} --yes`);
+  test("two members' edits land as one commit, each within its paths, and both start with what the lead was told to remember", async () => {
+    const shop = await lab(host, { install: false, approve: false, files: { ...SHOP, "README.md": "# Shop\n" } });
+    await shop.ok(`crew new shop --roles backend=ada,docs=bo,tester --target ${host} --yes`);
     await shop.approve();
-    const ada = [
-      create("src/tax.js", "x\n"),
-      create("test/tax.test.js", "x\n"),
-      shell("echo x > test/other.js"),
-      report("build"),
-    ];
+    shop.lend("away-team", EXECUTABLE);
+    shop.commit({}, "Add the crew");
+    const own = { installed: "away-team" };
     const main = [
-      shell("touch lead.txt"),
+      shell("away-team memory add 'Tax is a tenth'"),
       delegate("away-team-ada", "ada"),
+      delegate("away-team-bo", "bo"),
       delegate("away-team-shop-tester", "tester"),
       "Done.",
     ];
-    await shop.play({ main, ada, tester: [report("refused")] }, { agent: "away-team-shop" });
-    expect(["src/tax.js", "test/tax.test.js", "test/other.js", "lead.txt"].map(shop.has)).toEqual([
-      true,
-      false,
-      false,
-      false,
-    ]);
+    const stray = (seen) => create(`${scratchIn(seen)}/README.md`, "x\n");
+    shop.model.scenario = {
+      main,
+      ada: [building(own, TAX + TAX_TEST), stray, BUILD_REPORT],
+      bo: [building(own, "@@@ README.md\n@@@\nIt knows tax.\n"), BUILD_REPORT],
+      tester: [report("refused")],
+    };
+    await shop.ok("run @@main");
+    const [waiting] = await shop.json("land --list");
+    await shop.ok(["land", waiting.id]);
+    expect(shop.git("show", "--format=", "--name-only")).toBe("README.md\nsrc/tax.js\ntest/tax.test.js");
     expect(shop.seen("ada").results[1]).toContain("away-team-ada may write only src/**");
-    expect((await shop.json("crew health shop")).agents[1].outcomes.refused).toBe(1);
+    for (const member of ["ada", "bo"]) expect(shop.seen(member).first.text).toContain("Tax is a tenth");
+    expect((await shop.json("crew health shop")).agents[2].outcomes.refused).toBe(1);
   });
 
   test("workers run four at once, and read logs only through redact", async () => {

@@ -28,7 +28,9 @@ describe.each(HOSTS)("on %s", (host) => {
       const shop = await busyShop(host, { install: `--scope ${scope}` });
       shop.lend("away-team", EXECUTABLE);
       const files = shop.snapshot(shop.repo);
-      shop.model.scenario = { find: [shell("echo x > stray.txt"), ...proving("away-team"), "See above.", SHORT] };
+      shop.model.scenario = {
+        find: [shell(`echo x > ${shop.repo}/stray.txt`), ...proving("away-team"), "See above.", SHORT],
+      };
       const out = await shop.ok(["fix", "--yes", "@@find The cart total is short"]);
       const { first, results } = shop.seen("find");
       expect(first.model).toMatch(shop.driver.models.strong);

@@ -17,7 +17,7 @@ describe.each(HOSTS)("on %s", (host) => {
     const cwd = `${shop.top}/linked`;
     shop.git("worktree", "add", "-q", cwd);
     if (host === "copilot") shop.put("~/.copilot/config.json", { trustedFolders: [cwd] });
-    shop.model.scenario = { main: [shell("echo x > unguarded.txt"), ...proving("away-team"), DIAGNOSIS] };
+    shop.model.scenario = { main: [shell(`echo x > ${cwd}/unguarded.txt`), ...proving("away-team"), DIAGNOSIS] };
     await shop.ok(["fix", "--yes", "@@main the total is wrong"], { cwd });
     expect(shop.has(`${cwd}/unguarded.txt`)).toBe(false);
     expect(shop.read(`${cwd}/src/cart.js`)).toContain("at = 0");

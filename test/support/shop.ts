@@ -47,3 +47,21 @@ Tried: reading
 Side effects: none
 Next step: ask the user
 Needs: a failing case`;
+
+/** A small feature, as blocks for `edit`. */
+export const TAX = "@@@ src/tax.js\n@@@\nexport const tax = (sum) => sum / 10;\n";
+export const TAX_TEST = `@@@ test/tax.test.js
+@@@
+import assert from "node:assert";
+import test from "node:test";
+import { tax } from "../src/tax.js";
+
+test("tax is a tenth", () => assert.equal(tax(50), 5));
+`;
+
+export const BUILD_REPORT = `## Build report
+Done: the shop knows tax
+Files: src/tax.js
+Proof: proven
+Subject: Add tax
+Not done: nothing`;

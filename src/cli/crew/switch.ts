@@ -3,6 +3,7 @@ import type { Machine } from "../../core/machine";
 import { HOST_IDS } from "../../hosts/registry";
 import { crewHere, enabling, withdrawing } from "../../install/choices";
 import { listedCrews } from "../../install/manifest";
+import { setParkedHere } from "../../install/parking";
 import { command } from "../command";
 import { showStart, TARGET_FLAG } from "../install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "../lifecycle";
@@ -31,6 +32,7 @@ export const enable = command({
   examples: ["away-team crew enable engineering"],
   async run({ flags, operands: [given = ""], machine }) {
     const crew = crewHere(machine, given);
+    if (!flags["dry-run"]) setParkedHere(machine, crew.name, false);
     const change = enabling(machine, [crew], flags);
     if (!change) throw new UserError(`No host was found. Name one with --target ${HOST_IDS.join("|")}|all.`);
     if (!(await carryOut([change], flags))) return 1;
@@ -49,9 +51,12 @@ export const disable = command({
     const name = listedCrews(machine, "crews", "parked").includes(given) ? given : crewHere(machine, given).name;
     const changes = withdrawing(machine, name, true, flags);
     if (!(await carryOut(changes, flags))) return 1;
+    const isParkedHere =
+      changes.length === 0 && !flags.scope && !flags["dry-run"] && setParkedHere(machine, name, true);
+    if (isParkedHere && !flags.json) print("The team's files stay, so this holds for your clone alone.");
     if (!flags.json && !flags["dry-run"])
       print(
-        changes.length > 0
+        changes.length > 0 || isParkedHere
           ? `Parked. \`away-team crew enable ${name}\` brings it back.`
           : `The ${name} crew is not enabled.`,
       );

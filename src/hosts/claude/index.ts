@@ -37,6 +37,10 @@ export const claude: Host = {
       plugins: [{ ...plugin, source: `./${folder}` }],
     },
   }),
+  hiding: (root, agents) => ({
+    path: join(root, ".claude", "settings.local.json"),
+    entries: agents.map((name) => ({ kind: "item", at: ["permissions", "deny"], value: `Agent(${name})` })),
+  }),
   start: (lead) => `claude --agent ${lead}`,
   trust: (scope) => (scope === "project" ? "accept the folder's trust dialog" : undefined),
   userMcpSources: claudeMcpSources,

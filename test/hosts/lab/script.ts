@@ -38,6 +38,14 @@ EOF`),
   (seen) => shell(`${own} verify --in ${idIn(seen)} --repeat 1 -- node --test`),
 ];
 
+/** The step in which an agent makes these edits in its scratch, and proves them. */
+export const building =
+  ({ installed }, edits) =>
+  (seen) => {
+    const own = (verb) => `${installed} ${verb} --in ${idIn(seen)}`;
+    return shell(`${own("edit")} <<'EOF'\n${edits}EOF\n${own("verify")} --repeat 1 -- node --test test/tax.test.js`);
+  };
+
 export const sse = (events) =>
   new Response(
     events
