@@ -42,7 +42,7 @@ jobs:
         run: sh scripts/build-here.sh
       - if: ${{ matrix.image }}
         run: docker run --rm -e PLATFORM -e REPOSITORY -v "$PWD:/src" -w /src "$IMAGE" sh -c 'apk add -q git && sh scripts/build-here.sh'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist/release/bin/${{ matrix.platform }}
@@ -56,7 +56,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist/release/bin
       - run: npm run release -- --repository "$REPOSITORY" --pack-only

@@ -26,6 +26,14 @@ export interface Landed {
   notes: string[];
 }
 
+export interface Published {
+  remote: string;
+  branch: string;
+  /** The pull request. Null in a dry run that would open one. */
+  url: string | null;
+  isNew: boolean;
+}
+
 export interface Ending {
   type: "end";
   /** At a `gate`, the lead waits for an answer to `question`. */
@@ -42,6 +50,7 @@ export interface Ending {
   /** The id of the patch's proof. */
   proof: string | null;
   landed: Landed | null;
+  published: Published | null;
 }
 
 export type RunEvent =
@@ -62,4 +71,5 @@ export const failure = (error: string): Ending => ({
   verdict: null,
   proof: null,
   landed: null,
+  published: null,
 });

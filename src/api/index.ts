@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { type Ending, failure, type HostName, type RunEvent } from "./events.js";
 
-export type { Cost, Ending, HostName, Landed, RunEvent, Verdict } from "./events.js";
+export type { Cost, Ending, HostName, Landed, Published, RunEvent, Verdict } from "./events.js";
 
 export interface ConversationOptions {
   /** By default, the first installed crew that has a lead. */

@@ -20,7 +20,7 @@ export const brief = command({
     const root = projectRoot(machine.cwd);
     const given = await textFrom(operands, "report", MAX_REPORT_BYTES);
     // A bare number is something to search for, such as an error code.
-    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, root, machine);
+    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, projectRoot(outer.cwd), machine);
     const found = await briefOf(root, fetched?.evidence ?? given, machine);
     return flags.json
       ? printJson({ ...found, report: fetched?.evidence })

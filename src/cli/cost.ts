@@ -14,7 +14,7 @@ import { colors, figure, localTime, print, printJson, table, wrapped } from "./t
 const LISTED = 20;
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 1440, w: 10_080 };
 
-function parseSince(given: string): Date {
+export function parseSince(given: string): Date {
   const [, count, unit = ""] =
     /^(\d+(?:\.\d+)?) ?(m|h|d|w)(?:in(?:ute)?s?|ours?|ays?|eeks?)?$/.exec(given.trim().toLowerCase()) ?? [];
   if (count) return new Date(Date.now() - Number(count) * (MINUTES[unit] ?? 0) * 60_000);

@@ -1,12 +1,16 @@
+import type { Published } from "../api/events";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { editByHand } from "../fix/by-hand";
-import { type Consent, gateOfPatch, nextStep } from "../fix/gate";
+import { type Consent, gateOfPatch, gateOfPush, nextStep } from "../fix/gate";
 import { proveOptions } from "../fix/options";
 import { type Landed, type LandOptions, landPatch } from "../patch/land";
 import { isProven } from "../patch/proof/record";
+import { leansOnUncommitted } from "../patch/proof/text";
 import { dropPatch, type WaitingPatch } from "../patch/waiting";
+import { canPublishFrom } from "../publish";
 import { landedLines, patchLines } from "./patch-view";
+import { landAndPublish } from "./publishing";
 import { type Answer, askChoice, askLine } from "./question";
 import { progress } from "./terminal";
 
@@ -16,6 +20,7 @@ type Choice = "land" | "publish" | "revise" | "edit" | "later" | "discard";
 
 const ANSWERS: Answer<Choice>[] = [
   { value: "land", key: "y", label: "Land it" },
+  { value: "publish", key: "p", label: "Land it, push it, and open or refresh its pull request" },
   { value: "revise", key: "r", label: "Revise: type a correction, and the same conversation goes on" },
   { value: "edit", key: "e", label: "Edit it by hand, and prove it again" },
   { value: "later", key: "n", label: "Later: leave it waiting" },
@@ -23,7 +28,7 @@ const ANSWERS: Answer<Choice>[] = [
 ];
 
 export type Decision =
-  | { kind: "landed"; patch: WaitingPatch; landed: Landed; publishes: boolean }
+  | { kind: "landed"; patch: WaitingPatch; landed: Landed | null; published: Published | null }
   | { kind: "waits"; patch: WaitingPatch; message: string }
   | { kind: "failed"; patch: WaitingPatch; message: string }
   | { kind: "revise"; patch: WaitingPatch; correction: string }
@@ -36,6 +41,7 @@ export interface Deciding extends Consent {
   /** Shown between the patch and the question. */
   costLines: string[];
   trust: LandOptions["trust"];
+  isDraft?: boolean;
 }
 
 const optionsOf = ({ machine, checkout, trust }: Deciding): LandOptions => ({
@@ -50,30 +56,65 @@ const asError = (error: unknown): UserError => {
 
 async function show(patch: WaitingPatch, deciding: Deciding): Promise<void> {
   const preview = await landPatch(deciding.checkout, patch, { ...optionsOf(deciding), isDryRun: true }).catch(asError);
-  const branch = preview instanceof UserError || preview.inWorkingFiles ? undefined : preview.branch;
+  const isElsewhere = preview instanceof UserError || preview.inWorkingFiles || patch.story.pullRequest;
+  const branch = isElsewhere ? undefined : preview.branch;
   deciding.say("", ...patchLines(patch, branch), "", ...deciding.costLines);
 }
 
-const landCommand = ({ proof }: WaitingPatch): string =>
-  `away-team land ${proof.id}${isProven(proof) ? "" : " --unproven"}`;
+const landCommand = ({ proof }: WaitingPatch, publishes: boolean, { isDraft }: Deciding): string =>
+  [
+    `away-team land ${proof.id}`,
+    !isProven(proof) && "--unproven",
+    publishes && "--pr",
+    publishes && isDraft && "--draft",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+/** A review's patch has no other way to go. */
+const isToPublish = ({ story }: WaitingPatch, { ahead }: Deciding): boolean =>
+  ahead === "publish" || Boolean(story.pullRequest);
+
+const gateFor = (patch: WaitingPatch, deciding: Deciding): string | undefined =>
+  isToPublish(patch, deciding) ? gateOfPush(patch) : gateOfPatch(patch);
 
 async function land(patch: WaitingPatch, deciding: Deciding, publishes: boolean): Promise<Decision> {
-  const landed = await landPatch(deciding.checkout, patch, optionsOf(deciding)).catch(asError);
-  if (landed instanceof UserError)
-    return { kind: "failed", patch, message: `${landed.message}\nThe patch waits: ${landCommand(patch)}` };
-  deciding.say(...landedLines(landed));
-  return { kind: "landed", patch, landed, publishes };
+  const { checkout, say, isDraft = false } = deciding;
+  try {
+    if (publishes)
+      return {
+        kind: "landed",
+        patch,
+        ...(await landAndPublish(checkout, patch, { ...optionsOf(deciding), isDraft }, say)),
+      };
+    const landed = await landPatch(checkout, patch, optionsOf(deciding));
+    say(...landedLines(landed));
+    return { kind: "landed", patch, landed, published: null };
+  } catch (error) {
+    const rest = publishes ? "Nothing is lost. To finish" : "The patch waits";
+    return {
+      kind: "failed",
+      patch,
+      message: `${asError(error).message}\n${rest}: ${landCommand(patch, publishes, deciding)}`,
+    };
+  }
+}
+
+function isOffered(choice: Choice, { proof, story }: WaitingPatch, { checkout }: Deciding): boolean {
+  if (choice === "land") return isProven(proof) && !story.pullRequest;
+  if (choice === "publish") return isProven(proof) && !leansOnUncommitted(proof) && canPublishFrom(checkout);
+  return choice !== "edit" || proof.method === "copy";
 }
 
 function choose(patch: WaitingPatch, deciding: Deciding, isEdited: boolean): Choice {
-  const gate = gateOfPatch(patch);
-  const step = isEdited ? "ask" : nextStep(gate, deciding);
-  if (step !== "ask") return step === "land" ? "land" : "later";
-  const isLanding = ({ value }: Answer<Choice>): boolean => value === "land" || value === "publish";
-  const isOffered = (answer: Answer<Choice>): boolean =>
-    (isProven(patch.proof) || !isLanding(answer)) && (answer.value !== "edit" || patch.proof.method === "copy");
+  const gate = gateFor(patch, deciding);
+  // To agree to a landing is not to agree to a push.
+  const ahead = patch.story.pullRequest && deciding.ahead === "land" ? undefined : deciding.ahead;
+  const step = isEdited ? "ask" : nextStep(gate, { ...deciding, ahead });
+  if (step !== "ask") return step === "wait" ? "later" : step;
   const question = isProven(patch.proof) ? "Land this patch?" : "It is not proven. What now?";
-  return askChoice(gate ? `${question} Look closely: ${gate}.` : question, ANSWERS.filter(isOffered), "later");
+  const offered = ANSWERS.filter(({ value }) => isOffered(value, patch, deciding));
+  return askChoice(gate ? `${question} Look closely: ${gate}.` : question, offered, "later");
 }
 
 /** Shows a proven patch, and does with it what the user says or has said ahead. */
@@ -89,8 +130,9 @@ export async function decideOnPatch(proven: WaitingPatch, deciding: Deciding): P
       return { kind: "discarded", patch };
     }
     if (choice === "later") {
-      const gate = gateOfPatch(patch);
-      const message = `${gate ? `It waits for you, since ${gate}.` : "The patch waits."} To land it: ${landCommand(patch)}`;
+      const gate = gateFor(patch, deciding);
+      const command = landCommand(patch, isToPublish(patch, deciding), deciding);
+      const message = `${gate ? `It waits for you, since ${gate}.` : "The patch waits."} To land it: ${command}`;
       deciding.say(message);
       return { kind: "waits", patch, message };
     }

@@ -1,15 +1,17 @@
 import type { Ending } from "../api/events";
 import type { Decision } from "./decision";
 
-export const NO_PATCH = { verdict: null, proof: null, landed: null } satisfies Partial<Ending>;
+export const NO_PATCH = { verdict: null, proof: null, landed: null, published: null } satisfies Partial<Ending>;
 
 /** A conversation's `end` event, once its patch has been decided on. */
 export function endingAfter(decision: Exclude<Decision, { kind: "revise" }>, ending: Ending): Ending {
   const { verdict, id } = decision.patch.proof;
   const decided = { ...ending, verdict, proof: id, landed: null, question: null };
   switch (decision.kind) {
-    case "landed":
-      return { ...decided, outcome: "done", verdict: decision.landed.verdict, landed: decision.landed };
+    case "landed": {
+      const { landed, published } = decision;
+      return { ...decided, outcome: "done", verdict: landed?.verdict ?? verdict, landed, published };
+    }
     case "waits":
       return { ...decided, outcome: "gate", question: decision.message };
     case "failed":

@@ -8,23 +8,29 @@ import { requireCheckout } from "../core/repository";
 import { type Finding, findFix, findFixInPlace } from "../fix";
 import { type Consent, nextStep } from "../fix/gate";
 import { type FixJob, INVESTIGATOR } from "../fix/investigate";
-import { correctionOf, reportFrom } from "../fix/report";
+import { correctionOf, isReportFile, reportFrom } from "../fix/report";
+import { linkFrom } from "../forge";
 import { HOST_IDS } from "../hosts/registry";
 import { enabling } from "../install/choices";
 import { listedCrews } from "../install/manifest";
-import { obstacleToLanding } from "../patch/land/obstacles";
+import { missingIdentity, obstacleToLanding } from "../patch/land/obstacles";
 import { isProven } from "../patch/proof/record";
 import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
+import { canPublishFrom } from "../publish";
+import type { Remark } from "../publish/remarks";
+import { openReview, type Review, remarksOf, reportOfReview } from "../publish/review";
 import { untilSignal } from "../run";
 import { capOf, requirePrices } from "../run/cost-cap";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { conversationToResume } from "../run/resume";
 import { costLines } from "./bills";
 import { command, DRY_RUN, type Invocation } from "./command";
-import { decideOnPatch } from "./decision";
+import { type Deciding, decideOnPatch } from "./decision";
 import { endingAfter, NO_PATCH } from "./ending";
 import { carryOut } from "./lifecycle";
+import { PUBLISH_FLAGS, publishOptions } from "./publishing";
 import { askChoice, askToGoOn, hasTerminal } from "./question";
+import { keepAnswers, NOTHING_TO_DO, postAnswers, showAnswers, unfinishedRound } from "./review";
 import { DEFAULT_SECONDS, EXIT_CODES, MAX_REQUEST_BYTES, RUN_FLAGS, showProgress } from "./run";
 import { fail, isInteractive, note, print, progress, textFrom, warn } from "./terminal";
 
@@ -33,6 +39,7 @@ const CREW = "bug";
 const FLAGS = {
   target: RUN_FLAGS.target,
   yes: { type: "boolean", short: "y", description: "Land without asking, unless there is a gate" },
+  ...PUBLISH_FLAGS,
   "no-land": { type: "boolean", description: "Leave the proven patch waiting" },
   "cheap-first": { type: "boolean", description: "Try the balanced model before the strong one" },
   resume: {
@@ -53,6 +60,7 @@ type Given = Invocation<typeof FLAGS>["flags"];
 function consentOf(flags: Given): Consent {
   const canAsk = !flags.json && hasTerminal();
   if (flags["no-land"]) return { ahead: "wait", canAsk };
+  if (flags.pr) return { ahead: "publish", canAsk };
   return { ahead: flags.yes ? "land" : undefined, canAsk };
 }
 
@@ -83,7 +91,7 @@ function agreesToWorkInPlace({ hadScratch, report, gate }: Finding, consent: Con
   if (hadScratch || report?.kind !== "diagnosis") return false;
   const step = nextStep(gate, consent);
   const question = "Let the basher fix it in your checkout?";
-  return step === "ask" ? askToGoOn(gate ? `${question} Look closely: ${gate}.` : question) : step === "land";
+  return step === "ask" ? askToGoOn(gate ? `${question} Look closely: ${gate}.` : question) : step !== "wait";
 }
 
 function endingWithoutProof({ ending, patch, reason, cost }: Finding, say: typeof print): Ending {
@@ -96,8 +104,26 @@ function endingWithoutProof({ ending, patch, reason, cost }: Finding, say: typeo
   return { ...ending, ...NO_PATCH, verdict: patch ? "Unproven" : "Blocked", outcome, error, cost, question: null };
 }
 
+type Job = Omit<FixJob, "signal" | "deadline">;
+
+/** The pull request that is being answered, with what its reviewers said. */
+interface Reviewing {
+  review: Review;
+  remarks: Remark[];
+}
+
+const decidingOf = (flags: Given, machine: Machine, checkout: string): Deciding => ({
+  ...consentOf(flags),
+  machine,
+  checkout,
+  say: sayerOf(flags),
+  costLines: [],
+  trust: "confirmed",
+  isDraft: flags.draft,
+});
+
 /** Goes round until the patch has landed, waits, or is given up. Each correction is one more turn of the same conversation. */
-async function fixUntilDecided(first: Omit<FixJob, "signal" | "deadline">, flags: Given): Promise<Ending> {
+async function fixUntilDecided(first: Job, flags: Given, reviewing: Reviewing | undefined): Promise<Ending> {
   const { machine, root } = first.ready.place;
   const consent = consentOf(flags);
   const say = sayerOf(flags);
@@ -110,13 +136,18 @@ async function fixUntilDecided(first: Omit<FixJob, "signal" | "deadline">, flags
       : found;
     const { patch, cost } = finding;
     const ending = { ...finding.ending, cost };
+    if (reviewing && !ending.error && (!patch || isProven(patch.proof))) {
+      keepAnswers(reviewing.review, reviewing.remarks, ending.answer, patch);
+      showAnswers(reviewing.review, say);
+      if (!patch) return postAnswers(reviewing.review, consent, ending, say);
+    }
     if (!patch || !isProven(patch.proof)) return endingWithoutProof(finding, say);
     if (ending.error) {
       const error = `${ending.error}\nIts patch was proven before that, and waits: away-team land ${patch.proof.id} --dry-run`;
       return { ...ending, ...NO_PATCH, error, verdict: patch.proof.verdict, proof: patch.proof.id };
     }
-    const deciding = { ...consent, machine, checkout: root, say, costLines: cost ? [...costLines(cost), ""] : [] };
-    const decision = await decideOnPatch(patch, { ...deciding, trust: "confirmed" });
+    const deciding = { ...decidingOf(flags, machine, root), costLines: cost ? [...costLines(cost), ""] : [] };
+    const decision = await decideOnPatch(patch, deciding);
     if (decision.kind !== "revise") return endingAfter(decision, ending);
     const resume = conversationToResume(machine, ending.conversation ?? "", "fix");
     job = { ...job, report: correctionOf(decision.correction), resume, cheapFirst: false };
@@ -131,21 +162,57 @@ function resumedBy({ resume }: Given, operands: string[]): { id: string | undefi
     : { id: undefined, words: [resume, ...operands] };
 }
 
+function refuseContradictions(flags: Given): void {
+  if (flags["cheap-first"] && (flags.resume !== undefined || flags.model))
+    throw new UsageError("--cheap-first cannot go with --resume or --model.");
+  if (flags.pr && flags["no-land"]) throw new UsageError("--pr and --no-land cannot go together.");
+  if (flags.draft && !flags.pr) throw new UsageError("--draft needs --pr.");
+}
+
+/** Publishes what an earlier run has paid for. Undefined if the model is needed. */
+async function finishEarlierRound(review: Review, flags: Given): Promise<Ending | undefined> {
+  const round = unfinishedRound(review);
+  if (!round) return undefined;
+  const deciding = { ...decidingOf(flags, review.machine, review.checkout), trust: undefined };
+  showAnswers(review, deciding.say);
+  if (!round.patch) return postAnswers(review, deciding, NOTHING_TO_DO, deciding.say);
+  const decision = await decideOnPatch(round.patch, deciding);
+  if (decision.kind !== "revise") return endingAfter(decision, NOTHING_TO_DO);
+  throw new UserError(
+    `Its conversation has ended. To revise: away-team fix --resume ${round.patch.story.conversation} "YOUR CORRECTION"`,
+  );
+}
+
 async function fixOnce(
   { flags, operands, machine }: Invocation<typeof FLAGS>,
   emit: (event: RunEvent) => void,
 ): Promise<Ending | undefined> {
+  refuseContradictions(flags);
   const isResumed = flags.resume !== undefined;
-  if (flags["cheap-first"] && (isResumed || flags.model))
-    throw new UsageError("--cheap-first cannot go with --resume or --model.");
   const checkout = requireCheckout(machine.cwd);
-  const { id, words } = resumedBy(flags, operands);
-  const given = await textFrom(words, isResumed ? "correction" : "report", MAX_REQUEST_BYTES);
+  const { id, words: all } = resumedBy(flags, operands);
+  const files = isResumed ? [] : all.filter((word) => isReportFile(word, all.length === 1, machine));
+  const words = all.filter((word) => !files.includes(word));
+  const hasText = words.length > 0 || files.length === 0;
+  const given = hasText ? await textFrom(words, isResumed ? "correction" : "report", MAX_REQUEST_BYTES) : "";
   const resume = isResumed ? conversationToResume(machine, id, "fix") : undefined;
-  const report = resume ? correctionOf(given) : await reportFrom(given, checkout, machine);
+
+  const link = resume ? undefined : linkFrom(given, checkout, machine);
+  const review = link?.kind === "pull request" ? await openReview(link, checkout, publishOptions(machine)) : undefined;
+  const finished = review && !flags["dry-run"] && (await finishEarlierRound(review, flags));
+  if (finished) return finished;
+  const reviewing = review && { review, remarks: await remarksOf(review) };
+  if (reviewing?.remarks.length === 0) {
+    sayerOf(flags)("No check has failed, and no comment waits for an answer.");
+    return NOTHING_TO_DO;
+  }
+  const asked = reviewing ? reportOfReview(reviewing.review, reviewing.remarks) : undefined;
+  const report = resume ? correctionOf(given) : (asked ?? (await reportFrom(given, files, checkout, machine)));
   if (flags["dry-run"]) return void print(report.text, "", (await briefFor(report.evidence, checkout, machine)) ?? "");
 
-  const obstacle = obstacleToLanding(checkout);
+  if (flags.pr && !canPublishFrom(checkout))
+    throw new UserError("--pr needs a remote on GitHub or GitLab. No model was started.");
+  const obstacle = review ? missingIdentity(checkout) : obstacleToLanding(checkout);
   if (obstacle && !flags["no-land"])
     throw new UserError(`${obstacle} No model was started. With --no-land the patch would wait.`);
   if (obstacle) warn(`The patch cannot land yet. ${obstacle}`);
@@ -163,16 +230,20 @@ async function fixOnce(
     cap: capOf(flags["max-cost"]),
   };
   if (settings.cap) requirePrices(ready, { model: settings.model, agent: INVESTIGATOR });
-  return fixUntilDecided({ ...settings, ready, report, resume, usesMcp: true, emit, progress, tell: note }, flags);
+  const purpose = report.commit ? { commit: report.commit, isChange: review !== undefined } : undefined;
+  const job = { ...settings, ready, report, purpose, resume, usesMcp: true, emit, progress, tell: note };
+  return fixUntilDecided(job, flags, reviewing);
 }
 
 export const fix = command({
   summary: "From a bug report to a proven commit",
-  operands: "[TEXT|URL|NUMBER...]",
+  operands: "[TEXT|URL|NUMBER|FILE...]",
   flags: FLAGS,
   examples: [
     'away-team fix "The cart total misses the first item"',
-    "away-team fix 482 --yes",
+    "away-team fix 482 --pr",
+    'away-team fix crash.log screenshot.png "on checkout"',
+    "away-team fix https://github.com/acme/shop/pull/490",
     "npm test 2>&1 | away-team fix --no-land",
     'away-team fix --resume "Keep the old name as an alias"',
   ],

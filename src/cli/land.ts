@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { UsageError, UserError } from "../core/errors";
-import { shortCommit } from "../core/git";
+import { branchOf, commitOf, shortCommit } from "../core/git";
 import type { Machine } from "../core/machine";
 import { clip, firstFew, printable } from "../core/values";
 import { choosePatch, isPatchFile, proofNamed, withStory } from "../fix/choose";
-import { gateOfPatch } from "../fix/gate";
+import { gateOfPatch, gateOfPush } from "../fix/gate";
 import { proveOptions } from "../fix/options";
 import { landPatch } from "../patch/land";
+import { landingsIn } from "../patch/land/landings";
 import { subjectOfPatch } from "../patch/land/message";
 import { undoLanding } from "../patch/land/undo";
 import { isProven } from "../patch/proof/record";
@@ -15,9 +16,11 @@ import { checkoutAt } from "../patch/scratch";
 import { dropPatch, type WaitingPatch, waitingProofs } from "../patch/waiting";
 import { readPatchFile } from "../patch/waiting/file";
 import { saveProof } from "../patch/waiting/store";
+import { publishBranch } from "../publish";
 import { moneyText } from "./bills";
 import { command, DRY_RUN, type Invocation, JSON_FLAG } from "./command";
 import { landedLines, patchLines } from "./patch-view";
+import { landAndPublish, PUBLISH_FLAGS, publishedLine, publishOptions } from "./publishing";
 import { askToGoOn, hasTerminal } from "./question";
 import { print, printJson, progress, table, warn } from "./terminal";
 
@@ -32,6 +35,7 @@ const FLAGS = {
   drop: { type: "string", hint: "ID", description: "Throw a waiting patch away" },
   unproven: { type: "boolean", description: "Commit a patch that no test here can prove. The commit says so" },
   yes: { type: "boolean", short: "y", description: "Run a patch file's code without asking" },
+  ...PUBLISH_FLAGS,
   ...DRY_RUN,
   ...JSON_FLAG,
 } as const;
@@ -115,22 +119,43 @@ function patchInFile(file: string, checkout: string, flags: Given): WaitingPatch
   return patch;
 }
 
+/** What `land --pr` publishes when no patch is named: the branch, if its newest commit is a landing or nothing waits. */
+function branchToPublish(checkout: string, machine: Machine): string | undefined {
+  const head = commitOf(checkout, "HEAD");
+  const hasLanded = landingsIn(checkout).some(({ state, commit }) => state === "landed" && commit === head);
+  return hasLanded || waitingProofs(machine, checkout).length === 0 ? branchOf(checkout) : undefined;
+}
+
+async function publishAsItIs(checkout: string, branch: string, machine: Machine, flags: Given): Promise<void> {
+  const isDryRun = flags["dry-run"];
+  const published = await publishBranch(checkout, branch, { ...publishOptions(machine, flags.draft), isDryRun });
+  if (flags.json) printJson({ published });
+  else print(publishedLine(published, isDryRun));
+}
+
 export const land = command({
   summary: "Commit a proven patch, and nothing else",
   operands: "[ID|FILE]",
   flags: FLAGS,
   examples: [
     "away-team land",
+    "away-team land --pr --draft",
     "away-team land --list",
     "away-team land 3f2a9c1d -m 'Count the first item'",
     "away-team land issue-12.json --dry-run",
   ],
   async run({ flags, operands: [given], machine }) {
     const checkout = checkoutAt(machine);
-    if ((flags.list || flags.drop) && (given || flags.message || flags.unproven || (flags.list && flags.drop)))
+    if (
+      (flags.list || flags.drop) &&
+      (given || flags.message || flags.unproven || flags.pr || (flags.list && flags.drop))
+    )
       throw new UsageError(`--${flags.list ? "list" : "drop"} lands nothing, so it goes with no other patch or flag.`);
     if (flags.list) return list(checkout, machine, flags.json);
     if (flags.drop) return drop(checkout, flags.drop, machine, flags);
+    if (flags.draft && !flags.pr) throw new UsageError("--draft needs --pr.");
+    const branch = flags.pr && !given && !flags.unproven ? branchToPublish(checkout, machine) : undefined;
+    if (branch) return publishAsItIs(checkout, branch, machine, flags);
     const isDryRun = flags["dry-run"];
     const isFile = isPatchFile(given, machine);
     const patch = isFile
@@ -138,15 +163,26 @@ export const land = command({
       : choosePatch(checkout, given, machine, flags.unproven || (isDryRun && given !== undefined));
     if (!isFile && !isDryRun && !isProven(patch.proof)) saveProof(machine, patch.proof);
     const { cost } = patch.story;
-    const gate = gateOfPatch(patch);
+    const gate = flags.pr ? gateOfPush(patch) : gateOfPatch(patch);
+    if (flags.pr && gate && !given && !isDryRun)
+      throw new UserError(
+        `It waits for the user, since ${gate}. To publish it, name it: away-team land ${patch.proof.id} --pr`,
+      );
     if (isDryRun && !flags.json)
       print(
         ...patchLines(patch, undefined),
         ...(cost ? [`Cost: ${moneyText(cost)}`] : []),
         ...(gate ? [`Gate: ${printable(gate)}`] : []),
       );
-    const options = { ...proveOptions(machine, checkout, progress), message: flags.message, isDryRun };
-    const landed = await landPatch(checkout, patch, { ...options, trust: isFile ? "none" : undefined });
+    const trust = isFile ? ("none" as const) : undefined;
+    const options = { ...proveOptions(machine, checkout, progress), message: flags.message, isDryRun, trust };
+    if (flags.pr && !isDryRun) {
+      const say = flags.json ? (): void => {} : print;
+      const { landed, published } = await landAndPublish(checkout, patch, { ...options, isDraft: flags.draft }, say);
+      return flags.json ? printJson({ ...landed, published }) : undefined;
+    }
+    const landed = await landPatch(checkout, patch, options);
+    if (flags.pr) landed.notes.push("It would then be pushed, and its pull request opened or refreshed.");
     if (gate && !isDryRun) landed.notes.push(`It was held for you, since ${printable(gate)}.`);
     if (flags.json) printJson(landed);
     else print(...landedLines(landed, isDryRun));

@@ -1,24 +1,54 @@
-import { UserError } from "../core/errors";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError, UserError } from "../core/errors";
+import { shortCommit } from "../core/git";
 import { projectRoot } from "../core/read";
 import { printable } from "../core/values";
 import { readBills } from "../cost";
-import { findConversation, storyOf } from "../journal/story";
+import type { Conversation } from "../journal/conversation";
+import { findConversation, type Moment, storyOf } from "../journal/story";
+import { landingsByProof } from "../patch/waiting";
 import { costLines } from "./bills";
 import { command, JSON_FLAG } from "./command";
+import { parseSince } from "./cost";
+import { showFixes } from "./fixes";
 import { localTime, print, printJson, table } from "./terminal";
+
+function landingsOf(conversation: Conversation): Moment[] {
+  const root = conversation.mark("root");
+  const landings = root && existsSync(join(root, ".git")) ? [...landingsByProof(root).values()] : [];
+  return landings
+    .filter((each) => each.conversation === conversation.id && (each.state === "landed" || each.state === "undone"))
+    .map(({ commit, branch, state, proof, time = new Date().toISOString() }) => {
+      const where = commit ? `as ${shortCommit(commit)} on ${branch}` : "in the working files";
+      return {
+        time,
+        agent: null,
+        type: "landing",
+        text: `${proof} landed ${where}${state === "undone" ? ", and was undone" : ""}`,
+      };
+    });
+}
 
 export const log = command({
   summary: "Tell one conversation's story: who ran, denials, reports, proofs, gates and cost",
   operands: "[ID]",
-  flags: JSON_FLAG,
-  examples: ["away-team log", "away-team log 3f2a9c1d --json"],
+  flags: {
+    fixes: { type: "boolean", description: "List what became of each fix, and its cost, from the commits" },
+    since: { type: "string", hint: "WHEN", description: "With --fixes: from an age (12h, 7d) or a date (2026-01-31)" },
+    ...JSON_FLAG,
+  },
+  examples: ["away-team log", "away-team log 3f2a9c1d --json", "away-team log --fixes --since 4w"],
   run({ flags, operands: [id], machine }) {
+    if (flags.fixes && id) throw new UsageError("--fixes takes no id.");
+    if (flags.fixes) return showFixes(machine, flags.since ? parseSince(flags.since) : undefined, flags.json);
+    if (flags.since) throw new UsageError("--since needs --fixes.");
     const conversation = findConversation(machine, projectRoot(machine.cwd), id);
     if (!conversation)
       throw new UserError(
         `No journal of ${id ? `a conversation ${id}` : "a conversation in this repository"} is kept. Each stays for 14 days.`,
       );
-    const events = storyOf(conversation);
+    const events = [...storyOf(conversation), ...landingsOf(conversation)].sort((a, b) => a.time.localeCompare(b.time));
     const [cost = null] = readBills(machine, { only: conversation.id });
     if (flags.json) return printJson({ conversation: conversation.id, events, cost });
     const rows = events.map(({ time, agent, text }) => [

@@ -1,14 +1,16 @@
+import { appendFileSync } from "node:fs";
 import { UsageError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { repository as ownRepository } from "../core/release";
 import { shortName } from "../core/roles";
 import { clip, printable } from "../core/values";
-import { DEFAULTS, poll } from "../triage/poll";
+import { DEFAULTS, type Listener, poll, publish } from "../triage/poll";
 import type { Result } from "../triage/round";
 import { WORKFLOW_FILE, writeWorkflow } from "../triage/workflow";
+import { moneyText } from "./bills";
 import { command, type Invocation } from "./command";
 import { DEFAULT_SECONDS, RUN_FLAGS } from "./run";
-import { print, warn, wrapped } from "./terminal";
+import { print, table, warn, wrapped } from "./terminal";
 
 const FLAGS = {
   repo: {
@@ -30,7 +32,11 @@ const FLAGS = {
     effect: "writes",
     description: "Keep each proven patch here, as a file for `land`",
   },
+  pr: { type: "boolean", description: "Push each proven patch, and open a draft pull request" },
+  "no-post": { type: "boolean", description: "One round that only writes its results to --patches" },
+  publish: { type: "string", hint: "FOLDER", description: "Post what --no-post wrote, and run none of its code" },
   ...RUN_FLAGS,
+  "max-cost": { ...RUN_FLAGS["max-cost"], description: "What one round may cost" },
   init: { type: "boolean", description: "Write a GitHub Actions workflow that does this" },
   force: { type: "boolean", description: "With --init: replace that file, after a backup" },
   json: { type: "boolean", description: "Print one JSON object for each issue" },
@@ -50,23 +56,62 @@ function init({ flags, machine }: Given): void {
   );
 }
 
-function showResult({ issue, title, action, agents, why }: Result): void {
+function showResult({ issue, title, action, agents, why, outcome }: Result): void {
   if (action === "done" || action === "waiting") return;
-  const name = clip(printable(title), 40);
+  const route = agents.length > 0 ? agents.map(shortName).join(", ") : (outcome ?? "Copilot");
   print(
-    wrapped(
-      `#${issue} ${name}: ${action.replace("-", " ")}${why ? `, ${why}` : agents.length > 0 ? ` (${agents.map(shortName).join(", ")})` : " (Copilot)"}`,
-    ),
+    wrapped(`#${issue} ${clip(printable(title), 40)}: ${action.replace("-", " ")}${why ? `, ${why}` : ` (${route})`}`),
   );
 }
 
-function summaryOf(results: Result[], executes: boolean): string {
+const HEADING = ["Issue", "Outcome", "Link", "Cost"];
+
+const rowsOf = (results: Result[]): string[][] =>
+  results
+    .filter(({ action }) => action !== "done" && action !== "waiting")
+    .sort((a, b) => a.issue - b.issue)
+    .map(({ issue, action, outcome, link, cost }) => [
+      `#${issue}`,
+      outcome ?? action,
+      printable(link ?? ""),
+      moneyText(cost),
+    ]);
+
+function totalsOf(results: Result[]): string {
   const counts = [...Map.groupBy(results, ({ action }) => action)].map(
     ([action, own]) => `${own.length} ${action.replace("-", " ")}`,
   );
-  return results.length === 0
-    ? "No open issue is labelled away-team."
-    : `${counts.join(", ")}.${executes ? "" : " Nothing was done; --execute does it."}`;
+  const money = results.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
+  return `${counts.join(", ")}${money > 0 ? `, for ${moneyText(money)}` : ""}.`;
+}
+
+function showRound(results: Result[], { flags, machine }: Given): void {
+  const acts = flags.execute || flags.publish;
+  const rows = acts ? rowsOf(results) : [];
+  const jobSummary = machine.env.GITHUB_STEP_SUMMARY;
+  if (jobSummary && rows.length > 0) {
+    const lines = [HEADING, HEADING.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+    appendFileSync(jobSummary, `${lines.join("\n")}\n\n${totalsOf(results)}\n`);
+  }
+  if (flags.json) return;
+  if (results.length === 0)
+    return print(flags.publish ? "There is nothing to post." : "No open issue is labelled away-team.");
+  if (rows.length > 0) print("", table([HEADING, ...rows]), "");
+  print(`${totalsOf(results)}${acts ? "" : " Nothing was done; --execute does it."}`);
+}
+
+function refuseContradictions(flags: Given["flags"]): void {
+  const besides = (allowed: string[]): string | undefined =>
+    Object.entries(flags).find(([name, value]) => value && !allowed.includes(name))?.[0];
+  const notForInit = flags.init && besides(["init", "force", "target", "crew"]);
+  if (notForInit) throw new UsageError(`--init cannot go with --${notForInit}. Edit the workflow that it writes.`);
+  const notForPublish = flags.publish && besides(["publish", "pr", "repo", "issue", "once", "execute", "json"]);
+  if (notForPublish) throw new UsageError(`--publish starts no model, so it cannot go with --${notForPublish}.`);
+  if (flags.once && flags.interval) throw new UsageError("--once and --interval cannot go together.");
+  if (flags["no-post"] && !flags.patches) throw new UsageError("--no-post needs --patches FOLDER.");
+  if (flags["no-post"] && flags.pr) throw new UsageError("--no-post pushes nothing. Give --pr to --publish.");
+  if (flags.repo && !/^(\w[\w:-]*\.[\w.:-]+\/)?\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
+    throw new UsageError(`--repo must be OWNER/NAME or HOST/OWNER/NAME, not ${flags.repo}.`);
 }
 
 export const triage = command({
@@ -74,28 +119,18 @@ export const triage = command({
   flags: FLAGS,
   examples: [
     "away-team triage --once",
-    "away-team triage --execute --interval 5",
+    "away-team triage --execute --pr --max-cost 5 --interval 5",
     "away-team triage --init --target claude",
   ],
   run(given) {
-    const { flags } = given;
-    if (flags.once && flags.interval) throw new UsageError("--once and --interval cannot go together.");
-    const [extra] =
-      Object.entries(flags).find(([name, value]) => value && !["init", "force", "target", "crew"].includes(name)) ?? [];
-    if (flags.init && extra)
-      throw new UsageError(`--init cannot go with --${extra}. Edit the workflow that it writes.`);
-    if (flags.repo && !/^(\w[\w:-]*\.[\w.:-]+\/)?\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
-      throw new UsageError(`--repo must be OWNER/NAME or HOST/OWNER/NAME, not ${flags.repo}.`);
-    return flags.init
-      ? init(given)
-      : poll(
-          given.machine,
-          { ...flags, seconds: flags.timeout ?? DEFAULT_SECONDS },
-          {
-            warn,
-            result: flags.json ? (result) => print(JSON.stringify(result)) : showResult,
-            round: (results) => flags.json || print(summaryOf(results, flags.execute)),
-          },
-        );
+    const { flags, machine } = given;
+    refuseContradictions(flags);
+    if (flags.init) return init(given);
+    const listener: Listener = {
+      warn,
+      result: flags.json ? (result) => print(JSON.stringify(result)) : showResult,
+      round: (results) => showRound(results, given),
+    };
+    return (flags.publish ? publish : poll)(machine, { ...flags, seconds: flags.timeout ?? DEFAULT_SECONDS }, listener);
   },
 });

@@ -5,7 +5,7 @@ import type { WaitingPatch } from "../patch/waiting";
 import { addToStory, forgetWork, readStory } from "../patch/waiting/store";
 import { type FixJob, type Investigation, investigate, mendInPlace } from "./investigate";
 
-// The pipeline: report.ts, investigate.ts, confirm.ts, gate.ts, then patch/land and publish.ts. `fix`, `run` and triage
+// The pipeline: report.ts, investigate.ts, confirm.ts, gate.ts, then patch/land and publish/. `fix`, `run` and triage
 // differ only in how they start it, and in who answers its gate.
 
 export interface Finding extends Investigation {
@@ -20,7 +20,7 @@ function withPatch(job: FixJob, found: Investigation): Finding {
   const cost = sumOfBills(found.bills);
   if (!proof) return { ...found, cost, patch: undefined };
   const told = report ? storyOfReport(report.text, proof.fixFiles) : { gate: "its agent gave no report" };
-  const origin = job.resume ? {} : job.report.origin;
+  const origin = job.resume ? {} : { ...job.report.origin, isPinned: job.purpose?.commit !== undefined };
   addToStory(machine, proof, { ...told, ...origin, cost: cost?.money, conversation: ending.conversation ?? undefined });
   return { ...found, cost, patch: { proof, story: readStory(machine, proof) ?? told } };
 }

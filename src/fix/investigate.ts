@@ -61,8 +61,10 @@ async function workplaceOf(job: FixJob, run: string): Promise<Workplace> {
   const { machine, root } = ready.place;
   expireScratches(machine);
   const isOfConversation = (proof: Proof): boolean => readStory(machine, proof)?.conversation === resume?.id;
-  const restores = resume && waitingProofs(machine, root).find(isOfConversation)?.id;
-  const scratch = assignScratch(machine, root, { ...job.purpose, holder: run, restores }, resume?.scratch);
+  const left = resume && waitingProofs(machine, root).find(isOfConversation);
+  const isPinned = left && readStory(machine, left)?.isPinned;
+  const purpose = isPinned ? { commit: left.base, isChange: left.isChange } : job.purpose;
+  const scratch = assignScratch(machine, root, { ...purpose, holder: run, restores: left?.id }, resume?.scratch);
   try {
     for (const note of await fillAssigned(scratch, optionsOf(job))) job.tell(note);
     return { scratch };

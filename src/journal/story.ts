@@ -11,7 +11,7 @@ import { referenceTo } from "./reports";
 
 export interface Moment {
   time: string;
-  type: Timed["type"] | "proof" | "answer";
+  type: Timed["type"] | "proof" | "answer" | "landing";
   agent: string | null;
   text: string;
 }

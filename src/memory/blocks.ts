@@ -18,29 +18,30 @@ const CONFLICT_MARK = /^(<{7} |={7}\s*$|>{7} )/;
 const FENCE = /^\s*(```|~~~)/;
 
 /** The lines as the parser may see them: with no mark of a merge conflict, and no opener that would swallow all below it. */
-function parseable(lines: string[]): string {
+function parseable(lines: string[]): string[] {
   const hasConflict = lines.some((line) => line.startsWith("<<<<<<< "));
   const fences = lines.flatMap((line, at) => (FENCE.test(line) ? at : []));
   const openFence = fences.length % 2 === 1 ? fences.at(-1) : undefined;
   const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
   const isLeftOut = (line: string, at: number): boolean =>
     at === openFence || (hasConflict && CONFLICT_MARK.test(line)) || (at > lastCommentEnd && /^\s*<!--/.test(line));
-  return lines
-    .map((line, at) => (isLeftOut(line, at) ? "\n" : line))
-    .join("")
-    .replace(/^\uFEFF/, "");
+  return lines.map((line, at) => (isLeftOut(line, at) ? "\n" : line.replace(/^\uFEFF/, "")));
 }
 
 export function blocksOf(text: string): Block[] {
   const lines = text.split(/(?<=\n|\r(?!\n))/);
-  const tokens = parser.parse(parseable(lines), {});
+  const seen = parseable(lines);
+  const tokens = parser.parse(seen.join(""), {});
   const blocks: Block[] = [];
   const titles: string[] = [];
   let leadIn: string[] = [];
   let taken = 0;
   const takeUpTo = (end: number, kind: Block["kind"]): void => {
     const headings = [...titles.filter(Boolean), ...leadIn];
-    if (end > taken) blocks.push({ source: lines.slice(taken, end).join(""), kind, headings });
+    const above = blocks.at(-1);
+    // Code that follows a paragraph with no blank line is part of it.
+    if (kind === "text" && above?.kind === "text") above.source += lines.slice(taken, end).join("");
+    else if (end > taken) blocks.push({ source: lines.slice(taken, end).join(""), kind, headings });
     taken = Math.max(taken, end);
   };
   for (const [at, { type, tag, level, map }] of tokens.entries()) {
@@ -57,7 +58,7 @@ export function blocksOf(text: string): Block[] {
     }
     if (introduces) leadIn = [label];
     takeUpTo(start, "other");
-    const lastFilled = lines.slice(start, end).findLastIndex((line) => line.trim() !== "");
+    const lastFilled = seen.slice(start, end).findLastIndex((line) => line.trim() !== "");
     const isNote = !introduces && type !== "heading_open" && type !== "hr";
     takeUpTo(start + lastFilled + 1, isItem ? "item" : isNote ? "text" : "other");
   }

@@ -218,5 +218,6 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
     verdict: null,
     proof: null,
     landed: null,
+    published: null,
   };
 }

@@ -3,6 +3,7 @@ import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
+import { redact } from "../core/redact";
 import { unlessClosed } from "../core/write";
 import type { HostId } from "../hosts/registry";
 import { Conversation } from "../journal/conversation";
@@ -34,7 +35,8 @@ export function untilSignal<T>(work: (signal: AbortSignal) => Promise<T>): Promi
 
 /** Gives one request to a crew's lead. */
 export async function runCrew(machine: Machine, request: Request, emit: (event: RunEvent) => void): Promise<Ending> {
-  const { text, seconds, asks } = request;
+  const { seconds, asks } = request;
+  const text = redact(request.text);
   const earlier: Partial<Launch> & { id?: string } = request.resume
     ? conversationToResume(machine, request.resume, "run")
     : {};

@@ -9,6 +9,8 @@ export interface Health {
   runs: number;
   /** The share of runs that did not fail; null with no runs. */
   success: number | null;
+  /** The share of runs that ended in the report that was asked for. The state goes by this. */
+  delivered: number | null;
   outcomes: Record<Outcome, number>;
   denials: number;
   retries: number;
@@ -31,9 +33,11 @@ export function healthOf(agents: string[], trace: TraceLine[], tokens: Map<strin
     const sum = (of: (line: TraceLine) => number | boolean): number =>
       lines.reduce((total, line) => total + (Number(of(line)) || 0), 0);
     const successes = lines.length - sum(isFailure);
+    const deliveries = sum((line) => line.outcome === "report" && !isFailure(line));
     return {
       agent,
-      state: stateOf(lines.length, successes),
+      state: stateOf(lines.length, deliveries),
+      delivered: lines.length > 0 ? deliveries / lines.length : null,
       runs: lines.length,
       success: lines.length > 0 ? successes / lines.length : null,
       outcomes: Object.fromEntries(

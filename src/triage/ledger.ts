@@ -4,10 +4,10 @@ import { readText } from "../core/read";
 import { parseLine, shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 
-/** `started` is written before a run, and `answered` before its comment is sent, so a restart repeats neither. */
+/** `started` is written before a run, and `found` before its finding is posted, so a restart repeats neither. */
 export type IssueState =
-  | { state: "started" | "done" }
-  | { state: "answered"; comment: string }
+  | { state: "started" | "asked" | "done" }
+  | { state: "found"; folder: string }
   | { state: "failed"; why: string }
   | { state: "new" };
 
@@ -28,6 +28,13 @@ export class Ledger {
 
   read(key: string): IssueState {
     return (parseLine(readText(join(this.folder, `${key}.json`)) ?? "") as IssueState | undefined) ?? { state: "new" };
+  }
+
+  /** The first issue for which this patch was offered. It is `issue`, if none was. */
+  firstWith(fingerprint: string, issue: number): number {
+    const file = join(this.folder, `patch-${fingerprint}`);
+    if (readText(file) === undefined) writeAtomic(file, String(issue));
+    return Number(readText(file));
   }
 
   write(key: string, entry: IssueState): void {

@@ -9,14 +9,18 @@ import type { Machine } from "../core/machine";
 import { PROJECT_FOLDER } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
+import { ForgeClient, ForgeError, type Patience } from "../forge/client";
+import { GitHub } from "../forge/github";
+import type { ForgeProject } from "../forge/remote";
 import { remoteOf } from "../forge/remote";
 import type { HostId } from "../hosts/registry";
 import { databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
+import { capOf, requirePrices } from "../run/cost-cap";
 import type { Ready } from "../run/prepare";
 import { chooseCrew, prepareRun } from "../run/prepare";
-import { GitHub } from "./github";
 import { Ledger } from "./ledger";
-import { type Result, type Round, runRound } from "./round";
+import type { Desk } from "./post";
+import { publishFindings, type Result, runRound } from "./round";
 
 export const DEFAULTS = { interval: 10, concurrency: 2, maxRuns: 10 };
 
@@ -31,6 +35,10 @@ export interface Polling {
   retry: boolean;
   "stop-file": string | undefined;
   patches: string | undefined;
+  pr: boolean;
+  "no-post": boolean;
+  publish: string | undefined;
+  "max-cost": number | undefined;
   crew: string | undefined;
   target: HostId | undefined;
   model: string | undefined;
@@ -41,6 +49,43 @@ export interface Listener {
   warn(message: string): void;
   result(result: Result): void;
   round(results: Result[]): void;
+}
+
+function projectOf({ repo }: Polling, root: string, { env }: Machine): ForgeProject {
+  const remote = remoteOf(root);
+  const own = remote?.forge === "github" ? remote : undefined;
+  const [, host = env.GH_HOST, path = own?.path] = /^(?:([^/]+)\/)?([^/]+\/[^/]+)$/.exec(repo ?? "") ?? [];
+  if (!path) throw new UserError("This repository has no remote on GitHub. Name one with --repo OWNER/NAME.");
+  return { forge: "github", origin: host ? `https://${host}` : (own?.origin ?? "https://github.com"), path };
+}
+
+function deskOf(machine: Machine, wish: Polling, patience: Patience): Desk {
+  const root = projectRoot(machine.cwd);
+  const project = projectOf(wish, root, machine);
+  const ledger = new Ledger(machine, project.path);
+  const named = wish.publish ?? wish.patches;
+  return {
+    github: new GitHub(new ForgeClient(project, machine, patience)),
+    ledger,
+    machine,
+    root,
+    patience,
+    folder: named ? resolve(machine.cwd, named) : ledger.folder,
+    isFolderNamed: named !== undefined,
+    opensPullRequests: wish.pr,
+    runsCode: wish.publish === undefined,
+  };
+}
+
+const exitCodeOf = (results: Result[]): number => (results.some(({ action }) => action === "failed") ? 1 : 0);
+
+/** `--publish`. Returns the exit code. */
+export async function publish(machine: Machine, wish: Polling, listener: Listener): Promise<number> {
+  const desk = deskOf(machine, wish, { tell: listener.warn });
+  if (!existsSync(desk.folder)) throw new UserError(`There is no folder ${desk.folder}.`);
+  const results = await publishFindings({ desk, only: wish.issue, tell: listener.result });
+  listener.round(results);
+  return exitCodeOf(results);
 }
 
 /** Runs rounds until it is told to stop, and returns the exit code. */
@@ -54,16 +99,7 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
   if (question) throw new UserError(`${question} ${HOW_TO_ANSWER}`);
   const finish = new AbortController();
   const abort = new AbortController();
-  const [, host, repository] = /^(?:([^/]+)\/)?([^/]+\/[^/]+)$/.exec(wish.repo ?? "") ?? [];
-  const remote = remoteOf(root);
-  // gh takes the repository from the remote, but not its host. A name with no dot is an alias in the ssh config.
-  const known = remote?.forge === "github" ? new URL(remote.origin).host : undefined;
-  const GH_HOST =
-    host ?? machine.env.GH_HOST ?? (known?.includes(".") && !known.startsWith("github.com") ? known : undefined);
-  const github = new GitHub({ ...machine, env: { ...machine.env, GH_HOST } }, repository ?? "{owner}/{repo}", {
-    signal: finish.signal,
-    tell: (seconds) => listener.warn(`GitHub's rate limit: waiting ${seconds} s.`),
-  });
+  const desk = deskOf(machine, wish, { signal: finish.signal, tell: listener.warn });
   const crew = chooseCrew(machine, wish.crew);
   const ready: Ready | undefined = wish.execute ? await prepareRun(machine, crew, wish.target) : undefined;
   if (
@@ -71,22 +107,20 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
     tryGit(root, "cat-file", "-e", `HEAD:${PROJECT_FOLDER}/manifest.json`) === undefined
   )
     throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
-  const ledger = new Ledger(machine, wish.repo ?? tryGit(root, "ls-remote", "--get-url")?.trim() ?? root);
-  const settings = {
-    model: wish.model,
-    seconds: wish.seconds,
-    signal: abort.signal,
-    cap: undefined,
-    patches: wish.patches && resolve(machine.cwd, wish.patches),
-  };
-  const round: Omit<Round, "retries"> = {
-    desk: { github, ledger },
-    crew,
-    catalog: projectCatalog(root),
-    only: wish.issue,
-    maxRuns: wish["max-runs"] ?? DEFAULTS.maxRuns,
-    execution: ready && { ready, settings, concurrency: wish.concurrency ?? DEFAULTS.concurrency },
-    tell: listener.result,
+  if (ready && wish["max-cost"] !== undefined) requirePrices(ready, { model: wish.model });
+  const round = (isFirst: boolean): Promise<Result[]> => {
+    const settings = { model: wish.model, seconds: wish.seconds, signal: abort.signal, cap: capOf(wish["max-cost"]) };
+    const concurrency = wish.concurrency ?? DEFAULTS.concurrency;
+    return runRound({
+      desk,
+      crew,
+      catalog: projectCatalog(root),
+      only: wish.issue,
+      retries: wish.retry && isFirst,
+      maxRuns: wish["max-runs"] ?? DEFAULTS.maxRuns,
+      execution: ready && { ready, settings, concurrency, posts: !wish["no-post"] },
+      tell: listener.result,
+    });
   };
   const release = catchSignals(() => {
     if (!finish.signal.aborted) listener.warn("Stopping after this round. A second signal ends its runs now.");
@@ -96,17 +130,17 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
 
   async function rounds(): Promise<number> {
     for (let isFirst = true; ; isFirst = false) {
-      const results = await runRound({ ...round, retries: wish.retry && isFirst }).catch((error) => {
+      const results = await round(isFirst).catch((error) => {
         // An outage is no reason to give up a watch that has worked.
-        if (isFirst || !(error instanceof UserError) || !error.message.startsWith("GitHub")) throw error;
+        if (isFirst || !(error instanceof ForgeError)) throw error;
         listener.warn(error.message);
       });
       if (results) listener.round(results);
-      if (wish.once || wish.issue) return results?.some(({ action }) => action === "failed") ? 1 : 0;
+      if (wish.once || wish.issue || wish["no-post"]) return exitCodeOf(results || []);
       const next = Date.now() + (wish.interval ?? DEFAULTS.interval) * 60_000;
       while (!isOver() && Date.now() < next) await sleep(Math.min(250, next - Date.now()));
       if (isOver()) return 0;
     }
   }
-  return (wish.execute ? withLock(join(ledger.folder, "lock"), rounds, 0) : rounds()).finally(release);
+  return (wish.execute ? withLock(join(desk.ledger.folder, "lock"), rounds, 0) : rounds()).finally(release);
 }

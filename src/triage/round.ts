@@ -1,17 +1,38 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { messageOf, UserError } from "../core/errors";
+import { asEvidence } from "../forge";
+import type { PullRequest } from "../forge/forge";
+import { issuesClosedBy } from "../forge/public-text";
+import { savePatchFile } from "../patch/waiting/file";
 import { isAccountError } from "../run/failure";
 import type { Ready } from "../run/prepare";
-import { type Desk, handToCopilot, isPosted, type Job, keyOf, post, type RunSettings, work } from "./job";
-import { isLabelled, issueOf, routeIssue } from "./route";
+import { type Finding, findingOn, findingsIn, patchFileOf, saveFinding } from "./finding";
+import { type Job, keyOf, peoplesComments, reportsIn, standingOf } from "./job";
+import { type Desk, type Outcome, postFinding } from "./post";
+import { isLabelled, issueOf, type Routing, routeIssue } from "./route";
+import { type RunSettings, work } from "./work";
+
+const COPILOT_LOGIN = "copilot-swe-agent[bot]";
 
 export interface Result {
   issue: number;
   title: string;
-  action: "would-run" | "would-assign" | "posted" | "assigned" | "done" | "waiting" | "skipped" | "failed";
+  action: "would-run" | "would-assign" | "posted" | "written" | "assigned" | "done" | "waiting" | "skipped" | "failed";
   agents: string[];
   why: string | null;
+  /** What a run ended in. */
+  outcome: Outcome | null;
+  link: string | null;
+  /** Dollars. */
+  cost: number | null;
+}
+
+interface Execution {
+  ready: Ready;
+  settings: RunSettings;
+  concurrency: number;
+  posts: boolean;
 }
 
 export interface Round {
@@ -22,90 +43,176 @@ export interface Round {
   only: number | undefined;
   retries: boolean;
   /** Undefined to show what would be done, and do none of it. */
-  execution: { ready: Ready; settings: RunSettings; concurrency: number } | undefined;
+  execution: Execution | undefined;
   maxRuns: number;
   tell(result: Result): void;
 }
 
-async function jobsOf({ desk: { github }, crew, catalog, only }: Round): Promise<Job[]> {
-  // GitHub's label filter means "all of these", so it cannot ask for any one of ours.
-  const listed = only
-    ? [await github.get(`issues/${only}`)]
-    : await github.list("issues", "state=open&sort=created&direction=asc&");
-  const issues = listed
-    .filter((each) => !each.pull_request && each.state !== "closed")
-    .map(issueOf)
-    .filter(isLabelled);
-  return [...new Map(issues.map((issue) => [issue.number, issue])).values()].map((issue) => ({
-    issue,
-    routing: routeIssue(issue, crew, catalog),
-  }));
+/** What the jobs of one round share. */
+interface Shared {
+  runsLeft: number;
+  openPullRequests(): Promise<PullRequest[]>;
+  /** Findings are posted one at a time, so that two with one patch see each other. */
+  posting: Promise<unknown>;
 }
 
-type Step = [Result["action"], string?];
+type Step = Pick<Result, "action"> & Partial<Result>;
 
-/** `seat` takes one of the round's runs, if any is left. */
-async function handle(job: Job, round: Round, seat: { isFree(): boolean; take(): boolean }): Promise<Step> {
+const NOTHING = { agents: [], why: null, outcome: null, link: null, cost: null };
+
+function capReached({ execution }: Round, { runsLeft }: Shared): Step | undefined {
+  if ((execution?.settings.cap?.left ?? 1) <= 0) return { action: "waiting", why: "the cap on cost is reached" };
+  return runsLeft <= 0 ? { action: "waiting", why: "the cap on runs is reached" } : undefined;
+}
+
+async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<Step> {
+  const reply = await github.assign(job.issue.number, COPILOT_LOGIN);
+  // GitHub drops an assignee that it cannot assign, and still answers 201.
+  const isAssigned = /copilot/i.test(JSON.stringify(reply.assignees ?? ""));
+  const why =
+    "GitHub did not assign Copilot. That takes a user's token, and the cloud agent enabled in this repository.";
+  ledger.write(keyOf(job), isAssigned ? { state: "done" } : { state: "failed", why });
+  return isAssigned ? { action: "assigned" } : { action: "failed", why };
+}
+
+async function post(finding: Finding, desk: Desk): Promise<Step> {
+  const posted = await postFinding(finding, desk);
+  desk.ledger.write(finding.key, { state: finding.isBlocked ? "asked" : "done" });
+  return posted ? { action: "posted", ...posted, cost: finding.cost } : { action: "done" };
+}
+
+function postInTurn(finding: Finding, desk: Desk, shared: Shared): Promise<Step> {
+  const step = shared.posting.then(() => post(finding, desk));
+  shared.posting = step.catch(() => {});
+  return step;
+}
+
+async function runCrewOn(
+  job: Job & { routing: Routing & { kind: "run" } },
+  comments: Parameters<typeof standingOf>[0],
+  { ready, settings }: Execution,
+  { ledger, folder }: Desk,
+): Promise<Finding> {
+  const { number, title, body } = job.issue;
+  const key = keyOf(job);
+  const evidence = asEvidence(`issue ${number}`, { title, body, comments: peoplesComments(comments) });
+  const issue = { ...evidence, origin: { source: `issue ${number}`, issue: `#${number}` } };
+  const { cap } = settings;
+  const hadWholeCap = cap?.left === cap?.dollars;
+  ledger.write(key, { state: "started" });
+  const worked = await work(number, issue, job.routing, ready, settings).catch((error) => {
+    const why = messageOf(error);
+    // Neither an account's limit nor what other issues have spent is this issue's fault.
+    const isBlameless = isAccountError(why) || (cap && why.startsWith(cap.reachedText) && !hadWholeCap);
+    ledger.write(key, isBlameless ? { state: "new" } : { state: "failed", why });
+    throw error;
+  });
+  const { report, notes, isBlocked, patch, ending } = worked;
+  if (patch) savePatchFile(patchFileOf(folder, number), patch);
+  const facts = {
+    issue: number,
+    title,
+    key,
+    earlierReports: reportsIn(comments, key),
+    cost: ending.cost?.money ?? null,
+  };
+  const finding = { version: 1, ...facts, report, notes, isBlocked, hasPatch: patch !== undefined } as const;
+  saveFinding(folder, finding);
+  ledger.write(key, { state: "found", folder });
+  return finding;
+}
+
+async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
   const { desk, execution } = round;
   const { issue, routing } = job;
-  if (routing.kind === "skip") return ["skipped", routing.why];
-  const entry = desk.ledger.read(keyOf(job));
-  if (
-    entry.state === "done" ||
-    (routing.kind === "copilot" && issue.assignees.some((login) => /^copilot/i.test(login)))
-  )
-    return ["done"];
-  if ((entry.state === "started" || entry.state === "failed") && !round.retries)
-    return [
-      "skipped",
-      `its run ${entry.state === "failed" ? `failed (${entry.why})` : "was cut off"}; --retry runs it again`,
-    ];
-  const waiting: Step = ["waiting", "the cap on runs is reached"];
-  if (!execution) return seat.take() ? [routing.kind === "run" ? "would-run" : "would-assign"] : waiting;
-  if (entry.state !== "answered" && !seat.isFree()) return waiting;
-  if (routing.kind === "copilot") return seat.take() ? handToCopilot(job, desk).then(() => ["assigned"]) : waiting;
-  if (await isPosted(job, desk)) {
-    desk.ledger.write(keyOf(job), { state: "done" });
-    return ["done"];
+  if (routing.kind === "skip") return { action: "skipped", why: routing.why };
+  const key = keyOf(job);
+  const entry = desk.ledger.read(key);
+  const isCopilots = routing.kind === "copilot" && issue.assignees.some((login) => /^copilot/i.test(login));
+  if (entry.state === "done" || isCopilots) return { action: "done" };
+  if ((entry.state === "started" || entry.state === "failed") && !round.retries) {
+    const ending = entry.state === "failed" ? `failed (${entry.why})` : "was cut off";
+    return { action: "skipped", why: `its run ${ending}; --retry runs it again` };
   }
-  if (entry.state !== "answered" && !seat.take()) return waiting;
-  const comment =
-    entry.state === "answered"
-      ? entry.comment
-      : await work({ issue, routing }, execution.ready, execution.settings, desk);
-  // Another machine may have finished first.
-  if (entry.state !== "answered" && (await isPosted(job, desk))) return ["done"];
-  await post(job, comment, desk);
-  return ["posted"];
+  const kept = entry.state === "found" ? findingOn(entry.folder, issue.number) : undefined;
+  if (entry.state === "found" && kept && execution?.posts)
+    return postInTurn(kept, { ...desk, folder: entry.folder }, shared);
+
+  const waiting = capReached(round, shared);
+  if (waiting && entry.state !== "asked") return waiting;
+  const comments = routing.kind === "run" ? await desk.github.comments(issue.number) : [];
+  const standing = standingOf(comments, key);
+  if (standing !== "due") {
+    if (execution) desk.ledger.write(key, { state: standing });
+    return { action: "done" };
+  }
+  const closes = ({ title, body }: PullRequest): boolean =>
+    issuesClosedBy(`${title}\n${body}`, issue.repository).includes(issue.number);
+  const closing = (await shared.openPullRequests()).find(closes);
+  if (closing) return { action: "skipped", why: "an open pull request closes it", link: closing.url };
+  // Others may have started while this waited for GitHub.
+  const late = capReached(round, shared);
+  if (late) return late;
+  shared.runsLeft--;
+  if (!execution) return { action: routing.kind === "run" ? "would-run" : "would-assign" };
+  if (routing.kind === "copilot")
+    return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
+  const finding = await runCrewOn({ issue, routing }, comments, execution, desk);
+  if (execution.posts) return postInTurn(finding, desk, shared);
+  return {
+    action: "written",
+    outcome: finding.hasPatch ? "patch" : finding.isBlocked ? "blocked" : "report",
+    cost: finding.cost,
+  };
 }
 
 /** Looks at every labelled issue once. */
 export async function runRound(round: Round): Promise<Result[]> {
-  const jobs = await jobsOf(round);
-  const queue = jobs.values();
+  const { desk, crew, catalog, execution } = round;
+  // GitHub's label filter means "all of these", so it cannot ask for any one of ours.
+  const labelled = (await desk.github.issues(round.only)).map(issueOf).filter(isLabelled);
+  const issues = [...new Map(labelled.map((issue) => [issue.number, issue])).values()];
+  const queue = issues.map((issue) => ({ issue, routing: routeIssue(issue, crew, catalog) })).values();
+  let pulls: Promise<PullRequest[]> | undefined;
+  const shared: Shared = {
+    runsLeft: round.maxRuns,
+    posting: Promise.resolve(),
+    openPullRequests() {
+      pulls ??= desk.github.openPullRequests();
+      return pulls;
+    },
+  };
   const results: Result[] = [];
-  let left = round.maxRuns;
   let fatal: unknown;
-  const seat = { isFree: () => left > 0, take: () => left-- > 0 };
   async function worker(): Promise<void> {
     for (const job of queue) {
-      if (fatal || round.execution?.settings.signal.aborted) return;
-      const [action, why = null] = await handle(job, round, seat).catch((error): Step => {
+      if (fatal || execution?.settings.signal.aborted) return;
+      const step = await handle(job, round, shared).catch((error): Step => {
         if (!(error instanceof UserError) || isAccountError(error.message)) fatal = error;
-        return ["failed", messageOf(error)];
+        return { action: "failed", why: messageOf(error) };
       });
-      const result = {
-        issue: job.issue.number,
-        title: job.issue.title,
-        action,
-        agents: job.routing.kind === "run" ? job.routing.agents : [],
-        why,
-      };
+      const agents = job.routing.kind === "run" ? job.routing.agents : [];
+      const result = { issue: job.issue.number, title: job.issue.title, ...NOTHING, agents, ...step };
       results.push(result);
       round.tell(result);
     }
   }
-  await Promise.all(jobs.slice(0, round.execution?.concurrency ?? 1).map(worker));
+  await Promise.all(issues.slice(0, execution?.concurrency ?? 1).map(worker));
   if (fatal) throw fatal;
+  return results;
+}
+
+/** Posts what `--no-post` has written. */
+export async function publishFindings({ desk, only, tell }: Pick<Round, "desk" | "only" | "tell">): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const finding of findingsIn(desk.folder).filter(({ issue }) => !only || issue === only)) {
+    const step = await post(finding, desk).catch((error): Step => {
+      if (!(error instanceof UserError)) throw error;
+      return { action: "failed", why: error.message };
+    });
+    const result = { issue: finding.issue, title: finding.title, ...NOTHING, ...step };
+    results.push(result);
+    tell(result);
+  }
   return results;
 }

@@ -3,12 +3,13 @@ import type { Crew } from "../catalog/schema";
 import { type Access, atLeast, PRODUCT } from "../core/roles";
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
 import type { BugReport } from "../forge";
-import { asEvidence } from "../forge";
 
 export const CLOUD_LABEL = `${PRODUCT}:copilot`;
 
 export interface Issue {
   number: number;
+  /** OWNER/NAME. */
+  repository: string;
   title: string;
   body: string;
   labels: string[];
@@ -20,6 +21,7 @@ export type Routing =
 
 export const issueOf = (fields: Fields): Issue => ({
   number: numberOf(fields.number),
+  repository: textOf(fields.repository_url)?.split("/").slice(-2).join("/") ?? "",
   title: textOf(fields.title) ?? "",
   body: textOf(fields.body) ?? "",
   labels: listOf(fields.labels).map((label) =>
@@ -68,9 +70,6 @@ export function routeIssue({ labels }: Issue, crew: Crew, catalog: Catalog): Rou
     : { kind: "skip", why: `the ${crew.name} crew does not take requests ${route.when}` };
 }
 
-export const evidenceOf = ({ number, title, body }: Issue): BugReport =>
-  asEvidence(`issue ${number}`, { title, body, comments: [] });
-
 /** The message for the lead. */
-export const requestFor = (issue: Issue, agents: string[]): string =>
-  `Triage issue ${issue.number}. Call ${agents.join(", then ")}, and nobody else. Nobody can answer a question: at a gate, stop and give it. Pass on what follows with its warning.\n\n${evidenceOf(issue).text}`;
+export const requestFor = (number: number, issue: BugReport, agents: string[]): string =>
+  `Triage issue ${number}. Land nothing. Call ${agents.join(", then ")}, and nobody else. Nobody can answer a question: at a gate, stop and give it. Pass on what follows with its warning.\n\n${issue.text}`;

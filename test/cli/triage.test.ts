@@ -35,10 +35,10 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
         "skipped",
       ],
     ]);
-    expect(hub.requests.map(({ method }) => method)).toEqual(["GET"]);
+    expect(hub.requests.filter(({ method }) => method !== "GET")).toEqual([]);
   });
 
-  test("1,000 open issues take ten requests, and a rate limit is waited out", async () => {
+  test("1,000 open issues take one request for each page, and a rate limit is waited out", async () => {
     const place = world();
     const hub = gitHub(
       place,
@@ -51,7 +51,8 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
     expect(Object.values(Object.groupBy(results, ({ action }) => action)).map((group) => group.length)).toEqual([
       3, 997,
     ]);
-    expect(hub.requests).toHaveLength(11);
+    expect(hub.requests.filter(({ path }) => path.endsWith("/issues"))).toHaveLength(12);
+    expect(hub.requests).toHaveLength(16);
     expect(await place.cli("triage --once --repo acme/other")).toMatchObject({
       code: 1,
       err: expect.stringContaining("Not Found"),
@@ -76,6 +77,9 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
         .skills.get("away-team-pr-format")
         .body.matchAll(/```sh\n([\s\S]*?)```/g),
     ];
+    hub.addPull({ number: 3 });
+    hub.addThread(3, "Done?", { isResolved: true });
+    const open = hub.addThread(3, "Why?");
     const outputs = [];
     for (const [, block] of blocks) {
       const command = block.replace(/\b(NUMBER|LINE|ID)\b/g, "3");
@@ -92,11 +96,11 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
       "pulls/3/comments/3/replies",
     ]);
     expect(hub.requests[0].body.body).toContain("Proof:");
-    expect(JSON.parse(outputs[3]).comments.nodes[0].databaseId).toBe(71);
+    expect(JSON.parse(outputs[3]).comments.nodes[0].databaseId).toBe(open);
   });
 });
 
-test.skipIf(lacks("actionlint"))(
+test.skipIf(lacks("actionlint", "zizmor"))(
   "--init writes a clean workflow with no issue text in it, and keeps an edited one",
   async () => {
     const place = world();
@@ -104,8 +108,15 @@ test.skipIf(lacks("actionlint"))(
     await place.ok("triage --init --target copilot");
     expect(await place.run([Bun.which("actionlint"), file])).toMatchObject({ code: 0, out: "" });
     const { jobs, permissions } = Bun.YAML.parse(place.read(file));
-    expect([permissions, jobs.triage.permissions]).toEqual([{}, { contents: "read", issues: "write" }]);
-    expect(jobs.triage.steps.filter(({ run }) => run?.includes("${{"))).toEqual([]);
+    // Actions are named by their tags, which the project leaves to its users to pin.
+    const config = place.put(
+      "~/zizmor.yml",
+      "rules:\n  unpinned-uses:\n    config:\n      policies: { 'actions/*': ref-pin }\n",
+    );
+    expect(await place.run([Bun.which("zizmor"), "--offline", "--config", config, file])).toMatchObject({ code: 0 });
+    expect([permissions, new Set(Object.values(jobs.triage.permissions))]).toEqual([{}, new Set(["read"])]);
+    expect(JSON.stringify(jobs.publish)).not.toContain("secrets.");
+    expect([...jobs.triage.steps, ...jobs.publish.steps].filter(({ run }) => run?.includes("${{"))).toEqual([]);
     place.put(file, "mine");
     expect((await place.cli("triage --init")).code).toBe(1);
     expect(place.read(file)).toBe("mine");

@@ -71,8 +71,7 @@ describe.each(HOSTS)("crews on %s", (host) => {
       tester: [report("refused")],
     };
     await shop.ok("run @@main");
-    const [waiting] = await shop.json("land --list");
-    await shop.ok(["land", waiting.id]);
+
     expect(shop.git("show", "--format=", "--name-only")).toBe("README.md\nsrc/tax.js\ntest/tax.test.js");
     expect(shop.seen("ada").results[1]).toContain("away-team-ada may write only src/**");
     for (const member of ["ada", "bo"]) expect(shop.seen(member).first.text).toContain("Tax is a tenth");

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { gitHub, gitLab, issue } from "../support/github";
+import { gitHub, issue } from "../support/github";
+import { gitLab } from "../support/gitlab";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
 import { lacks, world } from "../support/world";
 import { lab } from "./lab";
@@ -48,7 +49,7 @@ const onGitLab = (shop) =>
       "section_end:2:step_script",
       "filler",
     ].join("\n"),
-  });
+  }).web;
 
 test.skipIf(lacks("gh", "glab")).each([
   ["7", onGitHub],

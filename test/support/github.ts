@@ -1,73 +1,114 @@
-import { atCleanUp } from "./world";
+import { forgeServer, pageOf, replyWith } from "./forge";
 
-const replyWith = (page) => (typeof page === "string" ? new Response(page) : Response.json(page));
+const PERSON = { user: { login: "reviewer", type: "User" }, author_association: "MEMBER" };
+const WEB = "http://github.localhost/acme/shop";
+const notFound = () => Response.json({ message: "Not Found" }, { status: 404 });
+const created = (value) => Response.json(value, { status: 201 });
 
-/** A stand-in for GitHub's API. gh speaks plain HTTP to github.localhost, and the proxy setting brings that to loopback. */
+/**
+ * A stand-in for GitHub's API, with a bare repository behind it. gh speaks plain HTTP to github.localhost, and the proxy
+ * setting brings that to loopback.
+ */
 export function gitHub(place, issues = []) {
-  const hub = { issues, comments: [], requests: [], faults: [], pages: {} };
-  const threads = [true, false].map((isResolved, at) => ({
-    isResolved,
-    path: "src/cart.js",
-    line: 3,
-    comments: { nodes: [{ databaseId: 70 + at, body: "Why?" }] },
-  }));
+  const hub = forgeServer(place, answer);
+  Object.assign(hub, { issues, comments: [], pulls: [], threads: [], checks: [], pages: {} });
+  let lastId = 70;
 
-  function page(items, url) {
-    const at = Number(url.searchParams.get("page") ?? 1);
-    const size = Math.min(100, Number(url.searchParams.get("per_page") ?? 30));
-    url.searchParams.set("page", at + 1);
-    const headers =
-      at * size < items.length
-        ? { link: `<http://api.github.localhost/repositories/1/issues${url.search}>; rel="next"` }
-        : {};
-    return Response.json(items.slice((at - 1) * size, at * size), { headers });
+  hub.addPull = (pull) => hub.pulls.push({ number: 100 + hub.pulls.length, state: "open", head: "", ...pull });
+  hub.addComment = (issue, body) => hub.comments.push({ id: ++lastId, issue, body, ...PERSON });
+  hub.addThread = (pull, body, more) => {
+    hub.threads.push({ pull, path: "src/cart.js", line: 3, isResolved: false, said: [[++lastId, body]], ...more });
+    return lastId;
+  };
+  hub.failCheck = (pull, log) => {
+    hub.checks.push({ id: 9, head_sha: shown(hub.pulls.find(({ number }) => number === pull)).head.sha });
+    hub.pages["/repos/acme/shop/actions/jobs/9/logs"] = log;
+  };
+  hub.replies = () => [
+    ...hub.threads.flatMap(({ said }) => said.map(([, body]) => body)),
+    ...hub.comments.map(({ body }) => body),
+  ];
+
+  function shown({ head, base, head_repo: source = "acme/shop", ...pull }) {
+    const ref = head.split(":").at(-1);
+    const sha = hub.tipOf(ref, `refs/pull/${pull.number}/head`);
+    return {
+      ...pull,
+      html_url: `${WEB}/pull/${pull.number}`,
+      head: { ref, sha, repo: { full_name: source } },
+      base: { ref: base },
+    };
   }
 
-  function answer({ method, path, body }, url) {
-    if (path in hub.pages) return replyWith(hub.pages[path]);
-    if (path === "/graphql")
-      return Response.json({
-        data: { repository: { pullRequest: { reviewThreads: { pageInfo: { hasNextPage: false }, nodes: threads } } } },
-      });
-    const [, kind, number, part] = /^\/repos\/acme\/shop\/(issues|pulls)(?:\/(\d+)(?:\/(.+))?)?$/.exec(path) ?? [];
-    const issue = Number(number);
-    if (!kind) return Response.json({ message: "Not Found" }, { status: 404 });
-    if (kind === "pulls") return Response.json({ id: 1, html_url: "pull/1" }, { status: 201 });
-    if (!part) return number ? Response.json(hub.issues.find((each) => each.number === issue)) : page(hub.issues, url);
-    if (part === "assignees") return Response.json({ assignees: [{ login: "Copilot" }] }, { status: 201 });
-    if (method === "GET")
-      return page(
-        hub.comments.filter((comment) => comment.issue === issue),
-        url,
+  function threadsOf(number) {
+    const nodes = hub.threads
+      .filter(({ pull }) => pull === number)
+      .map(({ said, pull: _pull, ...thread }) => ({
+        ...thread,
+        comments: { nodes: said.map(([id, body]) => ({ databaseId: id, fullDatabaseId: String(id), body })) },
+      }));
+    return { data: { repository: { pullRequest: { reviewThreads: { pageInfo: { hasNextPage: false }, nodes } } } } };
+  }
+
+  function onPulls({ method, body }, url, number, part) {
+    const pull = hub.pulls.find((each) => each.number === number);
+    if (!number && method === "GET") {
+      const head = url.searchParams.get("head")?.split(":")[1];
+      return Response.json(
+        pageOf(
+          hub.pulls.map(shown).filter((each) => !head || each.head.ref === head),
+          url,
+        ),
       );
-    return Response.json({ id: hub.comments.push({ issue, author_association: "MEMBER", ...body }) }, { status: 201 });
+    }
+    if (!number && hub.pulls.some(({ head }) => head === body.head))
+      return Response.json({ message: "Validation Failed" }, { status: 422 });
+    if (!number) return created(shown(hub.pulls[hub.addPull(body) - 1]));
+    if (!pull) return notFound();
+    if (!part) return Response.json(shown(Object.assign(pull, body)));
+    if (part === "reviews") return Response.json(method === "GET" ? [] : { id: 1 });
+    hub.threads.find(({ said }) => part === `comments/${said[0][0]}/replies`)?.said.push([++lastId, body.body]);
+    return created({ id: lastId });
   }
 
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    async fetch(request) {
-      const url = new URL(request.url);
-      const seen = { method: request.method, path: url.pathname, body: await request.json().catch(() => undefined) };
-      hub.requests.push(seen);
-      const fault = hub.faults[0]?.(seen, () => answer(seen, url));
-      if (fault) hub.faults.shift();
-      return fault || answer(seen, url);
-    },
-  });
-  atCleanUp(() => server.stop(true));
+  function onIssues({ method, body }, url, issue, part) {
+    if (!issue) return Response.json(pageOf(hub.issues, url));
+    if (!part) return Response.json(hub.issues.find((each) => each.number === issue));
+    if (part === "assignees") return created({ assignees: [{ login: "Copilot" }] });
+    if (method === "GET")
+      return Response.json(
+        pageOf(
+          hub.comments.filter((each) => each.issue === issue),
+          url,
+        ),
+      );
+    hub.addComment(issue, body.body);
+    return created({ id: lastId, html_url: `${WEB}/issues/${issue}#issuecomment-${lastId}` });
+  }
+
+  function answer(request, url) {
+    const { path, body } = request;
+    if (path in hub.pages) return replyWith(hub.pages[path]);
+    if (path === "/graphql") return Response.json(threadsOf(body.variables.number));
+    if (path === "/repos/acme/shop") return Response.json({ default_branch: "main" });
+    const [, kind, id, part] = /^\/repos\/acme\/shop\/(issues|pulls|commits)(?:\/(\w+)(?:\/(.+))?)?$/.exec(path) ?? [];
+    if (kind === "pulls") return onPulls(request, url, Number(id), part);
+    if (kind === "issues") return onIssues(request, url, Number(id), part);
+    if (part !== "check-runs") return notFound();
+    const failed = { name: "test", status: "completed", conclusion: "failure", app: { slug: "github-actions" } };
+    const runs = hub.checks.filter((each) => each.head_sha === id).map((each) => ({ ...failed, ...each }));
+    return Response.json({ total_count: runs.length, check_runs: runs });
+  }
+
   // Only gh gets the proxy: a host would send its model calls there too.
-  place.standIn(
-    "gh",
-    `HTTP_PROXY=http://127.0.0.1:${server.port} GH_NO_UPDATE_NOTIFIER=1 exec '${Bun.which("gh")}' "$@"`,
-  );
+  place.standIn("gh", `HTTP_PROXY=http://127.0.0.1:${hub.port} GH_NO_UPDATE_NOTIFIER=1 exec '${Bun.which("gh")}' "$@"`);
   // With a login to github.com as well, gh asks there unless it is told the host.
   place.put(
     "~/.config/gh/hosts.yml",
     ["github.com", "github.localhost"].map((host) => `${host}:\n  user: dev\n  oauth_token: dummy-token\n`).join(""),
   );
   place.env.GH_TOKEN = "dummy-token";
-  place.git("remote", "add", "origin", "http://github.localhost/acme/shop.git");
+  hub.addRemote("origin", WEB);
   return hub;
 }
 
@@ -79,23 +120,3 @@ export const issue = (number, labels, more = {}) => ({
   labels: labels.map((name) => ({ name })),
   ...more,
 });
-
-/** A stand-in for GitLab's API, for the real glab. `pages` holds each reply by its path below the project. */
-export function gitLab(place, pages) {
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    fetch(request) {
-      if (request.headers.get("private-token") !== "dummy-token")
-        return Response.json({ message: "401 Unauthorized" }, { status: 401 });
-      const page = pages[new URL(request.url).pathname.replace("/api/v4/projects/acme%2Fteam%2Fshop/", "")];
-      return page ? replyWith(page) : Response.json({ message: "404 Not Found" }, { status: 404 });
-    },
-  });
-  atCleanUp(() => server.stop(true));
-  const project = `http://127.0.0.1:${server.port}/acme/team/shop`;
-  place.lend("glab");
-  Object.assign(place.env, { GITLAB_TOKEN: "dummy-token", API_PROTOCOL: "http", GLAB_SEND_TELEMETRY: "false" });
-  place.git("remote", "add", "origin", `${project}.git`);
-  return project;
-}

@@ -7,18 +7,35 @@ installed="${XDG_DATA_HOME:-$HOME/.local/share}/away-team/bin/away-team"
 script="${0%/*}/guard.mjs"
 
 [ -x "$installed" ] && exec "$installed" guard "$@"
+payload=$(cat)
+
+# A call is ours if it, its hook or its run names a crew, or if a crew has been at work in its conversation.
+may_be_ours() {
+  case "$*" in *--agent*) return ;; esac
+  case "$payload$AWAY_TEAM_RUN" in *away-team* | '') return ;; esac
+  for conversation in "${XDG_STATE_HOME:-$HOME/.local/state}"/away-team/sessions/*; do
+    case "$payload" in *"${conversation##*/}\""*) [ -d "$conversation" ] && return ;; esac
+  done
+  return 1
+}
+may_be_ours "$@" || exit 0
+
+given() { printf '%s' "$payload"; }
 # What has that name on PATH may be a shim that cannot start here. It counts only if it works.
-if command -v away-team >/dev/null && verdict=$(away-team guard "$@"); then
+if command -v away-team >/dev/null && verdict=$(given | away-team guard "$@"); then
   printf '%s' "$verdict"
   exit 0
 fi
-if [ -f "$script" ]; then
-  command -v node >/dev/null && exec node "$script" "$@"
-  command -v bun >/dev/null && exec bun --config=/dev/null --no-env-file "$script" "$@"
+if [ -f "$script" ] && command -v node >/dev/null; then
+  given | node "$script" "$@"
+  exit
+fi
+if [ -f "$script" ] && command -v bun >/dev/null; then
+  given | bun --config=/dev/null --no-env-file "$script" "$@"
+  exit
 fi
 
 # Nothing can check the call. Other agents carry on; a crew agent's tool calls are refused, with the reason.
-payload=$(cat)
 case "$payload" in
   *'"PreToolUse"'* | *'"toolArgs"'*) ;;
   *) exit 0 ;;

@@ -23,9 +23,9 @@ function tokensByAgent(machine: Machine, trace: TraceLine[]): Map<string, number
   return tokens;
 }
 
-function stateText({ state, success }: Health): string {
+function stateText({ state, delivered }: Health): string {
   return state === "green" || state === "yellow" || state === "red"
-    ? colors[state](`${state}, ${Math.round((success ?? 0) * 100)}%`)
+    ? colors[state](`${state}, ${Math.round((delivered ?? 0) * 100)}% delivered`)
     : state;
 }
 

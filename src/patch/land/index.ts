@@ -15,7 +15,7 @@ import type { WaitingPatch } from "../waiting";
 import { scratchOf, stillHolds } from "../waiting/freshness";
 import { addToStory, saveProof } from "../waiting/store";
 import { commitInCopy } from "./commit";
-import { chooseDestination, type Destination, freeBranch } from "./destination";
+import { chooseDestination, type Destination, freeBranch, slugOf } from "./destination";
 import { type Landing, landingsIn } from "./landings";
 import { commitMessage, subjectOfPatch } from "./message";
 import { carryOut, changingHistory } from "./move";
@@ -31,6 +31,8 @@ export interface LandOptions extends ProveOptions {
   isDryRun?: boolean;
   /** Lands on a new branch of this name, at the proof's own commit, and leaves the checkout alone. */
   apart?: string | undefined;
+  /** With `apart`: the commit to land on in place of the proof's own. */
+  onto?: string | undefined;
   /**
    * `none` is for a patch from elsewhere, which is proven again. `confirmed` is for one whose test this process has just run.
    * `whole` runs none of the patch's code: no test and no hook.
@@ -50,11 +52,13 @@ interface Attempt {
   notes: string[];
 }
 
-function destinationOf(checkout: string, waiting: WaitingPatch, { apart, message }: LandOptions): Destination {
+function destinationOf(checkout: string, waiting: WaitingPatch, { apart, onto, message }: LandOptions): Destination {
   const { proof, story } = waiting;
   const from = branchOf(checkout);
-  if (apart) return { parent: proof.base, from, branch: freeBranch(checkout, apart), isApart: true };
+  if (apart) return { parent: onto ?? proof.base, from, branch: freeBranch(checkout, apart), isApart: true };
   const subject = message?.split("\n")[0] ?? subjectOfPatch(waiting);
+  if (story.isPinned && !isAncestor(checkout, proof.base, "HEAD"))
+    return { parent: proof.base, from, branch: freeBranch(checkout, slugOf(subject)), isApart: true };
   const continues = leansOnUncommitted(proof) || proof.code !== undefined || proof.scratch?.follows !== undefined;
   return chooseDestination(checkout, subject, { conversation: story.conversation, continues });
 }
@@ -189,6 +193,7 @@ async function tryLanding(attempt: Attempt): Promise<Landed | undefined> {
     state: "landing",
     proof: waiting.proof.id,
     conversation,
+    time: new Date().toISOString(),
     parent,
     from,
     branch,
@@ -201,7 +206,7 @@ async function tryLanding(attempt: Attempt): Promise<Landed | undefined> {
     notes.push(`You changed the same lines of ${firstFew(kept, 5)} meanwhile, and your version stays there.`);
   if (change.place === "branch" && !attempt.options.apart)
     notes.push(
-      `You are on ${from}, which holds another fix, so this one has a branch of its own. Your files are as they were.`,
+      `You are on ${from}, which holds other work, so this fix has a branch of its own. Your files are as they were.`,
     );
   return landedOf(landing, proof.verdict, notes);
 }
@@ -224,9 +229,10 @@ function preview(checkout: string, { proof }: WaitingPatch, destination: Destina
 }
 
 /** This patch's landing, if what that made is still where a new one would put it. */
-function standingLanding(checkout: string, proof: string): Landing | undefined {
+function standingLanding(checkout: string, proof: string, onto: string | undefined): Landing | undefined {
   const landing = landingsIn(checkout).findLast((each) => each.proof === proof && each.state === "landed");
   if (!landing?.commit) return landing;
+  if (onto && onto !== landing.parent) return isAncestor(checkout, landing.commit, onto) ? landing : undefined;
   const holder = landing.place === "branch" ? `refs/heads/${landing.branch}` : "HEAD";
   return isAncestor(checkout, landing.commit, holder) ? landing : undefined;
 }
@@ -239,7 +245,7 @@ export async function landPatch(checkout: string, waiting: WaitingPatch, options
   if (options.apart && !commitOf(checkout, proof.base))
     throw new UserError(`The patch was proven on ${shortCommit(proof.base)}, which this repository lacks.`);
   return changingHistory(checkout, `away-team land ${proof.id}`, async () => {
-    const earlier = standingLanding(checkout, proof.id);
+    const earlier = standingLanding(checkout, proof.id, options.onto);
     if (earlier) return landedOf(earlier, proof.verdict, ["It had landed already."]);
     using copy = await ProvingCopy.open(checkout, options);
     for (let count = 0; count < ATTEMPTS; count++) {

@@ -18,6 +18,7 @@ export interface Landing {
   place: "checkout" | "branch" | "working files";
   proof: string;
   conversation?: string | undefined;
+  time?: string;
   parent: string;
   commit: string | undefined;
   /** The branch that was checked out, if one was, and the one that gets the commit. */

@@ -136,7 +136,7 @@ async function proveHere(
   started: number,
 ): Promise<ProofResult & { isFinal: boolean }> {
   const { patch, naming, isChange } = facts;
-  const split = splitPatch(patch, naming, subject.tree);
+  const split = splitPatch(patch, naming, subject.tree, isChange);
   const hasFix = split.fix.length + split.build.length > 0;
   if (patch.length === 0 || (!hasFix && !isChange))
     return { ...refusal({ ...facts, ...filesOf(split, []) }, nothingToProve(patch, facts.base)), isFinal: true };

@@ -62,7 +62,8 @@ function onlyLists({ before, after }: FileChange, fix: Withheld[]): boolean {
   return stems.length > 0 && rest(before) === rest(after);
 }
 
-export function splitPatch(patch: Patch, naming: Naming, tree: string): Split {
+/** In a bug's fix, new code that only the tests use is a helper of theirs. In a feature (`isChange`) it is the feature. */
+export function splitPatch(patch: Patch, naming: Naming, tree: string, isChange = false): Split {
   const paths = pathsOfCommand(naming.command, naming.folder, tree);
   const isNamedFix = ({ path }: FileChange): boolean => isNamed(path, naming.fix);
   const countsAsTest = (change: FileChange): boolean => {
@@ -79,7 +80,8 @@ export function splitPatch(patch: Patch, naming: Naming, tree: string): Split {
   const isHelper = (change: FileChange): boolean =>
     !change.before &&
     !isNamedFix(change) &&
-    (paths.named.includes(change.path) || mentions(plain, change.path)) &&
+    (paths.named.includes(change.path) ||
+      (mentions(plain, change.path) && !(isChange && kindOf(change.path) === "code"))) &&
     !mentions(changedCode, change.path);
   const helpers = rest.filter(isHelper);
   const candidates = rest

@@ -26,6 +26,10 @@ export interface Story {
   source?: string | undefined;
   /** The issue that it fixes, as a commit names that: `#482`, or `owner/name#482`. */
   issue?: string | undefined;
+  /** The pull request whose review it answers. */
+  pullRequest?: string | undefined;
+  /** Set when it was made on a commit that the report named, which HEAD need not hold. */
+  isPinned?: boolean | undefined;
   /** Dollars. */
   cost?: number | null | undefined;
   conversation?: string | undefined;

@@ -1,0 +1,71 @@
+import { UserError } from "../core/errors";
+import { commitOf, gitSettings, NO_REPOSITORY_VARIABLES } from "../core/git";
+import type { Machine } from "../core/machine";
+import { runLimited } from "../core/process";
+import { redact } from "../core/redact";
+import { clip } from "../core/values";
+import { type Remote, remotesOf } from "./remote";
+
+// Git's own traffic with a forge. It keeps the terminal, where it may ask for a passphrase.
+
+const SECONDS = 900;
+
+async function gitOnline(checkout: string, args: string[], machine: Machine): Promise<string | undefined> {
+  const launch = { machine, cwd: checkout, seconds: SECONDS, keepsTerminal: true, env: NO_REPOSITORY_VARIABLES };
+  const { code, output } = await runLimited(["git", ...args], launch);
+  return code === 0 ? undefined : clip(redact(output.trim()), 1500);
+}
+
+/** The remote that this branch is pushed to: the user's own setting, else `origin`, which in a fork is the fork. */
+export function pushRemoteOf(checkout: string, branch: string): Remote {
+  const remotes = remotesOf(checkout);
+  const chosen = [`branch.${branch}.pushRemote`, "remote.pushDefault"].flatMap((key) =>
+    gitSettings(checkout, key).slice(-1),
+  );
+  const remote = [...chosen, "origin"].flatMap((name) => remotes.filter((each) => each.name === name))[0] ?? remotes[0];
+  if (!remote)
+    throw new UserError("This repository has no remote on GitHub or GitLab, so there is nowhere to publish.");
+  return remote;
+}
+
+/** Makes sure that a commit is here. It moves no branch. */
+export async function fetchCommit(
+  checkout: string,
+  remote: string,
+  commit: string,
+  ref: string,
+  machine: Machine,
+): Promise<void> {
+  if (!/^[\da-f]{40,64}$/.test(commit)) throw new UserError("The forge named no commit.");
+  if (commitOf(checkout, commit)) return;
+  const problem = await gitOnline(checkout, ["fetch", "--quiet", "--no-tags", "--", remote, ref], machine);
+  if (!commitOf(checkout, commit)) throw new UserError(`Could not fetch ${commit} from ${remote}. ${problem ?? ""}`);
+}
+
+export interface Push {
+  remote: string;
+  commit: string;
+  branch: string;
+  runsHooks: boolean;
+}
+
+/** Never forces. */
+export async function pushCommit(
+  checkout: string,
+  { remote, commit, branch, runsHooks }: Push,
+  machine: Machine,
+): Promise<void> {
+  const flags = ["--quiet", "--no-follow-tags", ...(runsHooks ? [] : ["--no-verify"])];
+  const problem = await gitOnline(
+    checkout,
+    ["push", ...flags, "--", remote, `${commit}:refs/heads/${branch}`],
+    machine,
+  );
+  if (!problem) return;
+  const isBehind = /\[rejected\].*(fetch first|non-fast-forward)/.test(problem);
+  throw new UserError(
+    isBehind
+      ? `Someone else has pushed to ${branch} on ${remote}, and nothing was forced.`
+      : `The push failed:\n${problem}`,
+  );
+}

@@ -1,0 +1,149 @@
+import { UserError } from "../core/errors";
+import { isAncestor } from "../core/git";
+import type { Machine } from "../core/machine";
+import { PRODUCT } from "../core/roles";
+import { clip, textOf } from "../core/values";
+import { gateOfPatch, gateOfPush } from "../fix/gate";
+import { proveOptions } from "../fix/options";
+import type { Patience } from "../forge/client";
+import type { GitHub } from "../forge/github";
+import { publicText } from "../forge/public-text";
+import { digestOf } from "../patch/content";
+import { unifiedDiff } from "../patch/diffstat";
+import { landPatch } from "../patch/land";
+import { defaultBranchOf } from "../patch/land/destination";
+import type { WaitingPatch } from "../patch/waiting";
+import { readPatchFile } from "../patch/waiting/file";
+import { publishBranch } from "../publish";
+import { type Finding, patchFileOf } from "./finding";
+import { ASKING, markerOf, reportsIn } from "./job";
+import type { Ledger } from "./ledger";
+
+// The part of triage that writes to GitHub. It starts no model.
+
+/** GitHub takes 65,536 characters. */
+const MAX_LENGTH = { report: 25_000, diff: 35_000 };
+
+export interface Desk {
+  github: GitHub;
+  ledger: Ledger;
+  machine: Machine;
+  root: string;
+  patience: Patience;
+  /** Where findings and their patches are kept. */
+  folder: string;
+  /** Set when the user named that folder, and so can land a patch from it. */
+  isFolderNamed: boolean;
+  opensPullRequests: boolean;
+  /** False where the patches come from another job, and none of their code may run. */
+  runsCode: boolean;
+}
+
+export type Outcome = "pull request" | "patch" | "gate" | "duplicate" | "blocked" | "report";
+
+export interface Posted {
+  outcome: Outcome;
+  link: string | null;
+}
+
+/** The same for two patches that change the product's code alike, whatever their tests. */
+export const fingerprintOf = ({ proof }: WaitingPatch): string =>
+  digestOf(
+    JSON.stringify(proof.patch.filter(({ path }) => proof.fixFiles.length === 0 || proof.fixFiles.includes(path))),
+  ).slice(0, 16);
+
+const patchMark = (patch: WaitingPatch): string => `<!-- ${PRODUCT} patch ${fingerprintOf(patch)} -->`;
+
+function diffText({ proof }: WaitingPatch): string {
+  const diff = clip(unifiedDiff(proof.patch), MAX_LENGTH.diff);
+  // The fence is longer than any run of backticks in the code.
+  const longest = (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}diff\n${diff.trimEnd()}\n${fence}`;
+}
+
+/** Commits a patch on the issue's own branch, so the user's checkout stays as it is. */
+async function landApart(patch: WaitingPatch, issue: number, { root, machine, runsCode }: Desk): Promise<string> {
+  const { base } = patch.proof;
+  // A file could name any commit, and the branch would bring that along.
+  if (!runsCode && !isAncestor(root, base, defaultBranchOf(root)?.commit ?? "HEAD"))
+    throw new UserError("It was not proven on a commit of the default branch.");
+  const trust = runsCode ? "confirmed" : "whole";
+  const { branch } = await landPatch(root, patch, { ...proveOptions(machine, root), apart: `issue-${issue}`, trust });
+  return branch;
+}
+
+interface Delivery extends Posted {
+  notes: string[];
+}
+
+async function duplicateOf(patch: WaitingPatch, issue: number, desk: Desk): Promise<Delivery | undefined> {
+  const open = desk.opensPullRequests ? await desk.github.openPullRequests() : [];
+  const pull = open.find(({ body }) => body.includes(patchMark(patch)));
+  if (pull?.body.match(`\\bFixes #${issue}\\b`))
+    return { outcome: "pull request", link: pull.url, notes: [`The fix is in ${pull.url}`] };
+  const first = desk.ledger.firstWith(fingerprintOf(patch), issue);
+  if (!pull && first === issue) return undefined;
+  return {
+    outcome: "duplicate",
+    link: pull?.url ?? null,
+    notes: [`The same patch is in ${pull?.url ?? `#${first}`}, so it is not offered again.`],
+  };
+}
+
+async function deliver(patch: WaitingPatch, issue: number, desk: Desk): Promise<Delivery> {
+  const { root, machine, patience, github, opensPullRequests, runsCode } = desk;
+  const duplicate = await duplicateOf(patch, issue, desk);
+  if (duplicate) return duplicate;
+  const file = `issue-${issue}.json`;
+  const kept = desk.isFolderNamed ? [`The patch is kept as \`${file}\`, for \`away-team land ${file}\`.`] : [];
+  const gate = opensPullRequests ? gateOfPush(patch) : gateOfPatch(patch);
+  if (gate) {
+    const waiting = desk.isFolderNamed ? kept : [`\`away-team land ${patch.proof.id}\` commits it.`];
+    return {
+      outcome: "gate",
+      link: null,
+      notes: [diffText(patch), `The crew stopped at a gate, since ${gate}. The patch waits.`, ...waiting],
+    };
+  }
+  if (!opensPullRequests && !runsCode) return { outcome: "patch", link: null, notes: [diffText(patch), ...kept] };
+  const branch = await landApart(patch, issue, desk).catch((error) => {
+    if (error instanceof UserError) return error;
+    throw error;
+  });
+  if (branch instanceof UserError)
+    return {
+      outcome: "patch",
+      link: null,
+      notes: [diffText(patch), `It could not be committed: ${branch.message}`, ...kept],
+    };
+  if (!opensPullRequests)
+    return {
+      outcome: "patch",
+      link: null,
+      notes: [diffText(patch), `The commit is on \`${branch}\`. Nothing was pushed.`, ...kept],
+    };
+  const options = { machine, patience, forge: github, isDraft: true, runsHooks: runsCode, marks: [patchMark(patch)] };
+  const { url } = await publishBranch(root, branch, options);
+  return { outcome: "pull request", link: url, notes: [`The fix is in ${url}`] };
+}
+
+/** Publishes a finding's patch, and comments on its issue. Undefined if that comment is there already. */
+export async function postFinding(finding: Finding, desk: Desk): Promise<Posted | undefined> {
+  const { issue, key, isBlocked } = finding;
+  const { github, machine, root } = desk;
+  // Another machine may have finished first, or this one before a crash.
+  if (reportsIn(await github.comments(issue), key) > finding.earlierReports) return undefined;
+  const found = finding.hasPatch ? readPatchFile(patchFileOf(desk.folder, issue)) : undefined;
+  // A file could name any issue, and the commit would close it.
+  const patch = found && { ...found, story: { ...found.story, issue: `#${issue}` } };
+  const plain: Delivery = { outcome: isBlocked ? "blocked" : "report", link: null, notes: isBlocked ? [ASKING] : [] };
+  const { outcome, link, notes } = patch ? await deliver(patch, issue, desk) : plain;
+  const parts = [clip(finding.report, MAX_LENGTH.report), ...finding.notes, ...notes];
+  const signature = `_Written by a model, through away-team._\n${markerOf(key)}`;
+  const posted = await github.comment(
+    issue,
+    [...parts.map((part) => publicText(part, machine, root)), signature].join("\n\n"),
+  );
+  return { outcome, link: link ?? textOf(posted.html_url) ?? null };
+}
