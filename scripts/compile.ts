@@ -19,7 +19,12 @@ export const bun = (...args: string[]): string => run([process.execPath, ...args
 /** A hash of everything that goes into the executable. */
 export function sourceHash(): string {
   const hash = new Bun.CryptoHasher("sha256");
-  const patterns = ["{src,assets,bin}/**/*", "scripts/{compile,own-flags}.ts", "hooks/guard.{sh,ps1}", "package.json"];
+  const patterns = [
+    "{src,assets,bin}/**/*",
+    "scripts/{compile,own-flags}.ts",
+    "hooks/{guard.sh,guard.ps1,opencode.js}",
+    "package.json",
+  ];
   const files = patterns.flatMap((pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)]);
   for (const file of files.map((path) => path.replaceAll("\\", "/")).sort())
     hash.update(file).update(readFileSync(join(ROOT, file)));

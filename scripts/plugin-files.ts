@@ -25,7 +25,8 @@ export function pluginFiles(): Record<string, string> {
   const catalog = builtInCatalog();
   const crew = crewNamed(catalog, "bug");
   const team = { catalog, config: defaultConfig(), crews: [crew], mcp: grantsOf(ALWAYS_NAMED, [], []) };
-  const contents = ALL_HOSTS.flatMap((host) => {
+  const hosts = ALL_HOSTS.filter(({ marketplace }) => marketplace);
+  const contents = hosts.flatMap((host) => {
     const folder = join(ROOT, "dist", host.id);
     const outputs = [...renderHost(host, { scope: "plugin", folder }, team), ...launcherFiles(join(folder, "hooks"))];
     return outputs.flatMap((output) =>
@@ -33,10 +34,12 @@ export function pluginFiles(): Record<string, string> {
     );
   });
   const manifestsAt = (version: string): string[][] =>
-    ALL_HOSTS.flatMap((host) => {
-      const note = host.pluginAgents ? "" : ` Its agents come from \`away-team install --target ${host.id}\`.`;
+    hosts.flatMap((host) => {
+      const note = host.marketplace?.hasAgents
+        ? ""
+        : ` Its agents come from \`away-team install --target ${host.id}\`.`;
       const info = { name: PRODUCT, version, description: crew.description + note, folder: `dist/${host.id}` };
-      return Object.entries(host.pluginManifests(info)).map(([path, value]) => [path, jsonText(value)]);
+      return Object.entries(host.marketplace?.manifests(info) ?? {}).map(([path, value]) => [path, jsonText(value)]);
     });
   const hash = Bun.SHA256.hash(JSON.stringify([contents, manifestsAt("")]), "hex");
   const version = versionFor(hash, readJson(join(ROOT, LOCK)));

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { HOST_IDS } from "../src/hosts/registry";
+import { HOST_IDS } from "../src/core/host-ids";
 import { ROOT } from "./compile";
 import { pluginFiles } from "./plugin-files";
 

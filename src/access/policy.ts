@@ -5,6 +5,7 @@ import { type Access, atLeast, PRODUCT } from "../core/roles";
 import { clip, oneLine } from "../core/values";
 import type { WriteKind } from "./effects";
 import { type Action, type Effect, UNKNOWN } from "./effects";
+import { isSetupFile } from "./setup-files";
 import { holds, nativePath, statOf, type Zones } from "./zones";
 
 export interface Actor {
@@ -120,13 +121,9 @@ function outsideOwnPaths({ actor }: Standing, relative: string, isFolder: boolea
 const covers = (relative: string, file: string): boolean =>
   relative === "." || holds(relative, file) || holds(file, relative) || matchesGlob(file, relative);
 
-/** The files that make the guard run, in a repository or a home. Memory is left open, since agents keep it. */
-const SETUP =
-  /(^|\/)(\.away-team(?!\/(memory|worktrees)\b)(\/|$)|\.(claude|copilot|codex|github)\/((agents|hooks|skills)\/away-team|(copilot\/)?settings(\.local)?\.json$|hooks\.json$|rules\/|(away-team[\w-]*\.)?config\.toml$))|(^|\/)\.claude\.json$|(^|\/)(\.config|\.local\/(share|state))\/away-team(\/|$)/i;
 /** Where builds and package managers keep what they fetch. */
 const CACHE =
   /\/(\.(cache|npm|pnpm-store|m2\/repository|gradle\/caches|cargo\/(registry|git)|nuget\/packages|virtualenvs|venvs?|pyenv\/versions)|go\/pkg|Library\/Caches|envs)(\/|$)/;
-const HOLDS_SETUP = /(^|\/)\.(claude|copilot|codex|github)(\/(agents|hooks))?(\/\*)?\/?$/i;
 
 const workAt = ({ zones, userWork }: Standing, path: string): UserWork | undefined =>
   userWork(nativePath(zones.rootOf(path) ?? zones.roots[0] ?? path));
@@ -177,7 +174,7 @@ function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): 
     return { what, instead: "Print the result, or hand the change to an agent that may edit." };
   if (actor.access === "probe") return { what, instead: "Work in your scratch, or in a folder from mktemp -d." };
 
-  if (zone === "settings" || SETUP.test(relative) || (removes && HOLDS_SETUP.test(relative)))
+  if (zone === "settings" || isSetupFile(relative, removes))
     return { what, why: "that is the crew's own setup", instead: "Ask the user to change it." };
   if (zone === "elsewhere" && (removes || !CACHE.test(path)))
     return {

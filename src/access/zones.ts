@@ -1,12 +1,13 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
+import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { ownFolder, ownTempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { realPath } from "../core/read";
 import { checkoutsOf } from "../core/repository";
 import { unique, words } from "../core/values";
-import { HOST_IDS, REGISTRY } from "../hosts/registry";
+import { REGISTRY } from "../hosts/registry";
 import { portablePath } from "./analysis";
 import { UNKNOWN } from "./effects";
 

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema";
+import type { HostId } from "../core/host-ids";
 import type { Tier } from "../core/roles";
 import { TIERS } from "../core/roles";
-import type { HostId } from "../hosts/registry";
 import type { Catalog } from "./load";
 import type { Agent } from "./schema";
 
@@ -14,6 +14,10 @@ export interface ModelChoice {
   /** For a plan that lacks `model`, on a host that takes a second choice. */
   fallback: string | undefined;
 }
+
+/** False for a host whose models depend on the user's provider, until their config names one. */
+export const namesAnyModel = (host: HostId, catalog: Catalog, config: Config): boolean =>
+  [catalog.models, config.models].some((models) => TIERS.some((tier) => models[tier].some((row) => row[host])));
 
 /** `prefix` goes before a built-in name. The user's own names, and their demand for a model, are taken as they are. */
 export function modelOf(agent: Agent, host: HostId, catalog: Catalog, config: Config, prefix = ""): ModelChoice {

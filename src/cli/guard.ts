@@ -1,5 +1,6 @@
+import { HOST_IDS } from "../core/host-ids";
 import { guard as runGuard } from "../hook";
-import { DEFAULT_HOST, HOST_IDS } from "../hosts/registry";
+import { DEFAULT_HOST } from "../hosts/registry";
 import { command } from "./command";
 
 /** A well-formed hook line never gets here, since main.ts answers it first. This gives `guard` its help and its usage errors. */

@@ -1,3 +1,4 @@
+import { startDebugging } from "../core/debug";
 import { codeOf, messageOf, UsageError, UserError } from "../core/errors";
 import { thisMachine } from "../core/machine";
 import { VERSION } from "../core/release";
@@ -35,7 +36,16 @@ function withDefaults(args: string[]): string[] {
   return installs ? ["install", ...args] : args;
 }
 
-export async function main(args: string[]): Promise<void> {
+/** `--debug` goes with any command. After `--` it is a word of the command that is to be run. */
+async function withoutDebugFlag(args: string[]): Promise<string[]> {
+  const at = args.indexOf("--debug");
+  if (at < 0 || args.slice(0, at).includes("--")) return args;
+  startDebugging((await import("../core/redact")).redact);
+  return args.toSpliced(at, 1);
+}
+
+export async function main(given: string[]): Promise<void> {
+  const args = await withoutDebugFlag(given);
   // A reader that stops early, as `head` does, is no error. A command with children to end hears of it as a hang-up,
   // and any other goes on to its own exit code.
   process.stdout.on("error", (error) => {

@@ -1,11 +1,12 @@
 import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
+import { namesAnyModel } from "../catalog/models";
 import { UsageError, UserError } from "../core/errors";
+import { HOST_IDS, type HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findRepository, projectRoot } from "../core/read";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS, namedHosts } from "../hosts";
 import { SCOPES, type Scope } from "../hosts/host";
-import { HOST_IDS, type HostId } from "../hosts/registry";
 import { type Change, changeTo, refuseDowngrade } from "../install/change";
 import { detectHosts, withAdded, withRepository } from "../install/choices";
 import { COMPANION_NAMES, companionCommands, installCompanion } from "../install/companions";
@@ -92,6 +93,12 @@ export function showStart({ site, manifest, team }: Change, crews = manifest.cho
   const leads = team?.crews.flatMap((crew) => (crews.includes(crew.name) && crew.lead) || []) ?? [];
   const hosts = unique(manifest.choices.targets.map(({ host }) => HOSTS[host]));
   for (const host of hosts) if (host.trust(site.scope)) print(wrapped(`${host.title}: ${host.trust(site.scope)}.`));
+  for (const host of hosts.filter((each) => team && !namesAnyModel(each.id, team.catalog, team.config)))
+    print(
+      wrapped(
+        `${host.title}: every agent runs on your default model. To give each tier its own, set \`models\` in the config.`,
+      ),
+    );
   if (leads.length === 0) return print("Any main agent can now call them.");
   print(
     "",

@@ -1,5 +1,6 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
 import { UserError } from "../core/errors";
+import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findRepository } from "../core/read";
 import { PRODUCT, shortName } from "../core/roles";
@@ -7,7 +8,6 @@ import { clip } from "../core/values";
 import type { Bill } from "../cost/bill";
 import { resultOfCrew } from "../fix/after-crew";
 import { proveOptions } from "../fix/options";
-import { HOST_IDS } from "../hosts/registry";
 import { isProven } from "../patch/proof/record";
 import { runCrew } from "../run";
 import { capOf } from "../run/cost-cap";

@@ -52,7 +52,7 @@ function comparisonLines(compared: string[] | null): string[] {
   if (!compared) return [];
   return compared.length > 0
     ? ["Output that differs (- without the fix, + with it):", ...compared]
-    : ["The compared output is the same on both sides."];
+    : ["The compared output is the same on both sides. If that command needs a build, it must hold one."];
 }
 
 function putBackSweptFiles(machine: Machine): string[] {

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { UserError } from "../core/errors";
+import { HOST_IDS } from "../core/host-ids";
 import { statOf } from "../core/read";
 import { TIERS } from "../core/roles";
 import { readWritten } from "../core/text";
 import { choice, count, flag, formatVersion, list, parseYaml, section, text } from "../core/yaml-file";
-import { HOST_IDS } from "../hosts/registry";
 import { mistakeIn } from "./command-rule";
 import { configFile } from "./file";
 

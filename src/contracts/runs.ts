@@ -1,12 +1,12 @@
 import { roleNamed } from "../config/roles";
 import type { Verdict } from "../core/event";
 import { commitOf } from "../core/git";
+import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findRepository, readRecord } from "../core/read";
 import { redact } from "../core/redact";
 import { atLeast, MAX_REPORT_LENGTH, type Role } from "../core/roles";
 import { unique } from "../core/values";
-import type { HostId } from "../hosts/registry";
 import type { Conversation } from "../journal/conversation";
 import type { Start } from "../journal/events";
 import { readJournal, transact } from "../journal/file";

@@ -75,6 +75,10 @@ export interface Wire {
   projectVariable?: string;
   /** The variable that moves the folder of its settings. */
   homeVariable: string;
+  /** The folders of its settings, from a home or a repository. */
+  settingsFolders: string[];
+  /** The files there that can switch the guard off, besides our own. One that starts with `/` lies beside the folder. */
+  setupFiles: string[];
   /** The shell commands that its own settings deny. */
   deniedCommands(machine: Machine, root: string): RegExp[];
   /** Whether it sent this payload, to a hook that was written for another host. */

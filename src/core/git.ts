@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { debugRun } from "./debug";
 import { codeOf, UserError } from "./errors";
 import { clip, words } from "./values";
 
@@ -35,6 +36,7 @@ export function runGit(cwd: string, args: string[], { input = "", env }: GitOpti
   // Loaded on use: most hook calls start no process, and the module costs two milliseconds.
   const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
   const settings = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+  const tellEnd = debugRun(["git", ...args]);
   const { status, stdout, stderr, error } = spawnSync("git", [...settings, ...args], {
     cwd,
     input,
@@ -42,6 +44,7 @@ export function runGit(cwd: string, args: string[], { input = "", env }: GitOpti
     maxBuffer: 1 << 30,
     timeout: secondsEach && Math.min(secondsEach * 1000, 2 ** 31 - 1),
   });
+  tellEnd(status);
   if (codeOf(error) === "ETIMEDOUT")
     throw new UserError(`\`git ${args[0]}\` was stopped at the time limit of ${secondsEach} s.`);
   return { status, stdout: stdout ?? Buffer.of(), stderr: String(stderr ?? "").trim() || (error?.message ?? "") };

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync, rmSync } from "node:fs";
 import { constants as system } from "node:os";
 import { Readable } from "node:stream";
 import spawn from "cross-spawn";
+import { debugRun } from "./debug";
 import { codeOf } from "./errors";
 import type { Machine } from "./machine";
 
@@ -103,6 +104,7 @@ export function runStreaming(
 ): Promise<Exit> {
   const { machine, seconds, signal, forwardsSignals = true } = launch;
   const env = { ...machine.env, ...launch.env };
+  const tellEnd = debugRun([program, ...args]);
   const cwd = launch.cwd ?? machine.cwd;
   const isWindows = machine.platform === "win32";
   const pipe = launch.pipe && !isWindows ? openPipe(launch.pipe) : undefined;
@@ -149,7 +151,9 @@ export function runStreaming(
       signal?.removeEventListener("abort", interrupt);
       stdout?.destroy();
       child.stderr?.destroy();
-      resolve({ code: { exited: code, "timed-out": 124, interrupted: 130, missing: 127 }[ending], ending });
+      const exit = { code: { exited: code, "timed-out": 124, interrupted: 130, missing: 127 }[ending], ending };
+      tellEnd(exit.code);
+      resolve(exit);
     };
     child.on("error", (error) => {
       if (codeOf(error) === "ENOENT") ending = "missing";

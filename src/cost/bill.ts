@@ -1,8 +1,8 @@
 import type { Catalog } from "../catalog/load";
 import { modelOf } from "../catalog/models";
 import type { Config } from "../config/schema";
+import type { HostId } from "../core/host-ids";
 import { PRODUCT, TIERS, type Tier } from "../core/roles";
-import type { HostId } from "../hosts/registry";
 import type { Tokens } from "../hosts/usage";
 import { listedPrices, priceOf } from "./prices";
 import type { Tally, Use } from "./tally";

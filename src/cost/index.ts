@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { projectCatalog } from "../catalog/load";
 import { type Config, loadConfig } from "../config/schema";
+import { HOST_IDS, type HostId } from "../core/host-ids";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
 import { checkoutsOf } from "../core/repository";
 import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
-import { HOST_IDS, type HostId } from "../hosts/registry";
 import { installsAt } from "../install/manifest";
 import { type Bill, billOf } from "./bill";
 import { tallyLogs } from "./tally";
@@ -32,7 +32,7 @@ export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, her
   const targets = installs.flatMap(({ manifest }) => manifest.choices.targets);
   const homes = hosts.flatMap((host) =>
     unique([
-      HOSTS[host].home(machine),
+      HOSTS[host].usage.folder?.(machine) ?? HOSTS[host].home(machine),
       ...targets.flatMap((target) => (target.host === host && target.home) || []),
     ]).map((home) => ({ host, home })),
   );

@@ -1,5 +1,5 @@
 import type { Config } from "../config/schema";
-import type { HostId } from "../hosts/registry";
+import type { HostId } from "../core/host-ids";
 import type { Use } from "./tally";
 import { lookUp } from "./tokens";
 

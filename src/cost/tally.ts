@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { HostId } from "../core/host-ids";
 import { listFolder, realPath } from "../core/read";
 import { bareName } from "../core/roles";
 import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
-import type { HostId } from "../hosts/registry";
 import type { Statement, Tokens, UsageLogs, UsageSink } from "../hosts/usage";
 import { type Settlement, settle } from "./statements";
 import { addTokens, noTokens, totalOf } from "./tokens";
@@ -124,10 +124,11 @@ export function tallyLogs(search: Search): Tally[] {
     const logs = homes.flatMap(({ home }) => logsIn(home, usage, search.only)).map(realPath);
     const files = unique(logs).flatMap((file) => {
       const stat = statSync(file, { throwIfNoEntry: false });
-      return stat && !(search.since && stat.mtime < search.since) ? { file, born: stat.birthtimeMs } : [];
+      const isOld = stat && !usage.isDatabase && search.since && stat.mtime < search.since;
+      return stat && !isOld ? { file, born: stat.birthtimeMs } : [];
     });
     // The oldest log keeps a message that several hold.
-    for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, sink);
+    for (const { file } of files.sort((a, b) => a.born - b.born)) usage.read(file, sink, search.only);
   }
   return [...tallies.values()]
     .filter(({ uses }) => uses.size > 0)

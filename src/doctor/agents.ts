@@ -3,13 +3,13 @@ import { basename, join } from "node:path";
 import { agentsOf } from "../catalog/load";
 import { roleOf } from "../catalog/roster";
 import { Interrupted, messageOf } from "../core/errors";
+import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { PROJECT_FOLDER, tempFolder } from "../core/machine";
 import { isSamePlace, readText, realPath } from "../core/read";
 import { HOSTS } from "../hosts";
 import type { Installation, Obstacle, Opener } from "../hosts/inspection";
 import { policyObstacles } from "../hosts/policy";
-import type { HostId } from "../hosts/registry";
 import { type Change, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
 import { installsAt, type Target } from "../install/manifest";
@@ -106,7 +106,7 @@ export async function inspectAgents(change: Change, target: Target, team: Team, 
   const scratch = mkdtempSync(join(tempFolder(site.machine), "away-team-doctor-"));
 
   const commonObstacles = async (): Promise<Obstacle[]> => [
-    ...(await policyObstacles(host.policy, place)),
+    ...(host.policy ? await policyObstacles(host.policy, place) : []),
     ...(inspection.obstacles?.(place) ?? []),
     ...stateObstacles(site.machine),
   ];

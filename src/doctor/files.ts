@@ -7,6 +7,7 @@ import { type Fields, fieldsOf } from "../core/values";
 import type { Opener } from "../hosts/inspection";
 
 function settingsIn(path: string, text: string): Fields {
+  if (path.endsWith(".js")) return { text };
   if (path.endsWith(".toml")) return parseToml(text, path);
   try {
     return fieldsOf(

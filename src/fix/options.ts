@@ -2,8 +2,9 @@ import { examine } from "../access";
 import { Unreadable } from "../access/effects";
 import { strangerRole } from "../config/roles";
 import { rulesFor } from "../config/rules";
+import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
-import { HOST_IDS, REGISTRY } from "../hosts/registry";
+import { REGISTRY } from "../hosts/registry";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import type { ProveOptions } from "../patch/proof/prove";
 

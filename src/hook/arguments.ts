@@ -1,4 +1,5 @@
-import { DEFAULT_HOST, HOST_IDS, type HostId } from "../hosts/registry";
+import { HOST_IDS, type HostId } from "../core/host-ids";
+import { DEFAULT_HOST } from "../hosts/registry";
 
 export interface HookArguments {
   host: HostId;

@@ -1,12 +1,12 @@
 import type { ModelChoice } from "../catalog/models";
 import type { Agent, Skill } from "../catalog/schema";
+import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import type { Output, OwnFile, SharedFile } from "../core/output";
 import type { Role } from "../core/roles";
 import type { Headless } from "./headless";
 import type { Inspection } from "./inspection";
 import type { Policy } from "./policy";
-import type { HostId } from "./registry";
 import type { UsageLogs } from "./usage";
 
 export const SCOPES = ["global", "project"] as const;
@@ -86,20 +86,17 @@ export interface Host {
   hasDefaultAgent?: boolean;
   /** Whether it takes approvals ahead that are narrow enough. */
   hasPreApproval?: boolean;
-  /** Whether a plugin can carry agents. */
-  pluginAgents: boolean;
-  /** The word after `plugin` that installs one. */
-  pluginVerb: string;
+  /** Undefined for a host that has no marketplaces. */
+  marketplace?: Marketplace;
   /** The host's name for `npx skills`, where a companion comes as a skill and not as a plugin. */
   skillsAgent?: string;
   userSettings?(home: string): UserSettings;
   render(rendering: Rendering): Output[];
   usage: UsageLogs;
   inspection: Inspection;
-  policy: Policy;
+  /** Undefined where no administrator's setting switches hooks off. */
+  policy?: Policy;
   headless: Headless;
-  /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
-  pluginManifests(plugin: PluginInfo): Record<string, unknown>;
   /** The personal settings with which one clone hides a project's agents, on a host that has such. */
   hiding?(root: string, agents: string[]): SharedFile;
   /** The command that starts a lead. */
@@ -112,6 +109,15 @@ export interface Host {
   repositoryMcpSources(folder: string): McpSource[];
   /** The user's files, as they must be after our edit of a shared file for the user's own hooks to go on working. */
   followUps?(edit: FileEdit, home: string): OwnFile[];
+}
+
+export interface Marketplace {
+  /** Whether a plugin can carry agents. */
+  hasAgents: boolean;
+  /** The word after `plugin` that installs one. */
+  verb: string;
+  /** A plugin's manifest, and the marketplace's that lists it, by their paths from the checkout's root. */
+  manifests(plugin: PluginInfo): Record<string, unknown>;
 }
 
 export interface PluginInfo {

@@ -1,5 +1,6 @@
+import { HOST_IDS, type HostId } from "../core/host-ids";
 import type { Host } from "./host";
-import { HOST_IDS, type HostId, REGISTRY } from "./registry";
+import { REGISTRY } from "./registry";
 
 export const ALL_HOSTS: Host[] = HOST_IDS.map((id) => REGISTRY[id].host());
 

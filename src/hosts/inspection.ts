@@ -30,7 +30,7 @@ export interface Obstacle {
   fix: string;
 }
 
-/** A host's file, parsed. A missing one has no fields. */
+/** A host's file, parsed. A missing one has no fields, and a script has its `text`. */
 export type Opener = (path: string) => Fields;
 
 /** What `doctor` needs to know of a host. */

@@ -1,17 +1,15 @@
 import type { Wire } from "../core/event";
+import { HOST_IDS, type HostId } from "../core/host-ids";
 import type { Fields } from "../core/values";
 import type { Host } from "./host";
 
-/** A new host is a folder, and a line here. Its parts are loaded on use, since a hook call needs only the wire. */
-export const REGISTRY = {
-  claude: { wire: (): Wire => require("./claude/wire").claudeWire, host: (): Host => require("./claude").claude },
-  copilot: { wire: (): Wire => require("./copilot/wire").copilotWire, host: (): Host => require("./copilot").copilot },
-  codex: { wire: (): Wire => require("./codex/wire").codexWire, host: (): Host => require("./codex").codex },
+/** A host's parts are loaded on use, since a hook call needs only the wire. */
+export const REGISTRY: Record<HostId, { wire(): Wire; host(): Host }> = {
+  claude: { wire: () => require("./claude/wire").claudeWire, host: () => require("./claude").claude },
+  copilot: { wire: () => require("./copilot/wire").copilotWire, host: () => require("./copilot").copilot },
+  codex: { wire: () => require("./codex/wire").codexWire, host: () => require("./codex").codex },
+  opencode: { wire: () => require("./opencode/wire").opencodeWire, host: () => require("./opencode").opencode },
 };
-
-export type HostId = keyof typeof REGISTRY;
-
-export const HOST_IDS = Object.keys(REGISTRY) as [HostId, ...HostId[]];
 
 export const DEFAULT_HOST: HostId = "claude";
 

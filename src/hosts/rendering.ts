@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Skill } from "../catalog/schema";
+import type { HostId } from "../core/host-ids";
 import type { OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
 import { PRODUCT } from "../core/roles";
 import { clip, type Fields } from "../core/values";
 import type { Destination, PreparedAgent } from "./host";
-import type { HostId } from "./registry";
 
 export const markdown = (settings: Fields, body: string): string =>
   `---\n${stringify(settings, { lineWidth: 0, aliasDuplicateObjects: false })}---\n${body}\n`;
@@ -15,6 +15,10 @@ export const skillFile = (folder: string, { name, description, body }: Skill, se
   path: join(folder, "skills", name, "SKILL.md"),
   content: markdown({ name, description, ...settings }, body),
 });
+
+/** An agent's prompt with the text of its skills, for a host that has no key to preload one. */
+export const instructionsOf = (agent: PreparedAgent): string =>
+  [agent.prompt, ...agent.skills.map((skill) => `## Skill ${skill.name}\n\n${skill.body}`)].join("\n\n");
 
 /** Copilot drops a skill whose whole description is over 1,024 characters. */
 const MAX_SKILL_SUMMARY = 800;

@@ -1,7 +1,7 @@
 import type { Happening, HookEvent, Tool, Verdict } from "../core/event";
 import { escapeRegExp } from "../core/quote";
 import { readText } from "../core/read";
-import { type Fields, fieldsOf, listOf, parseLine, textOf } from "../core/values";
+import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
 
 // The hook format that Claude Code introduced. Codex speaks it too, and so does Copilot for Claude's hook files.
 
@@ -84,21 +84,18 @@ export const snakeEvents = (matchers: {
   ["SessionEnd", undefined],
 ];
 
-/** The `Bash(...)` or `shell(...)` entries of `permissions.deny` in these settings files. `*` is a wildcard. */
-export const deniedIn = (files: string[]): RegExp[] =>
-  files
-    .flatMap((file) =>
-      listOf(fieldsOf(parseLine(readText(file)?.replace(/^\s*\/\/.*$/gm, "") ?? "")?.permissions).deny),
-    )
+/** A host's rule for a command. `*` is a wildcard, and one at the end also allows for no more words. */
+export function ruleAsPattern(rule: string): RegExp {
+  const stem = rule.replace(/[: ]\*$/, "");
+  const rest = stem === rule ? "" : "( .*)?";
+  return new RegExp(`^${stem.split("*").map(escapeRegExp).join(".*")}${rest}$`, "s");
+}
+
+/** The `Bash(...)` or `shell(...)` entries of `permissions.deny` in these settings files. */
+export function deniedIn(files: string[]): RegExp[] {
+  const { parse } = require("jsonc-parser") as typeof import("jsonc-parser");
+  return files
+    .flatMap((file) => listOf(fieldsOf(fieldsOf(parse(readText(file) ?? "")).permissions).deny))
     .flatMap((rule) => /^(?:Bash|PowerShell|shell)\((.+)\)$/i.exec(String(rule))?.[1] ?? [])
-    .map(
-      (rule) =>
-        new RegExp(
-          `^${rule
-            .replace(/[: ]\*$/, "")
-            .split("*")
-            .map(escapeRegExp)
-            .join(".*")}${/[: ]\*$/.test(rule) ? "( .*)?" : ""}$`,
-          "s",
-        ),
-    );
+    .map(ruleAsPattern);
+}

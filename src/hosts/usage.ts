@@ -1,3 +1,5 @@
+import type { Machine } from "../core/machine";
+
 export const TOKEN_KINDS = ["input", "cached", "cacheWrite", "output"] as const;
 
 /** The four kinds do not overlap: `input` is what was neither read from the cache nor written to it. */
@@ -33,11 +35,14 @@ export interface UsageSink {
 }
 
 export interface UsageLogs {
-  /** The log files in the host's settings folder. */
+  /** Where the logs lie, if not in the host's settings folder. */
+  folder?(machine: Machine): string;
   glob: string;
+  /** Set where one file holds all conversations, and its time does not show when it was last written to. */
+  isDatabase?: boolean;
   /** Whether a file could belong to this conversation, judged by its path. */
   mayHold(file: string, conversation: string): boolean;
-  read(file: string, sink: UsageSink): void;
+  read(file: string, sink: UsageSink, only: string | undefined): void;
 }
 
 /** For a host whose count of input includes what was read from the cache, and written to it. */

@@ -41,15 +41,14 @@ export function companionOutputs({ level, targets }: Choices, machine: Machine):
 }
 
 /** For each companion, the commands that install it on this host, in order. */
-export const companionCommands = (host: Host): string[][][] =>
-  COMPANIONS.map(({ name, source, isSkill }) =>
-    isSkill && host.skillsAgent
-      ? [["npx", "skills", "add", source, "--skill", name, "-a", host.skillsAgent, "-g", "-y"]]
-      : [
-          [host.id, "plugin", "marketplace", "add", source],
-          [host.id, "plugin", host.pluginVerb, `${name}@${name}`],
-        ],
-  );
+export const companionCommands = ({ id, skillsAgent, marketplace }: Host): string[][][] =>
+  COMPANIONS.flatMap(({ name, source, isSkill }) => {
+    if (isSkill && skillsAgent)
+      return [[["npx", "skills", "add", source, "--skill", name, "-a", skillsAgent, "-g", "-y"]]];
+    if (!marketplace) return [];
+    const add = [id, "plugin", "marketplace", "add", source];
+    return [[add, [id, "plugin", marketplace.verb, `${name}@${name}`]]];
+  });
 
 /** Runs one companion's commands, and returns what went wrong, if anything. */
 export async function installCompanion(commands: string[][], machine: Machine): Promise<string | undefined> {

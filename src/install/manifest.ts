@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { messageOf, UserError } from "../core/errors";
 import { gitSettings, isCommitted } from "../core/git";
+import { HOST_IDS } from "../core/host-ids";
 import { jsonText, readJson } from "../core/json-file";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
 import type { Fields } from "../core/values";
 import { SCOPES, type Scope } from "../hosts/host";
-import { HOST_IDS } from "../hosts/registry";
 import { formerHome, pathFromStored, storedPath } from "./places";
 import { type Site, siteOf } from "./site";
 

@@ -43,7 +43,7 @@ export function prepareAgents(host: Host, destination: Destination, team: Team):
   const setting = {
     catalog,
     executable,
-    qualify: (name: string) => (host.pluginAgents ? qualify(name, destination) : name),
+    qualify: (name: string) => (host.marketplace?.hasAgents ? qualify(name, destination) : name),
   };
   return agentsOf(catalog, team.crews).map((agent) => ({
     ...agent,

@@ -23,7 +23,7 @@ export interface Site {
 
 /** Our own files, by their path in a host's folder. */
 const OWN_FILE =
-  /^((agents|hooks)\/away-team[\w.-]*|skills\/away-team[\w-]*\/(SKILL\.md|agents\/openai\.yaml)|away-team[\w-]*\.config\.toml)$/;
+  /^((agents|hooks|plugins)\/away-team[\w.-]*|skills\/away-team[\w-]*\/(SKILL\.md|agents\/openai\.yaml)|away-team[\w-]*\.config\.toml)$/;
 const OWN_PROJECT_FILE = /^(hooks\/guard\.(sh|ps1|mjs)|hooks\/\.gitattributes|roster\.json)$/;
 
 export function siteOf(scope: Scope, machine: Machine): Site {

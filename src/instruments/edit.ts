@@ -63,7 +63,7 @@ function replaceLines(lines: string[], edit: Edit, eol: string): string | undefi
   const { at, indent } = place;
   // One line shows nothing of how the others' indents are meant.
   if (indent && old.length === 1 && fresh.some((line) => /^[ \t]/.test(line)))
-    throw refusal(path, "has that line with more indent. Give the old and the new lines with their whole indent");
+    throw refusal(path, `has this line with more indent: ${old[0]?.trim()}. Give old and new with their whole indent`);
   const ending = endingOf(lines[at]) || eol;
   const lastEnding = endingOf(lines[at + old.length - 1]);
   const written = fresh.map(
@@ -86,8 +86,9 @@ function replacePart(text: string, edit: Edit, eol: string): string | undefined 
     if (!splitsWord(text, at) && !splitsWord(text, at + sought.length)) starts.push(at);
   const start = onlyOne(starts, edit);
   if (start === undefined) return undefined;
-  if (edit.old.length === 1 && edit.fresh.length > 1)
-    throw refusal(edit.path, "has that as part of a line. To make several lines of it, give the whole line");
+  const isAfterIndent = /^[ \t]+$/.test(text.slice(text.lastIndexOf("\n", start) + 1, start));
+  if (isAfterIndent && edit.old.length === 1 && edit.fresh.length > 1)
+    throw refusal(edit.path, `has more on this line: ${sought}. To make several lines of it, give the whole line`);
   return text.slice(0, start) + edit.fresh.join(eol) + text.slice(start + sought.length);
 }
 

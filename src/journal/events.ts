@@ -1,4 +1,4 @@
-import type { HostId } from "../hosts/registry";
+import type { HostId } from "../core/host-ids";
 
 /** `invalid` is a report that was still wrong after its retries. */
 export const OUTCOMES = ["report", "blocked", "refused", "cut-off", "invalid"] as const;

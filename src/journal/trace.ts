@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { HostId } from "../core/host-ids";
 import { type Machine, repositoryFolder, stateFoldersOf } from "../core/machine";
 import { listFolder, readRecords, readText, statOf, unlessMissing } from "../core/read";
 import { parseLine, textOf } from "../core/values";
 import { writeAtomic } from "../core/write";
-import type { HostId } from "../hosts/registry";
 import type { Outcome } from "./events";
 
 /** One specialist's run. */

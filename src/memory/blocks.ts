@@ -39,8 +39,8 @@ export function blocksOf(text: string): Block[] {
   const takeUpTo = (end: number, kind: Block["kind"]): void => {
     const headings = [...titles.filter(Boolean), ...leadIn];
     const above = blocks.at(-1);
-    // Code that follows a paragraph with no blank line is part of it.
-    if (kind === "text" && above?.kind === "text") above.source += lines.slice(taken, end).join("");
+    // Code that follows a note with no blank line is part of it.
+    if (kind === "text" && above && above.kind !== "other") above.source += lines.slice(taken, end).join("");
     else if (end > taken) blocks.push({ source: lines.slice(taken, end).join(""), kind, headings });
     taken = Math.max(taken, end);
   };

@@ -1,11 +1,11 @@
 import type { Ending, RunEvent } from "../api/events";
 import { UserError } from "../core/errors";
+import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
 import { redact } from "../core/redact";
 import { unlessClosed } from "../core/write";
-import type { HostId } from "../hosts/registry";
 import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
 import { append } from "../journal/file";

@@ -1,6 +1,7 @@
 import { crewNamed, projectCatalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { UserError } from "../core/errors";
+import type { HostId } from "../core/host-ids";
 import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
@@ -9,7 +10,6 @@ import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
 import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
 import type { Installation } from "../hosts/inspection";
-import type { HostId } from "../hosts/registry";
 import { type Change, changeTo, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
 import { type Choices, crewsOf, installsAt, listedCrews } from "../install/manifest";

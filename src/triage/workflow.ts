@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Crew } from "../catalog/schema";
 import { UsageError, UserError } from "../core/errors";
+import type { HostId } from "../core/host-ids";
 import { requireInside, writeInside } from "../core/inside";
 import type { Machine } from "../core/machine";
 import { readText } from "../core/read";
@@ -10,7 +11,6 @@ import { requireCheckout } from "../core/repository";
 import type { Fields } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
 import type { Host } from "../hosts/host";
-import type { HostId } from "../hosts/registry";
 import { backUp } from "../install/backup";
 import { chooseCrew } from "../run/prepare";
 import { CLOUD_LABEL } from "./route";
@@ -60,6 +60,8 @@ function triageJob({ id, title, headless: { unattended } }: Host, crew: Crew): F
     if: `contains(${labels}, 'away-team') && !contains(${labels}, '${CLOUD_LABEL}') && !github.event.issue.pull_request && github.event.comment.user.type != 'Bot'`,
     "runs-on": "ubuntu-latest",
     "timeout-minutes": 40,
+    // GitHub makes it on first use. The model's secret can be kept there, out of other workflows' reach.
+    environment: "away-team",
     permissions: { contents: "read", issues: "read", "pull-requests": "read" },
     steps: [
       CHECKOUT,

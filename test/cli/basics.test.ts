@@ -50,3 +50,10 @@ test("install, a denial, doctor and uninstall", async () => {
   // The record of what happened is the user's.
   expect(Object.keys(place.snapshot()).filter((name) => !/^\.local($|.state)/.test(name))).toEqual([]);
 });
+
+test("--debug tells each program, its exit and its time, with no secret", async () => {
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  const { out, err } = await world().cli(["check", "--debug", "--", "sh", "-c", "exit 3", token, "--debug"]);
+  expect(err).toMatch(/^debug: exit 3 in \d+ ms: .*exit 3.*\[redacted\] --debug$/m);
+  expect([err.includes(token), out.includes("debug: ")]).toEqual([false, false]);
+});

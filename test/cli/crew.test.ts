@@ -28,11 +28,11 @@ async function rosterOf(files, flags = []) {
 
 test("crew new reads a monorepo's manifests", async () => {
   expect(await rosterOf(MONOREPO)).toMatchObject({
-    frontend: ["apps/site/**"],
-    backend: ["apps/gate/**"],
-    library: ["packages/**"],
+    frontend: ["apps/site/**", "e2e/**"],
+    backend: ["apps/gate/**", "e2e/**"],
+    library: ["packages/**", "e2e/**"],
     tester: ["e2e/**"],
-    infra: ["infra/**"],
+    infra: ["infra/**", "e2e/**"],
   });
 });
 
@@ -41,8 +41,8 @@ test("crew new goes into a Maven tree", async () => {
     "pom.xml src/main/java/com/shop/controllers/A.java src/main/java/com/shop/models/A.java src/main/java/com/shop/App.java src/test/java/ATest.java",
   );
   expect(await rosterOf(files)).toMatchObject({
-    backend: ["src/main/java/com/shop/controllers/**"],
-    data: ["src/main/java/com/shop/models/**"],
+    backend: ["src/main/java/com/shop/controllers/**", "src/test/**"],
+    data: ["src/main/java/com/shop/models/**", "src/test/**"],
     tester: ["src/test/**"],
   });
 });
@@ -50,7 +50,7 @@ test("crew new goes into a Maven tree", async () => {
 test("a small project still gets three members, and a member may have its own name", async () => {
   expect(Object.keys(await rosterOf(SHOP))).toEqual(["library", "tester", "docs"]);
   expect(await rosterOf(SHOP, ["--roles", "Backend=Ada,tester,architect"])).toEqual({
-    ada: ["src/**"],
+    ada: ["src/**", "package.json", "test/**"],
     tester: ["test/**"],
   });
 });

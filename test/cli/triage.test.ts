@@ -84,9 +84,8 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
     for (const [, block] of blocks) {
       const command = block.replace(/\b(NUMBER|LINE|ID)\b/g, "3");
       expect(await denial(place, toolCall("away-team-reviewer", command))).toBeUndefined();
-      outputs.push(
-        (await place.run(["sh", "-c", command.replace("gh api", "gh api --hostname github.localhost")])).out,
-      );
+      const named = command.replaceAll("{owner}", "acme").replaceAll("{repo}", "shop");
+      outputs.push((await place.run(["sh", "-c", named.replace("gh api", "gh api --hostname github.localhost")])).out);
     }
     expect(hub.requests.map(({ path }) => path.replace("/repos/acme/shop/", ""))).toEqual([
       "pulls",

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { specialistRun } from "../support/hook";
-import { BLOCKED, DIAGNOSIS, FIX_REPORT, REGRESSION_TEST } from "../support/shop";
+import { BLOCKED, DIAGNOSIS, FIX_REPORT } from "../support/shop";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, shell } from "./lab/script";
+import { delegate, proving, shell } from "./lab/script";
 
 const investigate = delegate("away-team-investigator", "find");
 const healthOf = async (shop, name) =>
@@ -73,11 +73,7 @@ describe.each(HOSTS)("contracts on %s", (host) => {
   test("a gate holds the basher until the user has had a turn, and its proof is attached", async () => {
     const shop = await lab(host);
     const bash = delegate("away-team-basher", "fix", "@diagnosis");
-    const fix = [
-      create("test/cart.test.js", REGRESSION_TEST),
-      shell(`sed -i 's/at = 1/at = 0/' src/cart.js; ${shop.installed} verify --repeat 1 -- node --test`),
-      FIX_REPORT,
-    ];
+    const fix = [...proving(shop.installed), FIX_REPORT];
     shop.model.scenario = {
       main: [investigate, bash, "Gate: go on?", bash, "Done."],
       find: [DIAGNOSIS.replace("high", "low")],
@@ -115,7 +111,8 @@ describe.each(HOSTS)("contracts on %s", (host) => {
     await shop.play({
       main: [
         delegate(shop.driver.generalAgent, "other"),
-        delegate("away-team-investigator", "other", "", { model }),
+        // OpenCode's call has no place for a model.
+        ...(model ? [delegate("away-team-investigator", "other", "", { model })] : []),
         "Done.",
       ],
     });
@@ -128,9 +125,9 @@ describe.each(HOSTS)("contracts on %s", (host) => {
     const shop = await lab(host);
     const main = [shell("echo x > lead.txt"), delegate("away-team-basher", "fix", DIAGNOSIS), "Done."];
     await shop.play(
-      { main, fix: [shell("echo x > basher.txt"), FIX_REPORT] },
+      { main, fix: [shell("git status"), FIX_REPORT] },
       { agent: null, prompt: `${host === "codex" ? "$" : "/"}away-team @@main` },
     );
-    expect([shop.has("lead.txt"), shop.has("basher.txt")]).toEqual([false, true]);
+    expect([shop.has("lead.txt"), shop.seen("fix").results[0]]).toEqual([false, expect.stringContaining("On branch")]);
   });
 });

@@ -14,7 +14,7 @@ test("the committed plugins are current (`npm run plugins` writes them), and a c
   expect(Bun.semver.order(versionFor("changed", lock), lock.version)).toBe(1);
 });
 
-test.each(HOSTS)(
+test.each(HOSTS.filter((host) => host !== "opencode"))(
   "the plugin installs from the local marketplace on %s, and guards with no executable",
   async (host) => {
     const shop = await lab(host, { install: host === "codex" ? "" : false, approve: false });

@@ -79,6 +79,12 @@ const PLACES = {
     await addPlugin(shop, "copilot", ".github/plugin", "plugin.json");
     return 3;
   },
+  opencode(shop) {
+    const local = (name) => ({ mcp: { [name]: { type: "local", command: [SERVER.command, ...SERVER.args] } } });
+    shop.put("~/.config/opencode/opencode.jsonc", local("user"));
+    shop.put("opencode.json", local("project"));
+    return 2;
+  },
   codex(shop) {
     const table = (name) => Bun.TOML.stringify({ mcp_servers: { [name]: { ...SERVER, required: true } } });
     shop.put("~/.codex/config.toml", `${shop.read("~/.codex/config.toml")}\n${table("user")}`);

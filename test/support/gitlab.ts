@@ -8,7 +8,7 @@ export function gitLab(place, pages = {}) {
   const forge = forgeServer(place, answer);
   const web = `http://127.0.0.1:${forge.port}/${PATH}`;
   const discussions = [];
-  let failedAt;
+  let failedAt = null;
   let lastId = 70;
   const note = (body, more) => ({ id: ++lastId, body, system: false, ...more });
   const discuss = (first, isAlone) =>

@@ -194,3 +194,33 @@ describe("properties", () => {
     );
   });
 });
+
+test.each([
+  ["./vendor/bin/sail artisan migrate:fresh", false],
+  ["sail php artisan db:wipe", false],
+  ["sail down -v", false],
+  ["ddev exec -s web php artisan migrate:reset", false],
+  ["ddev mysql -e 'drop database db'", false],
+  ["ddev import-db --file dump.sql", false],
+  ["lando ssh -c 'php artisan migrate:fresh'", false],
+  ["sail artisan test", true],
+  ["ddev artisan migrate:status", true],
+  ["ddev describe", true],
+  ['npx prisma migrate diff --from-migrations m --shadow-database-url "$DATABASE_URL"', false],
+  ["SHADOW_DATABASE_URL=postgres://db/shop prisma migrate diff", false],
+  ["atlas migrate validate --dev-url postgres://db/shop", false],
+  ["prisma migrate diff --shadow-database-url=postgres://db/shop_shadow", true],
+  ["atlas migrate validate --dev-url docker://postgres/16", true],
+  ["dropdb --help", true],
+  ["terraform destroy --help", true],
+  ["npx prisma migrate reset --help", true],
+  ["gh repo deploy-key add --help", true],
+  ["docker run --help", true],
+  ["rm src --help", false],
+  ["sudo rm -rf src --help", false],
+  ["gh pr merge --body --help", false],
+  ["glab repo search shop", true],
+  ["glab ci config compile", true],
+  ["gh repo set-default --view", true],
+  ["gh repo archive acme/shop", false],
+])("whether probe access may run %s", (command, isAllowed) => expect(!judge("probe", command)).toBe(isAllowed));

@@ -14,6 +14,7 @@ test.each([
   ["mixed endings", "a\nb\r\nc\n", "b\n", "x\ny\n", "a\nx\r\ny\r\nc\n"],
   ["a first line after a BOM", "\uFEFFa\r\nb\r\n", "a\n", "x\n", "\uFEFFx\r\nb\r\n"],
   ["part of a line", "for (at = 1; at < n)\n", "at = 1\n", "at = 0\n", "for (at = 0; at < n)\n"],
+  ["several lines for part of one", "x = f(a)\n", "f(a)\n", "f(\n  a)\n", "x = f(\n  a)\n"],
   ["the part that is whole words", "f(n = 30, n = 300)\n", "n = 30\n", "n = 6\n", "f(n = 6, n = 300)\n"],
 ])("edit handles %s", (_what, text, old, fresh, wanted) => expect(edited(text, old, fresh)).toBe(wanted));
 
@@ -23,7 +24,7 @@ test.each([
   ["the end of a name", "subtotal = 1\n", "total = 1\n", "total = 2\n", "does not have"],
   ["a line that is there twice", "n = 0\ngo()\nn = 0\n", "n = 0\n", "n = 1\n", "2 times"],
   ["an indent that could mean two things", "    go()\n", "go()\n", "if x:\n    go()\n", "whole indent"],
-  ["lines in the middle of one", "x = go()\n", "go()\n", "warm()\ngo()\n", "whole line"],
+  ["lines for the start of an indented one", "  go() # now\n", "go()\n", "warm()\ngo()\n", "whole line"],
 ])("edit refuses %s", (_what, text, old, fresh, why) => expect(() => edited(text, old, fresh)).toThrow(why));
 
 test.each(["", "a\n", "@@@ f\na\n", "@@@ f\na\n@@@ g\nb\n@@@\nc\n"])("%j is no edit", (given) => {

@@ -27,9 +27,9 @@ test("an ordinary tool call loads no library but the shell parser", () => {
   ]);
 });
 
-/** Each folder may import only those before it. The registry of hosts holds their names, and loads a host only on use. */
+/** Each folder may import only those before it. */
 const LAYERS =
-  "core api config catalog hosts memory instruments forge patch journal access contracts hook install cost team doctor release run fix triage cli main.ts".split(
+  "core api config catalog hosts memory instruments forge patch journal access contracts hook install cost team doctor release run publish fix triage cli main.ts".split(
     " ",
   );
 
@@ -38,6 +38,6 @@ test("imports go one way", () => {
   const layerOf = (name) => LAYERS.indexOf(name.split("/")[0]);
   const edges = [...graph].flatMap(([from, imports]) => imports.filter((to) => graph.has(to)).map((to) => [from, to]));
   expect([...graph.keys()].filter((name) => layerOf(name) < 0)).toEqual([]);
-  expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from) && to !== "hosts/registry.ts")).toEqual([]);
+  expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
   expect(edges.filter(([from, to]) => to.startsWith("hook/") && !/^(hook|cli|main)/.test(from))).toEqual([]);
 });

@@ -12,7 +12,8 @@ payload=$(cat)
 # A call is ours if it, its hook or its run names a crew, or if a crew has been at work in its conversation.
 may_be_ours() {
   case "$*" in *--agent*) return ;; esac
-  case "$payload$AWAY_TEAM_RUN" in *away-team* | '') return ;; esac
+  [ -z "$AWAY_TEAM_RUN" ] || return 0
+  case "$payload" in *'"away-team'* | *'"prompt"'*away-team* | '') return ;; esac
   for conversation in "${XDG_STATE_HOME:-$HOME/.local/state}"/away-team/sessions/*; do
     case "$payload" in *"${conversation##*/}\""*) [ -d "$conversation" ] && return ;; esac
   done

@@ -1,6 +1,6 @@
 import type { Call, Rule } from "../call";
 import { type Effect, UNKNOWN } from "../effects";
-import { does, family, runs, type Table, tool } from "./rules";
+import { does, family, isOneOf, runs, type Table, tool } from "./rules";
 
 const TEMP = /^\/(tmp|var\/tmp|dev)\//;
 
@@ -109,6 +109,32 @@ const KUBERNETES = { valued: "-n --namespace --context --kube-context --kubeconf
 const changesCluster: Rule = (call) =>
   call.does(call.args.some((arg) => /^--dry-run(=(client|server|true))?$/.test(arg)) ? "run" : "remote");
 
+const machineTool: Rule = (call) => {
+  const words = call.options().operands.slice(0, 2);
+  const destroys = words.some((word) =>
+    /^(delete|destroy|purge|factory-reset|import-db|db-import|restore)$/.test(word),
+  );
+  call.does(destroys ? "destroy" : "run");
+};
+
+const PASSED_ON =
+  "artisan art php composer console npm npx yarn pnpm node bun mysql mariadb psql redis-cli wp pint phpunit pest";
+const CARRIES_COMMAND = "exec run bin . ssh";
+
+/** A development environment. Most of its subcommands are the project's own programs, run in its container. */
+const environmentTool: Rule = (call) => {
+  const syntax = { ordered: true, valued: "-s --service -d --dir -u --user -c --command" };
+  const [verb = "", ...rest] = call.options(syntax).operands;
+  if (call.name === "sail" && verb === "down") return void call.exec(["docker", "compose", verb, ...rest]);
+  machineTool(call);
+  if (isOneOf(verb, PASSED_ON)) return void call.exec([verb === "art" ? "artisan" : verb, ...rest]);
+  if (!isOneOf(verb, CARRIES_COMMAND)) return;
+  const inner = call.with(verb, rest).options(syntax);
+  const line = inner.value("-c --command") ?? (inner.operands.length === 1 ? inner.operands[0] : undefined);
+  if (line) call.shell(line);
+  else call.exec(inner.operands);
+};
+
 export const CONTAINERS: Table = {
   "docker podman nerdctl": (call) =>
     call.args.length < 5 && call.args.at(-1) === "--help" ? runs(call) : containers(call),
@@ -134,13 +160,6 @@ export const CONTAINERS: Table = {
     KUBERNETES,
   ),
   helm: family({ "install upgrade uninstall delete del un rollback push": changesCluster }, KUBERNETES),
-  "minikube kind k3d vagrant colima multipass limactl lando ddev": (call) =>
-    call.does(
-      call
-        .options()
-        .operands.slice(0, 2)
-        .some((word) => /^(delete|destroy|purge|factory-reset)$/.test(word))
-        ? "destroy"
-        : "run",
-    ),
+  "minikube kind k3d vagrant colima multipass limactl": machineTool,
+  "lando ddev sail herd valet": environmentTool,
 };

@@ -36,8 +36,17 @@ const judgedBy =
     else call.does("run");
   };
 
+const REHEARSAL = "--shadow-database-url --dev-url";
+const THROWAWAY = /shadow|(^|[_:=/-])(test|tmp|temp|scratch)($|[_:/.?])|^docker(\+\w+)?:|memory/i;
+
 /** A migration tool. Its words, joined, read as a task's name: `db:migrate:undo`. */
 const migrator: Rule = (call) => {
+  // These tools empty the database that they are given to rehearse in.
+  const rehearsal = [
+    ...call.options({ valued: REHEARSAL }).values(REHEARSAL),
+    call.site.variables?.SHADOW_DATABASE_URL ?? [],
+  ];
+  if (rehearsal.flat().some((address) => !THROWAWAY.test(address))) return call.does("destroy");
   const words = call.options({
     valued: "-c --config -d -x -dir -path -database --app --url -u --env --schema",
     whole: true,

@@ -3,7 +3,7 @@ import { type Action, UNKNOWN } from "../effects";
 import { does, family, reads, type Table } from "./rules";
 
 const READ_VERBS =
-  "(none) list ls view status diff checks watch get show check verify field-list item-list trace lint issues approvers";
+  "(none) list ls view status diff checks watch get show check verify field-list item-list trace lint issues approvers search logs ports config compile events members verify-asset trusted-root";
 const remote = does("remote");
 
 /** A noun such as `gh issue`: the usual verbs read, and any that is not listed changes the remote. */
@@ -77,7 +77,7 @@ function api(call: Call): void {
 
 const gh = family(
   {
-    "(none) search status browse help version completion": reads,
+    "(none) search status browse help version completion licenses check-update changelog": reads,
     api,
     issue: noun({ "create new": reads }),
     "pr mr": noun({
@@ -92,16 +92,18 @@ const gh = family(
           call.options({ ordered: true }).operands.filter((arg) => !arg.startsWith("-"))[1] ?? `./${UNKNOWN}`,
           "folder",
         ),
-      "gitignore license": reads,
+      "gitignore license contributors": reads,
+      "set-default": (call) => (call.options().has("-v --view") ? undefined : call.does("remote")),
+      archive: (call) => (call.name.startsWith("glab") ? download(call) : remote(call)),
       "deploy-key autolink": noun(),
     }),
-    "run release": noun({ download }),
-    "workflow label secret variable cache project ruleset org codespace extension alias config auth ssh-key gpg-key attestation ci pipeline job snippet incident schedule milestone user":
+    "run release attestation ci pipe pipeline job": noun({ "download artifact": download }),
+    "workflow label secret variable cache project ruleset rs org codespace cs extension ext alias config auth ssh-key gpg-key snippet incident schedule milestone iteration user deploy-key securefile token runner stack agent-task discussion":
       noun(),
   },
   { valued: "-R --repo", otherwise: remote },
 );
 
 export const FORGES: Table = {
-  "gh glab": (call) => (call.args.at(-1) === "--help" && call.args.length < 4 ? undefined : gh(call)),
+  "gh glab": gh,
 };

@@ -1,3 +1,4 @@
+import { HOST_IDS } from "../../core/host-ids";
 import type { Call } from "../call";
 import { UNKNOWN } from "../effects";
 import { does, family, isOneOf, type Table } from "./rules";
@@ -57,6 +58,6 @@ export const MACHINE: Table = {
   crontab: (call) => call.does(call.args.includes("-l") ? "run" : "machine"),
   perf: family({ "stat record": wrapper({ valued: "-e -r -F", outputs: "-o" }) }),
   // Another agent would work outside this one's guard.
-  "claude copilot codex": (call) =>
+  [HOST_IDS.join(" ")]: (call) =>
     call.does(call.args.every((arg) => /^--(version|help)$/.test(arg)) ? "run" : "unreadable"),
 };

@@ -1,6 +1,6 @@
 import { UserError } from "../../core/errors";
+import { HOST_IDS } from "../../core/host-ids";
 import type { Machine } from "../../core/machine";
-import { HOST_IDS } from "../../hosts/registry";
 import { crewHere, enabling, withdrawing } from "../../install/choices";
 import { listedCrews } from "../../install/manifest";
 import { setParkedHere } from "../../install/parking";

@@ -21,22 +21,24 @@ export const claude: Host = {
   addedTables: [],
   hasDefaultAgent: true,
   hasPreApproval: true,
-  pluginAgents: true,
-  pluginVerb: "install",
   render: renderClaude,
   usage: claudeUsage,
   inspection: claudeInspection,
   policy: claudePolicy,
   headless: claudeHeadless,
-  pluginManifests: ({ folder, ...plugin }) => ({
-    [`${folder}/.claude-plugin/plugin.json`]: { ...plugin, author: { name: plugin.name }, license: "MIT" },
-    ".claude-plugin/marketplace.json": {
-      name: plugin.name,
-      description: plugin.description,
-      owner: { name: plugin.name },
-      plugins: [{ ...plugin, source: `./${folder}` }],
-    },
-  }),
+  marketplace: {
+    hasAgents: true,
+    verb: "install",
+    manifests: ({ folder, ...plugin }) => ({
+      [`${folder}/.claude-plugin/plugin.json`]: { ...plugin, author: { name: plugin.name }, license: "MIT" },
+      ".claude-plugin/marketplace.json": {
+        name: plugin.name,
+        description: plugin.description,
+        owner: { name: plugin.name },
+        plugins: [{ ...plugin, source: `./${folder}` }],
+      },
+    }),
+  },
   hiding: (root, agents) => ({
     path: join(root, ".claude", "settings.local.json"),
     entries: agents.map((name) => ({ kind: "item", at: ["permissions", "deny"], value: `Agent(${name})` })),

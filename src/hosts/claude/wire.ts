@@ -44,6 +44,8 @@ export const claudeWire: Wire = {
   write: writeSnake,
   rewrites: true,
   homeVariable: "CLAUDE_CONFIG_DIR",
+  settingsFolders: [".claude"],
+  setupFiles: ["settings.json", "settings.local.json", "/.claude.json"],
   deniedCommands: (machine, root) => deniedIn(settingsFiles(machine, root)),
   projectVariable: "CLAUDE_PROJECT_DIR",
 };

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { type Fields, fieldsOf, isFields } from "../../core/values";
 import type { Headless, Progress } from "../headless";
 import type { PreparedAgent } from "../host";
-import { basePromptFile, instructionsOf, leanKeys, SEAT_GREETING, sandbox } from "./render";
+import { instructionsOf } from "../rendering";
+import { basePromptFile, leanKeys, SEAT_GREETING, sandbox } from "./render";
 
 const PERMISSIONS = "away-team-run";
 

@@ -31,8 +31,6 @@ export const codex: Host = {
   instructionsFile: "AGENTS.md",
   projectInstructions: ["AGENTS.md"],
   addedTables: ["hooks.state", "projects", "notice", "tui"],
-  pluginAgents: false,
-  pluginVerb: "add",
   skillsAgent: "codex",
   userSettings: (home) => ({
     modelPrefix: bedrockPrefix(home),
@@ -43,13 +41,17 @@ export const codex: Host = {
   inspection: codexInspection,
   policy: codexPolicy,
   headless: codexHeadless,
-  pluginManifests: ({ folder, ...plugin }) => ({
-    [`${folder}/.codex-plugin/plugin.json`]: plugin,
-    ".agents/plugins/marketplace.json": {
-      name: plugin.name,
-      plugins: [{ name: plugin.name, source: { source: "local", path: `./${folder}` } }],
-    },
-  }),
+  marketplace: {
+    hasAgents: false,
+    verb: "add",
+    manifests: ({ folder, ...plugin }) => ({
+      [`${folder}/.codex-plugin/plugin.json`]: plugin,
+      ".agents/plugins/marketplace.json": {
+        name: plugin.name,
+        plugins: [{ name: plugin.name, source: { source: "local", path: `./${folder}` } }],
+      },
+    }),
+  },
   // A profile can live only in the user's own folder.
   start: (lead, scope) => (scope === "global" ? `codex -p ${lead}` : `codex '$${lead} REQUEST'`),
   trust: (scope) =>

@@ -10,6 +10,7 @@ import {
   agentArguments,
   executableLines,
   HOOK_MARK,
+  instructionsOf,
   launcherLines,
   leadSkill,
   type ShellLines,
@@ -61,10 +62,6 @@ function handler(destination: Destination, args: string[], isTool: boolean): Fie
 }
 
 const toml = (fields: Fields): string => Bun.TOML.stringify(fields) ?? "";
-
-/** Codex has no key that preloads a skill, so its text goes into the instructions. */
-export const instructionsOf = (agent: PreparedAgent): string =>
-  [agent.prompt, ...agent.skills.map((skill) => `## Skill ${skill.name}\n\n${skill.body}`)].join("\n\n");
 
 const modelKeys = ({ model, effort }: PreparedAgent): Fields => ({
   ...(model && { model }),

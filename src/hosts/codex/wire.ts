@@ -73,5 +73,7 @@ export const codexWire: Wire = {
   // Codex takes new input only together with "allow".
   rewrites: false,
   homeVariable: "CODEX_HOME",
+  settingsFolders: [".codex"],
+  setupFiles: ["hooks.json", "rules", "config.toml", "away-team*.config.toml"],
   deniedCommands,
 };

@@ -99,6 +99,8 @@ export const copilotWire: Wire = {
   write,
   rewrites: true,
   homeVariable: "COPILOT_HOME",
+  settingsFolders: [".copilot", ".github"],
+  setupFiles: ["settings.json", "copilot/settings.json", "copilot/settings.local.json"],
   deniedCommands: ({ env, home }, root) =>
     deniedIn([
       join(env.COPILOT_HOME || join(home, ".copilot"), "settings.json"),

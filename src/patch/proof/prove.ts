@@ -116,10 +116,16 @@ function objectionToChecks(reports: CheckReport[], suite: string | undefined): O
   return hasEnded ? undefined : other(`the suite did not run to its end (${given.result})`);
 }
 
-async function compareSides(copy: ProvingCopy, command: string, folder: string, sides: Contents[]): Promise<string[]> {
+/** Each side is built first. A script that loads a bundle would otherwise see the same one on both. */
+async function compareSides(
+  copy: ProvingCopy,
+  { command, folder, builds }: { command: string; folder: string; builds: string[] },
+  sides: Contents[],
+): Promise<string[]> {
   const outputs: string[] = [];
   for (const files of sides) {
     copy.reset(files);
+    for (const build of builds) await copy.run([build], { folder: "" });
     const { log, exitCode } = await copy.run([command], { folder });
     const text = await Bun.file(log).slice(0, MAX_COMPARED_BYTES).text();
     outputs.push(`${Bun.stripANSI(text).replaceAll(`${copy.path}/`, "").replace(/\n?$/, "\n")}exit ${exitCode}\n`);
@@ -174,7 +180,12 @@ async function proveHere(
   const asksForMore = passed && !objection && findsChecks && !lesser && failures === runs;
   const untested = asksForMore ? await untestedParts(fix, whole, run, passed.seconds) : [];
   const lacking = new Map([...whole, ...fix.map((change) => [change.path, change.without] as const)]);
-  const compared = compare ? await compareSides(copy, compare, naming.folder, [lacking, whole]) : null;
+  const builds = reports
+    .filter(({ kind, status }) => kind === "build" && status === "passed")
+    .map(({ command }) => command);
+  const compared = compare
+    ? await compareSides(copy, { command: compare, folder: naming.folder, builds }, [lacking, whole])
+    : null;
 
   const proof = seal({
     ...facts,

@@ -97,7 +97,8 @@ export function similarPlaces(fix: Withheld[], tree: string): string[] {
     const mended = mendedLines(change)
       .filter(({ oldLine }) => oldLine.length < 400)
       .slice(0, 6);
-    const written = new Set(mended.map(({ newLine }) => newLine.trim()));
+    const added = diffLines(contentText(change.without), contentText(change.after)).filter((part) => part.added);
+    const written = new Set(added.flatMap(({ value }) => value.split("\n").map((line) => line.trim())));
     return mended.flatMap(({ oldLine, newLine }) => {
       const pattern = patternOfMistake(oldLine, newLine);
       const found = pattern && tryGit(tree, "grep", "-nzIE", "-e", pattern, "--", `*.${extensionOf(change.path)}`);

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sse, textIn } from "./script";
+import { chatReply, chatRequest } from "./chat";
 
 /** The first launch unpacks 235 MB, so all scratch homes share one copy. */
 const UNPACKED = join(import.meta.dir, "../node_modules/.cache/copilot");
@@ -34,42 +34,8 @@ export const copilot = {
   generalAgent: "general-purpose",
   endpoint: "/chat/completions",
 
-  read: (body) => ({
-    messages: body.messages.filter((message) => message.role !== "system"),
-    thread: /@@.*/.exec(textIn(body.messages.filter((message) => message.role === "user")))?.[0],
-    results: body.messages.filter((message) => message.role === "tool").map((message) => textIn(message.content)),
-  }),
-
-  respond(step, turn) {
-    const { id, body, billed } = turn;
-    const call = ([name, input], index) => ({
-      index,
-      id: `call_${id}_${index}`,
-      type: "function",
-      function: { name, arguments: typeof input === "string" ? input : JSON.stringify(input) },
-    });
-    const delta =
-      typeof step === "string"
-        ? { content: step }
-        : { tool_calls: step.map((action) => callOf(action, turn)).map(call) };
-    const prompt = billed.input + billed.cached;
-    const usage = {
-      prompt_tokens: prompt,
-      completion_tokens: billed.output,
-      total_tokens: prompt + billed.output,
-      prompt_tokens_details: { cached_tokens: billed.cached },
-    };
-    const chunk = { id: `chat_${id}`, object: "chat.completion.chunk", created: 1, model: body.model };
-    return sse([
-      { ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
-      {
-        ...chunk,
-        choices: [{ index: 0, delta: {}, finish_reason: typeof step === "string" ? "stop" : "tool_calls" }],
-        usage,
-      },
-      "[DONE]",
-    ]);
-  },
+  read: chatRequest,
+  respond: (step, turn) => chatReply(step, turn, callOf),
 
   prepare(place, url) {
     for (const folder of [UNPACKED, place.path("~/.cache")]) mkdirSync(folder, { recursive: true });

@@ -4,9 +4,10 @@ import { atCleanUp, world } from "../../support/world";
 import { claude } from "./claude";
 import { codex } from "./codex";
 import { copilot } from "./copilot";
+import { opencode } from "./opencode";
 import { modelServer } from "./server";
 
-export const DRIVERS = { claude, copilot, codex };
+export const DRIVERS = { claude, copilot, codex, opencode };
 export const HOSTS = Object.keys(DRIVERS);
 
 /** A scratch world with one real host, which talks to a scripted model. `install` holds more flags, or false for none. */

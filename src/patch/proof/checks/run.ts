@@ -146,9 +146,9 @@ function thoseThatFit(plan: CheckPlan, suspects: Suspect[]): Suspect[] {
 /** Runs the checks with the patch, in order, and says of each whether the patch broke it. */
 export async function runChecks(plan: CheckPlan, checks: Check[]): Promise<CheckReport[]> {
   if (checks.length === 0) return [];
-  // Half of what is left stays for the base. The build and the nearest tests matter too much to be left out.
+  // Half of what is left stays for the base, which a suite that passes never needs. The build and the nearest tests matter too much to be left out.
   const limitOf = ({ kind }: Check): number =>
-    Math.max(secondsLeft(plan) / 2, kind === "build" || kind === "nearest tests" ? 20 : 0);
+    Math.max(secondsLeft(plan) / (kind === "suite" ? 1 : 2), kind === "build" || kind === "nearest tests" ? 20 : 0);
   const first = await runSide(plan, plan.patched, checks, limitOf);
   const suspects = [...first]
     .filter(([, { run }]) => run.result !== "passed")

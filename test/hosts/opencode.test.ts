@@ -1,0 +1,37 @@
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { BLOCKED } from "../support/shop";
+import { lab } from "./lab";
+import { shell } from "./lab/script";
+
+test("with no models set, OpenCode's agents use the default one, and fix sends half the bytes of its default agent", async () => {
+  const shop = await lab("opencode", { install: false });
+  rmSync(shop.path("~/.config/away-team/config.yaml"));
+  expect(await shop.ok("install --target opencode --yes")).toContain("your default model");
+  await shop.play({ main: ["Done."] }, { agent: null });
+  const plain = shop.seen("main").first.bytes;
+  shop.model.scenario = { find: [BLOCKED] };
+  await shop.cli("fix @@find");
+  expect(shop.seen("find").first.model).toBe("balanced");
+  expect(shop.seen("find").first.bytes).toBeLessThan(plain / 2);
+});
+
+test("where the guard cannot run, OpenCode denies a crew agent's call, and other work goes on", async () => {
+  const shop = await lab("opencode");
+  rmSync(shop.installed);
+  const scenario = { main: [shell("touch made.txt"), "Done."] };
+  await shop.play(scenario);
+  expect([shop.seen("main").results[0], shop.has("made.txt")]).toEqual([expect.stringContaining("cannot run"), false]);
+  await shop.play(scenario, { agent: null });
+  expect(shop.has("made.txt")).toBe(true);
+});
+
+test("beside Claude Code, OpenCode has each agent and skill once, and they are its own", async () => {
+  const shop = await lab("opencode", { install: "--target claude" });
+  const skills = JSON.parse((await shop.run(["opencode", "debug", "skill"])).out).filter(({ name }) =>
+    name.startsWith("away-team"),
+  );
+  expect(skills.map(({ location }) => location.includes("/.config/opencode/"))).toEqual([true, true, true]);
+  const { out } = await shop.run(["opencode", "agent", "list"]);
+  expect(out.match(/^away-team-investigator .*/gm)).toEqual(["away-team-investigator (subagent)"]);
+});
