@@ -27,5 +27,5 @@ if (process.platform !== "win32" && Bun.which("npm")) {
 }
 
 const checks = filters.length > 0 ? [] : [tool("@biomejs/biome/bin/biome", "ci"), tool("typescript/bin/tsc")];
-const tests = isolated([process.execPath, "test", "--timeout=300000", ...filters]);
+const tests = isolated([process.execPath, "test", "--timeout=300000", "--parallel", ...filters]);
 process.exitCode = [...checks, tests].every(succeeds) ? 0 : 1;

@@ -46,7 +46,7 @@ export const opencodeHeadless: Headless = {
   environment: (turn) => ({
     OPENCODE_CONFIG_CONTENT: JSON.stringify(settingsOf(turn)),
     OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: "600000",
-    // A project's .npmrc does not reach the fetch for the user's own folder.
+    // It fetches a package for each folder of settings, and offline would retry for 70 s.
     npm_config_fetch_retries: "0",
   }),
   reader: () => read,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ToolAlias } from "../../catalog/schema";
 import { embedded } from "../../core/embedded";
-import type { Output } from "../../core/output";
+import type { Entry, Output } from "../../core/output";
 import { readText } from "../../core/read";
 import { PRODUCT } from "../../core/roles";
 import type { Fields } from "../../core/values";
@@ -53,6 +53,8 @@ function agentFile(agent: PreparedAgent): string {
   return markdown({ name: agent.name, ...settings }, instructionsOf(agent));
 }
 
+const NO_RETRIES: Entry = { kind: "line", value: `fetch-retries=0 ; ${PRODUCT}` };
+
 export const pluginFile = (folder: string): string => join(folder, "plugins", `${PRODUCT}.js`);
 
 export const pluginText = (executable: string | undefined): string =>
@@ -73,6 +75,7 @@ export function renderOpencode({ destination, agents, skills }: Rendering): Outp
       content: pluginText(destination.scope === "global" ? destination.executable : undefined),
     },
     // Before it loads any plugin it tries to fetch a package of its own. Offline, npm's retries take 70 s at each start.
-    { path: join(folder, ".npmrc"), entries: [{ kind: "line", value: `fetch-retries=0 ; ${PRODUCT}` }] },
+    // In a repository npm would read the project's own .npmrc instead, which is not ours to change.
+    ...(destination.scope === "global" ? [{ path: join(folder, ".npmrc"), entries: [NO_RETRIES] }] : []),
   ];
 }

@@ -33,9 +33,9 @@ export const opencode = {
     Object.assign(place.env, { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1" });
   },
 
-  /** It asks for no approval. A project's own .npmrc does not reach the user's folder, where it also fetches. */
+  /** It asks for no approval. With a project install, someone who is offline sets this. */
   approve(place) {
-    if (!place.has("~/.config/opencode/.npmrc")) place.put("~/.config/opencode/.npmrc", "fetch-retries=0\n");
+    if (place.has(".opencode")) place.env.npm_config_fetch_retries = "0";
   },
 
   command(prompt, agent) {
