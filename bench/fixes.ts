@@ -26,7 +26,8 @@ if (!positionals[0])
 const file = from(positionals[0]);
 const bugs = Bun.JSONL.parse(readFileSync(file)).filter(({ name }) => flags.only?.split(",").includes(name) ?? true);
 
-const requestOf = ({ report }) => `Fix this bug, add a regression test, and commit.\n\n${report}`;
+const requestOf = ({ report, isFeature }) =>
+  `${isFeature ? "Build this, with tests" : "Fix this bug, add a regression test"}, and commit.\n\n${report}`;
 const ARMS = {
   default: (bug) => [
     "claude",
@@ -37,6 +38,7 @@ const ARMS = {
     "--allowedTools=Bash,Edit,Write,Agent",
   ],
   crew: (bug) => ["away-team", "run", "--target=claude", requestOf(bug)],
+  engineering: (bug) => ["away-team", "run", "--target=claude", "--crew=engineering", requestOf(bug)],
   fix: (bug) => ["away-team", "fix", "--target=claude", "--yes", bug.report],
 };
 
@@ -57,7 +59,14 @@ async function trial(bug, arm) {
   const run = (argv) => Bun.spawnSync(argv, { cwd: repo, env, stdin: "ignore" });
   for (const step of [
     bug.setup && ["sh", "-c", bug.setup],
-    arm !== "default" && ["away-team", "install", "--target=claude", "--no-mcp", "--yes"],
+    arm !== "default" && [
+      "away-team",
+      "install",
+      "--target=claude",
+      `--crew=${arm === "engineering" ? arm : "bug"}`,
+      "--no-mcp",
+      "--yes",
+    ],
   ]) {
     const { success, stderr } = step ? run(step) : { success: true };
     if (!success) throw new Error(`${bug.name}: ${stderr}`);

@@ -49,6 +49,7 @@ const [task, ...args] = process.argv.slice(2);
 if (task === "package") undoGlobalLink();
 if (task !== "package" || !existsSync(join(ROOT, "node_modules/bun"))) install(ROOT, "--ignore-scripts");
 if (task === "test") install(join(ROOT, "test/hosts"));
+if (task === "mutate") install(join(ROOT, "test/mutation"));
 if (task === "bench") for (const folder of ["test/hosts", "bench"]) install(join(ROOT, folder));
 const bun = pinnedBun();
 if (task !== "package") step(bun, ["scripts/build.ts"]);

@@ -12,6 +12,7 @@ import { differencesFrom } from "./baseline";
 import { type Contents, readContent } from "./content";
 import { ProvingCopy } from "./proof/copy";
 import { pathsOfCommand } from "./proof/test-material";
+import { treeAt } from "./proof/tree";
 import type { CopyOptions } from "./scratch/fill";
 import { Relocation } from "./scratch/relocate";
 import { scratchAround } from "./scratch/store";
@@ -74,7 +75,7 @@ async function findGood(checkout: string, head: string, test: Tester): Promise<{
 
 /** Untracked files, uncommitted tests and the tests that the command names. They are there at every commit. */
 function keptFiles(tree: string, command: string[], folder: string): Contents {
-  const named = pathsOfCommand(command, folder, tree).named.filter(
+  const named = pathsOfCommand(command, folder, treeAt(tree)).named.filter(
     (path) => !path.startsWith("..") && isTest(path) && readContent(tree, path),
   );
   const uncommitted = differencesFrom(tree, "")

@@ -20,6 +20,7 @@ import { saveProof } from "../waiting/store";
 import { objectionWith, objectionWithout } from "./judge";
 import { PLAIN_FACTS, type Proof, seal } from "./record";
 import { splitPatch, type Withheld } from "./split";
+import { treeAt } from "./tree";
 
 // `check` notes the tree on which a command fails. When it next passes, what changed in between may be a proven fix.
 
@@ -67,7 +68,7 @@ async function proveInPlace(
     return refused(`the failing run changed ${firstFew(dropped, 3)}, so the two runs did not start alike`);
   const naming = { command, folder: slashed(checkout, realPath(machine.cwd)), fix: [], tests: [] };
   const patch = patchOf(changed, checkout, baseline);
-  const split = splitPatch(patch, naming, checkout);
+  const split = splitPatch(patch, naming, treeAt(checkout));
   const fix = [...split.fix, ...split.build];
   const tests = pathsIn([...split.tests, ...fix.filter(({ before, without }) => !isSame(before, without))]);
   if (tests.length > 0) return refused(`the tests changed since it failed (${firstFew(tests, 3)})`);

@@ -17,6 +17,7 @@ import { isInSandbox, isStoppedBySandbox } from "./sandbox";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
 import { differingLines, untestedParts } from "./thoroughness";
+import { treeAt } from "./tree";
 import { runTrial, type Trial } from "./trial";
 
 // The one prover. `verify`, `fix`, `land` and triage all come through `prove`.
@@ -142,7 +143,7 @@ async function proveHere(
   started: number,
 ): Promise<ProofResult & { isFinal: boolean }> {
   const { patch, naming, isChange } = facts;
-  const split = splitPatch(patch, naming, subject.tree, isChange);
+  const split = splitPatch(patch, naming, treeAt(subject.tree), isChange);
   const hasFix = split.fix.length + split.build.length > 0;
   if (patch.length === 0 || (!hasFix && !isChange))
     return { ...refusal({ ...facts, ...filesOf(split, []) }, nothingToProve(patch, facts.base)), isFinal: true };

@@ -4,6 +4,7 @@ import { isTest, kindOf, nameOf, stemOf } from "../../instruments/files";
 import { type Content, contentText, type FileChange, type Patch, withText } from "../content";
 import { withNewTests } from "./inline";
 import { definesTests, isTestMaterial, pathsOfCommand } from "./test-material";
+import type { Tree } from "./tree";
 
 // Which part of a patch is the fix. Only the fix is taken away, so all that says what is tested must be on the other side.
 
@@ -63,7 +64,7 @@ function onlyLists({ before, after }: FileChange, fix: Withheld[]): boolean {
 }
 
 /** In a bug's fix, new code that only the tests use is a helper of theirs. In a feature (`isChange`) it is the feature. */
-export function splitPatch(patch: Patch, naming: Naming, tree: string, isChange = false): Split {
+export function splitPatch(patch: Patch, naming: Naming, tree: Tree, isChange = false): Split {
   const paths = pathsOfCommand(naming.command, naming.folder, tree);
   const isNamedFix = ({ path }: FileChange): boolean => isNamed(path, naming.fix);
   const countsAsTest = (change: FileChange): boolean => {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { splitNul, tryGit } from "../../core/git";
 import { escapeRegExp } from "../../core/quote";
-import { folderOf, isTest, kindOf, nameOf, sourceText, stemOf } from "../../instruments/files";
+import { folderOf, isTest, kindOf, nameOf, stemOf } from "../../instruments/files";
 import { contentText, type FileChange } from "../content";
+import type { Tree } from "./tree";
 
 // Whether a changed file says what is tested, so that changing it can make a test pass with nothing mended.
 
@@ -27,25 +27,23 @@ export const holdsTests = (text: string): boolean => DEFINES_TESTS.test(text) ||
 export const definesTests = ({ before, after }: FileChange): boolean => holdsTests(contentText(after ?? before));
 
 /** Code that is only named like a test, such as a tool's `test` command: the product imports it. */
-function isProductCode(change: FileChange, tree: string): boolean {
+function isProductCode(change: FileChange, tree: Tree): boolean {
   const { path } = change;
   if (kindOf(path) !== "code" || !change.before || definesTests(change)) return false;
-  const importers = (reference: string, ...within: string[]): string[] =>
-    splitNul(tryGit(tree, "grep", "-lzE", `(import|require|from|use|include)\\b.*${reference}\\b`, "--", ...within));
+  const importers = (reference: string, folder?: string): string[] =>
+    tree.matching(`(import|require|from|use|include)\\b.*${reference}\\b`, folder);
   const stem = escapeRegExp(stemOf(path));
   const folder = folderOf(path);
   return [
     ...(folder ? importers(`\\b${escapeRegExp(nameOf(folder))}[./:]+${stem}`) : []),
-    ...importers(`[ '"]\\./?${stem}`, `:(glob)${folder ? `${folder}/` : ""}*`),
+    ...importers(`[ '"]\\./?${stem}`, folder),
   ].some((file) => kindOf(file) === "code" && !isTest(file) && !NOT_THE_PRODUCT.test(file));
 }
 
 /** Data that a test already read, and that nothing else names. */
-function isReadOnlyByTests({ path, before }: FileChange, tree: string): boolean {
+function isReadOnlyByTests({ path, before }: FileChange, tree: Tree): boolean {
   if (!before || !CASES.test(path)) return false;
-  const readers = splitNul(tryGit(tree, "grep", "-lzF", "-e", nameOf(path), "HEAD"))
-    .map((file) => file.slice("HEAD:".length))
-    .filter((file) => file !== path && kindOf(file) !== "prose");
+  const readers = tree.onceHolding(nameOf(path)).filter((file) => file !== path && kindOf(file) !== "prose");
   return readers.length > 0 && readers.every(isTest);
 }
 
@@ -56,10 +54,12 @@ export interface CommandPaths {
   named: string[];
 }
 
-export function pathsOfCommand(command: string[], folder: string, tree: string): CommandPaths {
+export function pathsOfCommand(command: string[], folder: string, tree: Tree): CommandPaths {
   const wordsOf = (text: string): string[] => text.split(/[\s'"]+/);
   const pathOf = (word: string): string =>
-    word.startsWith(`${tree}/`) ? word.slice(tree.length + 1) : posix.join(folder, word.replace(/::.*|^@/, ""));
+    word.startsWith(`${tree.path}/`)
+      ? word.slice(tree.path.length + 1)
+      : posix.join(folder, word.replace(/::.*|^@|;$/, ""));
   const scriptsIn = (all: string[]): string[] =>
     all
       .filter((word) => !word.startsWith("-"))
@@ -71,11 +71,11 @@ export function pathsOfCommand(command: string[], folder: string, tree: string):
   const words = wordsOf(command.join(" "));
   const recipes = Object.entries({ "package.json": /^(p?npm|yarn|bun)$/, Makefile: /^make$/ })
     .filter(([, runner]) => words.some((word) => runner.test(word)))
-    .map(([name]) => sourceText(tree, posix.join(folder, name)).replace(/\n\t@?|": *"/g, "; "));
+    .map(([name]) => tree.read(posix.join(folder, name)).replace(/\n\t@?|": *"/g, "; "));
   return { scripts: scriptsIn(words), indirect: scriptsIn(wordsOf(recipes.join("\n"))), named: words.map(pathOf) };
 }
 
-export function isTestMaterial(change: FileChange, { scripts, indirect }: CommandPaths, tree: string): boolean {
+export function isTestMaterial(change: FileChange, { scripts, indirect }: CommandPaths, tree: Tree): boolean {
   const { path, before } = change;
   if (RUNNER_SETTINGS.some((name) => name.test(nameOf(path))) || scripts.includes(path)) return true;
   if (indirect.includes(path) && ASSERTS.test(contentText(before))) return true;
