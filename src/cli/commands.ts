@@ -1,7 +1,7 @@
 import type { Group } from "./command";
 
 export const ROOT: Group = {
-  summary: "Crews of specialist agents for Claude Code, Copilot CLI and Codex CLI.",
+  summary: "Crews of specialist agents for Claude Code, Copilot CLI, Codex CLI and OpenCode.",
   headings: {
     fix: "Fix bugs",
     install: "Set up",
