@@ -11,7 +11,7 @@ const MODULES: Record<string, string[]> = {
   gates: ["src/patch/proof/gates.ts", "src/contracts/gates.ts", "src/fix/gate.ts"],
   merge: ["src/patch/merge.ts"],
   policy: ["src/access/policy.ts"],
-  forge: ["src/forge/remote.ts"],
+  forge: ["src/forge/links.ts"],
 };
 const LEAST_CAUGHT = 0.85;
 

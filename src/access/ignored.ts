@@ -7,8 +7,14 @@ import { holds, nativePath, statOf } from "./zones";
 
 // Git cannot bring back a file that it ignores. A build or an install can bring back most of them.
 
-const REBUILT =
-  /(^|\/)(node_modules|bower_components|vendor|\.?venv|\.?env\/.*|dist|\.?build[\w.-]*|_build|cmake-build[\w-]*|out|\.output|target|bin|obj|libs?|esm?|cjs|deps|Pods|gen|\.?generated|coverage|htmlcov|_site|public\/(assets|packs|build)|test-results|[\w-]*-report|logs?|te?mp|[\w.-]*cache[\w.-]*|\.(next|nuxt|svelte-kit|astro|angular|turbo|vite|gradle|tox|nox|dart_tool|nyc_output|terraform|eggs|hypothesis|coverage|DS_Store)|[^/]*\.egg-info)(\/|$)|\.(o|a|so|d|dll|dylib|exe|class|jar|py[co]|log|map|tsbuildinfo|tmp|orig|rej|out|prof|test|pid|lock|tgz|whl|gem|d\.ts|js)$/;
+const DEPENDENCIES = String.raw`node_modules|bower_components|vendor|\.?venv|\.?env/.*|deps|Pods|[^/]*\.egg-info`;
+const BUILT = String.raw`dist|\.?build[\w.-]*|_build|cmake-build[\w-]*|out|\.output|target|bin|obj|libs?|esm?|cjs`;
+const GENERATED = String.raw`gen|\.?generated|_site|public/(assets|packs|build)`;
+const LEFT_BY_RUNS = String.raw`coverage|htmlcov|test-results|[\w-]*-report|logs?|te?mp|[\w.-]*cache[\w.-]*`;
+const TOOL_FOLDERS = String.raw`\.(next|nuxt|svelte-kit|astro|angular|turbo|vite|gradle|tox|nox|dart_tool|nyc_output|terraform|eggs|hypothesis|coverage|DS_Store)`;
+const ENDINGS = String.raw`o|a|so|d|dll|dylib|exe|class|jar|py[co]|log|map|tsbuildinfo|tmp|orig|rej|out|prof|test|pid|lock|tgz|whl|gem|d\.ts|js`;
+const FOLDERS = [DEPENDENCIES, BUILT, GENERATED, LEFT_BY_RUNS, TOOL_FOLDERS].join("|");
+const REBUILT = new RegExp(String.raw`(^|/)(${FOLDERS})(/|$)|\.(${ENDINGS})$`);
 
 /** What is surely the user's, for where git cannot be asked. */
 const KEEPSAKE = /(^|\/)\.env(\.(?!example|sample|template|dist|test)[\w.]+|rc|\*)?$|\.(db|sqlite3?|pem|tfstate)$/;

@@ -28,8 +28,9 @@ function holdsInOrder(argv: string[], [program = "", ...rest]: string[]): boolea
 }
 
 /** Programs that take `--help` after any of their subcommands, and then do nothing else. */
-const SUBCOMMAND_TOOLS =
-  "gh glab docker podman kubectl helm terraform tofu pulumi az gcloud gsutil heroku fly flyctl vercel netlify wrangler firebase supabase prisma alembic knex sequelize typeorm drizzle-kit dbmate diesel sqlx atlas vagrant minikube kind systemctl";
+const SUBCOMMAND_TOOLS = `gh glab docker podman kubectl helm terraform tofu pulumi az gcloud gsutil heroku fly flyctl
+  vercel netlify wrangler firebase supabase prisma alembic knex sequelize typeorm drizzle-kit
+  dbmate diesel sqlx atlas vagrant minikube kind systemctl`;
 /** After these the words are another program's, which may ignore the flag. */
 const HANDS_OVER = "run exec ssh shell debug";
 

@@ -4,15 +4,21 @@ import { changesData } from "./code/sql";
 import { isMainBranch } from "./programs/push";
 import { isOneOf } from "./programs/rules";
 
-const READ_VERBS =
-  "get list read search find fetch query view show describe explain lookup look retrieve inspect count check analyze analyse browse download preview compare validate whoami ask grep glob ping diagnose scrape crawl extract summarize think sequentialthinking";
-const WRITE_VERBS =
-  "create update delete remove add set put post patch write edit insert upsert replace append modify move rename copy push merge fork close reopen assign unassign link unlink attach upload send reply submit approve dismiss publish deploy trigger rerun retry cancel start stop restart kill mark star unstar transition archive restore revert reset apply drop truncate save manage request enable disable invite grant revoke lock unlock vote react sync import install uninstall reprioritize unresolve schedule duplicate purge clear rollback scale refund";
+const READ_VERBS = `get list read search find fetch query view show describe explain lookup look retrieve inspect
+  count check analyze analyse browse download preview compare validate whoami ask grep glob ping
+  diagnose scrape crawl extract summarize think sequentialthinking`;
+const WRITE_VERBS = `create update delete remove add set put post patch write edit insert upsert replace append
+  modify move rename copy push merge fork close reopen assign unassign link unlink attach upload
+  send reply submit approve dismiss publish deploy trigger rerun retry cancel start stop restart
+  kill mark star unstar transition archive restore revert reset apply drop truncate save manage
+  request enable disable invite grant revoke lock unlock vote react sync import install uninstall
+  reprioritize unresolve schedule duplicate purge clear rollback scale refund`;
 /** Verbs that are nouns as often: `get_workflow_run`, `list_comments`. They decide only when no other verb is there. */
 const WEAK_WRITE_VERBS =
   "run execute exec comment commit resolve label tag release queue checkout init complete rebase";
-const READ_NOUNS =
-  "info status tree log logs diff history details metadata stats statistics docs documentation schema health summary snapshot screenshot me my version definition references diagnostics overview messages replies requests blame top";
+const READ_NOUNS = `info status tree log logs diff history details metadata stats statistics docs documentation
+  schema health summary snapshot screenshot me my version definition references diagnostics
+  overview messages replies requests blame top`;
 const BROWSER_TOOL =
   /^(browser|puppeteer|playwright) |^(navigate|click|hover|fill|wait|take|new page|select page|evaluate script)\b/;
 

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { type ArgsDef, renderUsage } from "citty";
+
 import { UsageError } from "../core/errors";
 import type { Machine } from "../core/machine";
 
@@ -106,7 +106,7 @@ function flagValue(name: string, flag: Flag, given: (string | undefined)[]): unk
   return Number(values[0]);
 }
 
-/** citty's own parser lets unknown flags pass and keeps only the last of a repeated one, so Node's tokens are used instead. */
+/** Node's tokens are read one by one, so that an unknown or a repeated flag is an error. */
 export function parseInvocation(
   { flags = {}, operands: shape = "" }: Command,
   typed: string[],
@@ -161,47 +161,41 @@ export function parseInvocation(
   return { flags: Object.fromEntries(values), operands, machine };
 }
 
-/** Help, with citty's layout for flags and subcommands. */
+type Row = [label: string, text: string];
+
+function flagRow([name, { type, description, hint, short, choices }]: [string, Flag]): Row {
+  const value = type === "boolean" ? "" : `=<${hint ?? choices?.join("|")}>`;
+  const text = choices && hint ? `${description}: ${choices.join(", ")}` : description;
+  return [`${short ? `-${short}, ` : ""}--${name}${value}`, text];
+}
+
+const commandRows = ({ commands }: Group): Promise<Row[]> =>
+  Promise.all(Object.entries(commands).map(async ([name, load]): Promise<Row> => [name, (await load()).summary]));
+
+/** Two columns. `headings` go before the rows that they name. */
+function listingOf(rows: Row[], headings: Record<string, string>): string {
+  const width = Math.max(0, ...rows.map(([label]) => label.length)) + 4;
+  const lines = rows.flatMap(([label, text]) => {
+    const wrapped = Bun.wrapAnsi(text.replaceAll("`", ""), 79 - width).replaceAll("\n", `\n${" ".repeat(width)}`);
+    return [...(headings[label] ? ["", `${headings[label]}:`] : []), `  ${label.padEnd(width - 2)}${wrapped}`];
+  });
+  return lines.join("\n").trimStart();
+}
+
 export async function helpOf(entry: Command | Group, path: string[]): Promise<string> {
   const name = path.join(" ");
-  const flags = Object.entries(("run" in entry && entry.flags) || {});
-  const args: ArgsDef = Object.fromEntries(
-    flags.map(([flag, { type, description, hint, short, choices }]) => [
-      flag,
-      {
-        type: type === "boolean" ? "boolean" : "string",
-        description: choices && hint ? `${description}: ${choices.join(", ")}` : description,
-        valueHint: hint ?? choices?.join("|"),
-        alias: short ?? [],
-      },
-    ]),
-  );
-  const loaded = await Promise.all(
-    Object.entries("commands" in entry ? entry.commands : {}).map(
-      async ([key, load]) => [key, { meta: { description: (await load()).summary } }] as const,
-    ),
-  );
-  const rendered = Bun.stripANSI(
-    await renderUsage({ meta: { name }, args, ...(loaded.length > 0 && { subCommands: Object.fromEntries(loaded) }) }),
-  ).replaceAll("`", "");
-  const rows = rendered.split("\n").flatMap((line) => {
-    const [, label, text] = /^\s+(\S.*?)\s{2,}(\S.*?)\s*$/.exec(line) ?? [];
-    return label && text ? [[label, text] as const] : [];
-  });
-  const width = Math.max(0, ...rows.map(([label]) => label.length)) + 4;
-  const headings = ("commands" in entry && entry.headings) || {
-    [rows[0]?.[0] ?? ""]: "run" in entry ? "Options" : "Commands",
-  };
-  const listing = rows.map(
-    ([label, text]) =>
-      `${headings[label] ? `\n${headings[label]}:\n` : ""}  ${label.padEnd(width - 2)}${Bun.wrapAnsi(text, 79 - width).replaceAll("\n", `\n${" ".repeat(width)}`)}`,
-  );
-  const usage = "run" in entry ? [name, flags.length > 0 ? "[OPTIONS]" : "", entry.operands ?? ""] : [name, "COMMAND"];
-  const examples = "run" in entry ? entry.examples : [`${name} ${loaded[0]?.[0]} --help`];
+  const isGroup = "commands" in entry;
+  const rows = isGroup ? await commandRows(entry) : Object.entries(entry.flags ?? {}).map(flagRow);
+  const first = rows[0]?.[0] ?? "";
+  const headings = isGroup ? (entry.headings ?? { [first]: "Commands" }) : { [first]: "Options" };
+  const usage = isGroup ? [name, "COMMAND"] : [name, first && "[OPTIONS]", entry.operands];
+  const examples = isGroup
+    ? [`${name} ${first} --help`, `${name} ${first} --debug   # shows each program that is run`]
+    : entry.examples;
   const sections = [
     Bun.wrapAnsi(entry.summary, 79),
     `Usage: ${usage.filter(Boolean).join(" ")}`,
-    listing.join("\n").replace(/^\n/, ""),
+    listingOf(rows, headings),
     `Examples:\n${examples.map((example) => `  ${example}`).join("\n")}`,
   ];
   return sections.filter(Boolean).join("\n\n");

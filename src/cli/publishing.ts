@@ -1,7 +1,7 @@
 import type { Landed, Published } from "../api/events";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { linkIn } from "../forge/remote";
+import { linkIn } from "../forge/links";
 import { type LandOptions, landPatch } from "../patch/land";
 import type { WaitingPatch } from "../patch/waiting";
 import { type PublishOptions, publishBranch } from "../publish";

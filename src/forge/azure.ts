@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
 import type { FailedJob, Item, Reader } from "./forge";
-import type { Link } from "./remote";
+import type { Link } from "./links";
 
 const records = (value: unknown): Fields[] => listOf(value).map(fieldsOf);
 const text = (value: unknown): string => textOf(value) ?? "";

@@ -4,7 +4,7 @@ import type { Machine } from "../core/machine";
 import { runStreaming } from "../core/process";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, listOf, oneLine } from "../core/values";
-import type { ForgeId, ForgeProject } from "./remote";
+import type { ForgeId, ForgeProject } from "./links";
 
 const MAX_BYTES = 100_000_000;
 const SECONDS = 120;

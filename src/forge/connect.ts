@@ -5,7 +5,8 @@ import { ForgeClient, NO_TOKENS, type Patience } from "./client";
 import type { Forge, Reader } from "./forge";
 import { GitHub } from "./github";
 import { GitLab } from "./gitlab";
-import { type ForgeProject, remotesOf } from "./remote";
+import type { ForgeProject } from "./links";
+import { remotesOf } from "./remote";
 
 const hostOf = (address: string): string => address.replace(/^\w+:\/\/|\/.*$/g, "").toLowerCase();
 

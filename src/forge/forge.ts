@@ -1,4 +1,4 @@
-import type { ForgeProject, Link } from "./remote";
+import type { ForgeProject, Link } from "./links";
 
 // What the product needs of a forge. Each has one file that answers this.
 

@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
 import { type ForgeClient, ForgeError } from "./client";
 import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
-import type { ForgeProject, Link } from "./remote";
+import type { ForgeProject, Link } from "./links";
 
 const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {

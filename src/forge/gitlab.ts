@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
 import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
-import type { ForgeProject, Link } from "./remote";
+import type { ForgeProject, Link } from "./links";
 
 /** GitLab itself nests pipelines no deeper. */
 const MAX_PIPELINE_DEPTH = 3;

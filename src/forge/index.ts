@@ -7,7 +7,8 @@ import { excerptOf } from "../instruments/check/excerpt";
 import { ForgeError } from "./client";
 import { isOwnHost, readerFor } from "./connect";
 import type { FailedJob, Item } from "./forge";
-import { type Link, linkIn, remoteOf } from "./remote";
+import { type Link, linkIn } from "./links";
+import { remoteOf } from "./remote";
 
 const KEPT = { body: 30_000, comment: 3000, comments: 12_000, jobs: 2, log: 12_000 };
 

@@ -34,20 +34,20 @@ function workplaceOf(role: Role, { conversation, machine, run = "" }: Context): 
   };
 }
 
-/** How many calls the run has made, or why they cannot be counted. */
-function countCall({ name }: Tool, { conversation, run, source }: Context): number | string {
+/** How many calls the run has made, and why they cannot be counted if that is so. */
+function countCall({ name }: Tool, { conversation, run, source }: Context): { calls: number; problem?: string } {
   try {
-    return run ? conversation.countCall(run, source, name || "?") : 0;
+    return { calls: run ? conversation.countCall(run, source, name || "?") : 0 };
   } catch (error) {
-    return messageOf(error);
+    return { calls: 0, problem: messageOf(error) };
   }
 }
 
 async function objection(tool: Tool, role: Role, context: Context): Promise<Denial | Verdict | undefined> {
   const { run, machine, cwd, root, roots } = context;
   const { allow, deny, budget } = rulesFor(role, machine, root);
-  const calls = countCall(tool, context);
-  if (budget && typeof calls === "number" && calls > budget)
+  const { calls, problem } = countCall(tool, context);
+  if (budget && calls > budget)
     return {
       what: `all ${budget} tool calls are spent`,
       why: "the host will soon cut you off",
@@ -78,9 +78,9 @@ async function objection(tool: Tool, role: Role, context: Context): Promise<Deni
   if (denial && limit)
     return { ...denial, instead: "Return Blocked if you cannot do without it; `away-team run --push` allows pushing." };
   if (denial) return denial;
-  if (typeof calls === "string" && effects.length > 0)
+  if (problem !== undefined && effects.length > 0)
     return {
-      what: `the hook cannot keep its records (${calls})`,
+      what: `the hook cannot keep its records (${problem})`,
       why: "without them it cannot protect the user's work",
       instead: "Return Blocked, and ask the user to run away-team doctor.",
     };

@@ -12,7 +12,7 @@ import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
 import { ForgeClient, ForgeError, type Patience } from "../forge/client";
 import { GitHub } from "../forge/github";
-import type { ForgeProject } from "../forge/remote";
+import type { ForgeProject } from "../forge/links";
 import { remoteOf } from "../forge/remote";
 import { databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
 import { capOf, requirePrices } from "../run/cost-cap";

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { crashEventText } from "../../src/fix/crash-event";
 import { waitSeconds } from "../../src/forge/client";
 import { failedStep } from "../../src/forge/github";
+import { linkIn, projectOf } from "../../src/forge/links";
 import { defused, issuesClosedBy } from "../../src/forge/public-text";
-import { linkIn, projectOf } from "../../src/forge/remote";
 import { sectionOf, withSection } from "../../src/publish/description";
 import { fixesIn, isReverted } from "../../src/publish/history";
 import { answersIn, markOf, unansweredIn } from "../../src/publish/remarks";
@@ -49,6 +49,12 @@ test.each([
   ["git@ssh.dev.azure.com:v3/org/shop/web", `azure ${AZURE} shop`],
   [`${AZURE}/shop/_git/web`, `azure ${AZURE} shop`],
   ["https://org.visualstudio.com/shop/_git/web", "azure https://org.visualstudio.com shop"],
+  ["http://hub.example/ab/cd", "github http://hub.example ab/cd"],
+  ["git@hub.example:ab/cd", "github https://hub.example ab/cd"],
+  ["git@hub.example-work:ab/http", `github ${HUB} ab/http`],
+  ["git@myssh.example:ab/cd", "github https://myssh.example ab/cd"],
+  ["git@gitlab.com:team/v3/ab/cd/ef", "gitlab https://gitlab.com team/v3/ab/cd/ef"],
+  ["https://bitbucket.org.example/ab/cd", "github https://bitbucket.org.example ab/cd"],
   ["git@bitbucket.org:ab/cd.git", undefined],
   ["/srv/git/cd.git", undefined],
   ["C:/git/cd", undefined],
@@ -58,7 +64,10 @@ test.each([
 });
 
 test("a CI file makes a host of any other name GitLab", () => {
-  expect([`${LAB}/ab/cd`, `${HUB}/ab/cd`].map((url) => projectOf(url, true).forge)).toEqual(["gitlab", "github"]);
+  expect([`${LAB}/ab/cd`, `${HUB}/ab/cd`].map((url) => projectOf(url, true, String).forge)).toEqual([
+    "gitlab",
+    "github",
+  ]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { gateOn } from "../../src/contracts/gates";
+import { gateOn, objectionToLanding } from "../../src/contracts/gates";
 import { findReport } from "../../src/contracts/report";
-import { gateOfPatch, nextStep } from "../../src/fix/gate";
+import { gateOfPatch, gateOfPush, nextStep } from "../../src/fix/gate";
 import { gateOf } from "../../src/patch/proof/gates";
 import { namesDatabase } from "../../src/patch/scratch/database";
 import { DIAGNOSIS } from "../support/shop";
@@ -108,4 +108,77 @@ test.each([
   ["API_URL=https://example.com", false],
 ])("%s names a database: %p", (line, isSo) => {
   expect(namesDatabase(line)).toBe(isSo);
+});
+
+test.each("authn.go authz.go authorisation.rb password.js cipher.c payment.js invoice.js migration.sql".split(" "))(
+  "%s raises a gate",
+  (path) => expect(gateOn(undefined, [path])).toContain(path),
+);
+
+test.each("coauth.js decipher.c ciphertext.c prepayment.js billings.js migrated.js authy.js".split(" "))(
+  "%s raises none",
+  (path) => {
+    expect(gateOn(undefined, [path])).toBeUndefined();
+  },
+);
+
+test.each([
+  [{ Fix: "Mend login.tsx." }, "it touches auth, crypto, billing or migrations (login.tsx)"],
+  [{ Fix: "After login.then-ish, and login" }, undefined],
+  [{ Fix: "", Evidence: "" }, undefined],
+  [{ Confidence: "?" }, "the Diagnosis has Confidence unknown"],
+])("the gate of a report with %j", (fields, gate) => expect(gateOn({ fields })).toBe(gate));
+
+test.each([
+  ["Verified", {}, undefined],
+  ["Tested", {}, undefined],
+  ["Checked", {}, "no test tells it from the old code"],
+  ["Checked", { gate: "it is unsure" }, "it is unsure"],
+])("the gate before a push of what is %s, with %j", (verdict, story, gate) => {
+  expect(gateOfPush({ story, proof: { ...PLAIN, verdict } })).toBe(gate);
+});
+
+test("--pr does not answer a gate", () => {
+  expect([undefined, "why"].map((gate) => nextStep(gate, { ahead: "publish", canAsk: false }))).toEqual([
+    "publish",
+    "wait",
+  ]);
+});
+
+const reported = (to, id, proof) => ({ to, end: { report: { id, proof } } });
+const RUNS = [
+  reported(3, "c", undefined),
+  reported(2, "b", { id: "p2", waits: true }),
+  reported(1, "a", null),
+  { to: 4 },
+];
+const stateOf = ({ runs = RUNS, ...more }) => ({ runs: new Map(runs.entries()), gates: [], ...more });
+const HELD = "it is unsure: the user has not answered yet";
+const NONE = "this conversation has no proven patch: only a proven patch lands";
+const FOREIGN = "the proof p9 belongs to no report of this conversation: only a proven patch lands";
+
+test.each([
+  ["the patch that waits", {}, {}, undefined],
+  ["that patch by its id", {}, { proof: "p2" }, undefined],
+  ["a patch that an unproven report came after", { runs: [reported(5, "d", null), ...RUNS] }, {}, NONE],
+  ["a patch that does not wait", { runs: [reported(1, "a", { id: "p1", waits: false })] }, {}, NONE],
+  ["nothing", { runs: [], isAnswered: true }, {}, NONE],
+  ["a branch, to publish it", { runs: [] }, { publishes: true }, undefined],
+  ["another's proof", {}, { proof: "p9" }, FOREIGN],
+  ["another's proof, once the user has answered", { isAnswered: true }, { proof: "p9" }, undefined],
+  ["a proof that the user named first of all", { runs: [] }, { proof: "p9" }, undefined],
+  ["a patch at its gate", { gates: [{ why: "it is unsure", report: "b" }] }, { proof: "p2" }, HELD],
+  ["any patch while a gate is open", { gates: [{ why: "it is unsure", report: "a" }] }, {}, HELD],
+  ["a patch beside another's gate", { gates: [{ why: "it is unsure", report: "a" }] }, { proof: "p2" }, undefined],
+  [
+    "a patch that the user will be asked about",
+    { launch: { asks: true } },
+    {},
+    "this lands a patch: the user is asked about it once you have answered",
+  ],
+  ["that patch, for a pr-writer", { launch: { asks: true } }, { publishes: true }, undefined],
+])("a lead that lands %s", (_what, state, landing, objection) => {
+  const denial = objectionToLanding(stateOf(state), landing);
+  expect(denial && `${denial.what}: ${denial.why}`).toBe(objection);
+  expect(denial?.instead).not.toBe("");
 });

@@ -1,5 +1,12 @@
 import { expect, test } from "bun:test";
-import { objectionToRate, objectionWith, objectionWithout, runsToProve } from "../../src/patch/proof/judge";
+import {
+  namesAllPasses,
+  objectionToRate,
+  objectionWith,
+  objectionWithout,
+  runsToProve,
+  vanishedTests,
+} from "../../src/patch/proof/judge";
 import { runTrial } from "../../src/patch/proof/trial";
 import { change, logOf, runOf, tap } from "../support/runs";
 
@@ -125,4 +132,100 @@ test.each([
   ["a failure among the passes", { fixed: [GREEN, RED] }, /in run 2 of 4/],
 ])("a trial: %s", async (_name, given, verdict) => {
   expect(await trialOf({ without: RED, fixed: GREEN, ...given })).toMatch(verdict);
+});
+
+/** A run as the judge sees it, for what no log above shows. */
+const runWith = (more) => ({
+  result: "failed",
+  exitCode: 1,
+  excerpt: [],
+  failing: ["a"],
+  names: { passed: [], failed: [] },
+  tests: null,
+  ...more,
+});
+const ADDS_NAME = [change("src/tax.x", "old", "old roundTax"), change("src/b.x", "b", "c")];
+
+test.each([
+  ["NameError: uninitialized constant roundTax", "set-up"],
+  ["NameError: uninitialized constant Shop::Money::roundTax", "set-up"],
+  ["Error: Call to undefined function roundTax()", "set-up"],
+  ["Error: Call to undefined method Shop\\Tax::roundTax()", "set-up"],
+  ['Error: Class "roundTax" not found', "set-up"],
+  ['Error: Class "Shop\\roundTax" not found', "set-up"],
+  ["java.lang.NoSuchMethodError: 'int shop.Tax.roundTax(int)'", "set-up"],
+  ["java.lang.NoSuchFieldError: roundTax", "set-up"],
+  ["Killed", "set-up"],
+  ["Killed the dragon: expected 1", undefined],
+  ["expected to be Killed", undefined],
+  ["ENOENT: tax.x", undefined],
+  ["NameError: name 'old' is not defined", undefined],
+])("without the fix, %j is %p", (line, kind) => {
+  expect(objectionWithout(runWith({ excerpt: [line] }), ADDS_NAME)?.kind).toBe(kind);
+});
+
+test("a name that another mended file had already is not the fix's own", () => {
+  const fix = [...ADDS_NAME, change("src/c.x", "roundTax", "roundTax!")];
+  expect(objectionWithout(runWith({ excerpt: ["roundTax is not defined"] }), fix)).toBeUndefined();
+});
+
+const kept = (path, text) => ({ ...change(path, text, "mended"), without: change(path, text, "").before });
+const IMPORT = "Error: Cannot find module 'left-pad/x.js'";
+
+test.each([
+  [
+    "the old code has the bad import",
+    IMPORT,
+    "at cart.js:1",
+    [kept("src/cart.js", "left-pad"), kept("b.js", "")],
+    undefined,
+  ],
+  ["the old code is not in the trace", IMPORT, "at other.js:1", [kept("src/cart.js", "left-pad")], "set-up"],
+  ["the old code does not name the module", IMPORT, "at cart.js:1", [kept("src/cart.js", "cart.js")], "set-up"],
+  [
+    "the old code does not compile",
+    "error: expected ';'",
+    "src/cart.c:3",
+    [kept("src/cart.c", ""), kept("b.c", "")],
+    undefined,
+  ],
+  [
+    "new tests in that file do not compile",
+    "error: expected ';'",
+    "src/cart.c:3",
+    [{ ...kept("src/cart.c", ""), without: change("", "tests", "").before }],
+    "set-up",
+  ],
+])("when %s", (_when, setupProblem, line, fix, kind) => {
+  expect(objectionWithout(runWith({ setupProblem, excerpt: [line] }), fix)?.kind).toBe(kind);
+});
+
+const naming = (passed, failed, more) =>
+  runWith({ result: failed.length > 0 ? "failed" : "passed", names: { passed, failed }, ...more });
+
+test.each([
+  ["test/a.mjs", false],
+  ['"before all" hook', false],
+  ["setUpClass (tests.A)", false],
+  ["loads test/a.js", true],
+  ["a.js is loaded", true],
+  ['runs the "before all" hook', true],
+  ["calls setUpClass once", true],
+])("whether a failure of %j must pass under that name", (name, must) => {
+  expect(vanishedTests(naming(["other"], []), naming([], [name]))).toEqual(must ? [name] : undefined);
+});
+
+test.each([
+  [[], null, false],
+  [["a"], { passed: 2 }, false],
+  [["a", "b"], { passed: 2 }, true],
+  [["a"], { passed: 2, unit: "package" }, true],
+])("whether %j are all the passes of %j", (passed, tests, isAll) =>
+  expect(namesAllPasses(naming(passed, [], { tests }))).toBe(isAll),
+);
+
+test("counts of another unit cannot be compared, which only a change to the build must answer for", () => {
+  const without = runWith({ tests: { passed: 9, failed: 1 } });
+  const fixed = naming([], [], { tests: { passed: 1, failed: 0, unit: "package" } });
+  expect([false, true].map((isStrict) => objectionWith(fixed, without, isStrict)?.kind)).toEqual([undefined, "other"]);
 });

@@ -82,3 +82,11 @@ Away-Team-Cost: 0.0432 USD
   expect(commitMessage({ proof, story })).toBe(`Count it\n\n${body}`);
   expect(commitMessage({ proof, story }, "fix: mine")).toBe(`fix: mine\n\n${body}`);
 });
+
+test("a rebased patch holds each file as it is now, and as it becomes", () => {
+  const patch = [change("a.txt", "1\n2\n3\n4\n5\n", "one\n2\n3\n4\n5\n")];
+  expect(rebasePatch(patch, () => file("1\n2\n3\n4\nfive\n"))).toEqual({
+    patch: [{ path: "a.txt", before: file("1\n2\n3\n4\nfive\n"), after: file("one\n2\n3\n4\nfive\n") }],
+    overlaps: [],
+  });
+});
