@@ -30,7 +30,10 @@ export async function resultOfCrew(
 ): Promise<CrewResult> {
   const { machine } = options;
   const conversation = new Conversation(machine, id);
-  const runs = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
+  const all = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
+  // A member who refuses has changed nothing, and so does not hold back what the others have built.
+  const working = all.filter(({ end }) => end?.outcome !== "refused");
+  const runs = working.length > 0 ? working : all;
   const recent = runs.filter(({ end }) => !end || end.time >= since);
   const last = runs.findLast(({ scratch, end }) => scratch || end?.report?.proof);
   const deciding = recent.filter((run) => run === last || run === recent.at(-1));

@@ -58,7 +58,7 @@ function play(crewEvents) {
   }
   return {
     journal,
-    said: verdict ? `${verdict.kind}: ${verdict.reason ?? verdict.text ?? verdict.handOff}` : "nothing",
+    said: verdict ? `${verdict.kind}: ${verdict.reason ?? verdict.text ?? verdict.changes.prompt}` : "nothing",
   };
 }
 

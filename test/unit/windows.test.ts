@@ -6,7 +6,7 @@ import { installedExecutable, ownFolder } from "../../src/core/machine";
 import { quotePowerShell } from "../../src/core/quote";
 import { HOSTS } from "../../src/hosts";
 import { renderHost } from "../../src/install/render";
-import { packageManagerOf } from "../../src/release/self-update";
+import { upgradeAdviceFor } from "../../src/release/self-update";
 
 const home = "C:\\Users\\Zoë O'Neil (Ext)";
 const machine = { home, cwd: `${home}\\shop`, env: {}, platform: "win32" };
@@ -52,7 +52,7 @@ test("the guard tells a Windows temp path from the repository", () => {
 });
 
 test("a package manager's files are known by their path", () => {
-  expect(packageManagerOf(`${home}\\scoop\\apps\\away-team\\current\\away-team.exe`)).toStartWith("scoop");
-  expect(packageManagerOf("/opt/homebrew/Cellar/away-team/0.1.0/bin/away-team")).toStartWith("brew");
-  expect(packageManagerOf(executable)).toBeUndefined();
+  expect(upgradeAdviceFor(`${home}\\scoop\\apps\\away-team\\current\\away-team.exe`)).toContain("scoop update");
+  expect(upgradeAdviceFor("/opt/homebrew/Cellar/away-team/0.1.0/bin/away-team")).toContain("brew upgrade");
+  expect(upgradeAdviceFor(executable)).toBeUndefined();
 });

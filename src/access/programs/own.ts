@@ -11,6 +11,14 @@ export interface OwnFlags {
   takesCommand: boolean;
 }
 
+/** `edit` writes the files that its blocks name. Blocks that cannot be read here could name any. */
+function followEdit(call: Call, blocks: string | undefined): void {
+  const isKnown = blocks !== undefined && !blocks.includes(UNKNOWN);
+  const paths = isKnown ? [...blocks.matchAll(/^\s*@@@ +(\S.*?) *\r?$/gm)].map(([, path = ""]) => path) : [];
+  if (paths.length > 0) call.write(paths);
+  else call.write(".", "folder");
+}
+
 /** Follows the commands and files that one of our commands is given. */
 function followFlags(outer: Call): void {
   const [name = "", ...args] = outer.args;
@@ -24,7 +32,7 @@ function followFlags(outer: Call): void {
     .with(name)
     .in(id && `${scratches}/${/^[\w-]+$/.test(id) ? id : UNKNOWN}/${root.split("/").at(-1)}`);
   call.write(options.values(own.writes));
-  if (name === "edit") call.write(".", "folder");
+  if (name === "edit") followEdit(call, outer.stdin);
   call.site.analysis.isCarrying = true;
   for (const script of options.values(own.runs)) call.shell(script);
   const [line = "", ...rest] = own.takesCommand ? options.operands : [];
