@@ -96,6 +96,9 @@ export const AwayTeam = async ({ client, directory }) => {
       if (context) result.output += `\n\n${context}`;
     },
     async event({ event: { type, properties } }) {
+      // The stream that a headless run reads says nothing while OpenCode waits to try the model again.
+      if (process.env.AWAY_TEAM_RUN && type === "session.status" && properties.status.type === "retry")
+        process.stdout.write(`${JSON.stringify(properties.status)}\n`);
       if (type !== "session.idle" || !withCrew.has(properties.sessionID)) return;
       const { block } = await tell(properties.sessionID, "Stop");
       if (block) await sendBack(properties.sessionID, block);

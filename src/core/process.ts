@@ -71,9 +71,21 @@ function signalAll(pids: number[], signal: NodeJS.Signals): void {
   }
 }
 
-const TETHER = 'read -r _; kill -TERM "-$1"; sleep 2; kill -KILL "-$1"';
+/** Waits for its input to close, then ends the group `$1` and all below it, as `treeOf` would list them. */
+const TETHER = `
+read -r _
+below() {
+  for child in $(ps -A -o pid= -o ppid= | awk -v parent="$1" '$2 == parent { print $1 }'); do
+    echo "$child"
+    below "$child"
+  done
+}
+tree=$(below "$1")
+kill -TERM "-$1" $tree
+sleep 2
+kill -KILL "-$1" $tree`;
 
-/** Ends a process group if this process is killed before it calls the returned function. Windows does that by itself. */
+/** Ends a process tree if this process is killed before it calls the returned function. Windows does that by itself. */
 function tether(group: number): () => void {
   const watcher = spawn("/bin/sh", ["-c", TETHER, "sh", String(group)], {
     detached: true,

@@ -1,7 +1,7 @@
 import { stateIn } from "../contracts/runs";
 import { Conversation } from "../journal/conversation";
-import type { Landed } from "../patch/land";
-import { landedOf } from "../patch/land";
+import type { Run } from "../journal/state";
+import { type Landed, landedOf } from "../patch/land";
 import type { ProveOptions } from "../patch/proof/prove";
 import { isProven } from "../patch/proof/record";
 import { endLease, scratchNamed } from "../patch/scratch/store";
@@ -30,7 +30,10 @@ export async function resultOfCrew(
 ): Promise<CrewResult> {
   const { machine } = options;
   const conversation = new Conversation(machine, id);
-  const all = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
+  // A run whose host was killed is closed only as the next turn ends, though it stopped before that turn began.
+  const isOfThisTurn = ({ began, end }: Run): boolean => (end?.report ? end.time : began) >= since;
+  const byEnd = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
+  const all = [...byEnd.filter((run) => !isOfThisTurn(run)), ...byEnd.filter(isOfThisTurn)];
   // A member who refuses has changed nothing, and so does not hold back what the others have built.
   const working = all.filter(({ end }) => end?.outcome !== "refused");
   const runs = working.length > 0 ? working : all;

@@ -30,7 +30,7 @@ test("every command has help that fits 80 columns, with an example", async () =>
 test.each([
   ["install --dryrun", "Did you mean --dry-run?"],
   ["instal", "Did you mean install?"],
-  ["install --target cursor", "Choose from claude, copilot, codex, all"],
+  ["install --target cursor", "Choose from claude, copilot, codex, opencode, all"],
   ["install --mcp a --no-mcp", "cannot go together"],
   ["cost --since yesterdayish", "Give an age"],
   ["crew enable", "NAME is missing"],

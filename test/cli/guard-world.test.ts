@@ -26,7 +26,7 @@ test("the user's ignored files stay, while build output and the agent's own may 
   const place = world({ files: { ...SHOP, ".gitignore": "*.local\n/data/\n/dist/\n.env\n" } });
   for (const file of ["config/keys.local", "data/photos/a.png", "dist/app.js", ".env"]) place.put(file, "x");
   await Bun.sleep(20);
-  const deniedOf = await runOf(place, "basher");
+  const deniedOf = await runOf(place, "reviewer");
   await Bun.sleep(20);
   place.put("made.local", "x");
   await expectVerdicts(
@@ -40,7 +40,7 @@ test("a file that holds the user's unfinished work is not committed with a fix",
   const place = world({ files: SHOP });
   place.put("src/cart.js", "// mine\n");
   await expectVerdicts(
-    await runOf(place, "basher"),
+    await runOf(place, "reviewer"),
     ["git add src/cart.js", "git commit -m Fix -- src/cart.js", "git commit -am Fix"],
     ["git add test/cart.test.js", "git commit -m Fix -- test/cart.test.js"],
   );

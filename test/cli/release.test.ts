@@ -128,7 +128,7 @@ test.skipIf(lacks("shellcheck", "actionlint"))("the shell scripts and workflows 
 });
 
 const COMPLETING = {
-  bash: 'eval "$(away-team completions bash)"; COMP_WORDS=(away-team install --target co); COMP_CWORD=3; _away_team; echo "${COMPREPLY[@]}"',
+  bash: 'eval "$(away-team completions bash)"; COMP_LINE="away-team install --target co"; COMP_POINT=29; _away_team; echo "${COMPREPLY[@]}"',
   zsh: 'compdef() {}; compadd() { echo ${(M)${(P)2}:#co*} }; eval "$(away-team completions zsh)"; words=(away-team install --target co); CURRENT=4; _away_team',
   fish: "away-team completions fish | source; complete -C 'away-team install --target co'",
   pwsh: "away-team completions powershell | Out-String | iex; (TabExpansion2 'away-team install --target co' 29).CompletionMatches.CompletionText",

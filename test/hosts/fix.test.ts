@@ -41,7 +41,7 @@ describe.each(HOSTS)("on %s", (host) => {
         /Cause: the loop[\s\S]*\+ {2}for \(let at = 0[\s\S]*Verified: [\s\S]*investigator[\s\S]*Landed/,
       );
       expect(shop.git("show", "--format=%s%d", "--numstat")).toBe(
-        "Count the first item (HEAD -> away-team/count-the-first-item)\n\n1\t1\tsrc/cart.js\n5\t0\ttest/cart.test.js",
+        "Count the first item (HEAD -> away-team/count-the-first-item)\n\n1\t1\tsrc/cart.js\n6\t0\ttest/cart.test.js",
       );
       expect(shop.work()).toEqual(shop.before);
       await shop.ok("undo");

@@ -6,12 +6,13 @@ import { proving, scratchIn, shell, tool } from "./lab/script";
 
 const CONFIG = "~/.config/away-team/config.yaml";
 /** Any request to any model of the lab costs at least a dollar. */
-const PRICES = "prices:\n  claude: { input: 1000, output: 0 }\n  gpt: { input: 1000, output: 0 }\n";
+const PRICES = Object.fromEntries(["claude", "gpt", "lab"].map((name) => [name, { input: 1000, output: 0 }]));
 
 describe.each(HOSTS)("on %s", (host) => {
   test("--max-cost stops an agent that goes on and on, and keeps what it has proven", async () => {
     const shop = await lab(host);
-    shop.put(CONFIG, PRICES);
+    const models = shop.has(CONFIG) ? shop.read(CONFIG) : "";
+    shop.put(CONFIG, `${models}prices: ${JSON.stringify(PRICES)}\n`);
     const [edit, addTest, verify] = proving("away-team");
     const whole = (seen) => shell([edit, addTest, verify].map((step) => step(seen).command).join("\n"));
     shop.model.scenario = { find: [whole, ...Array(40).fill(shell("sleep 0.2"))] };

@@ -1,24 +1,20 @@
 import { describe, expect, test } from "bun:test";
-import { DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST } from "../support/shop";
+import { DIAGNOSIS, FIX_REPORT } from "../support/shop";
 import { descendants, EXECUTABLE, isAlive, until } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, shell } from "./lab/script";
+import { delegate, proving, shell } from "./lab/script";
 
-const GATED = {
+const gated = (own) => ({
   main: [
     delegate("away-team-investigator", "find"),
     "Found it.\n\n**Gate:** Shall I fix it?",
     delegate("away-team-basher", "fix", "@diagnosis"),
+    shell(`${own} land -m 'Count the first item'`),
     "Fixed.",
   ],
   find: [shell("grep -n 'at = 1' src/cart.js"), shell('echo probe > "$TMPDIR/probe.txt"'), DIAGNOSIS],
-  fix: [
-    create("test/cart.test.js", REGRESSION_TEST),
-    shell(`cat > src/cart.js <<'EOF'\n${FIXED_CART}EOF`),
-    shell("git add src/cart.js test/cart.test.js && git commit -m 'Count the first item'"),
-    FIX_REPORT,
-  ],
-};
+  fix: [...proving(own), FIX_REPORT],
+});
 
 const eventsOf = (out) => Bun.JSONL.parse(out);
 
@@ -26,7 +22,8 @@ describe.each(HOSTS)("run on %s", (host) => {
   test.each(["global", "project"])("stops at a gate, resumes, and costs what was billed (%s scope)", async (scope) => {
     const shop = await lab(host, { install: `--scope ${scope}` });
     shop.commit({}, "Add the crew");
-    shop.model.scenario = GATED;
+    shop.lend("away-team", EXECUTABLE);
+    shop.model.scenario = gated("away-team");
     const request = "@@main $(touch pwned) `touch pwned` 'it' \"fails\"\n--help";
     const first = eventsOf(await shop.ok("run --json", { input: request }));
     expect(shop.seen("main").first.text).toContain(request);
@@ -109,6 +106,7 @@ describe.each(HOSTS)("run on %s", (host) => {
     const approvals = host === "codex" ? ["~/.codex/config.toml", "~/.codex/away-team.config.toml"] : [];
     for (const file of approvals) shop.put(file, shop.read(file).replaceAll("sha256:", "sha256:0"));
     shop.put(".claude/settings.json", { disableAllHooks: true });
+    shop.env.OPENCODE_PURE = "1";
 
     await shop.play({
       main: [delegate("away-team-investigator", "find"), "Done."],

@@ -4,7 +4,7 @@ import { gitLab } from "../support/gitlab";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
 import { lacks, world } from "../support/world";
 import { lab } from "./lab";
-import { create, delegate, idIn, proving, scratchIn, shell } from "./lab/script";
+import { delegate, idIn, proving, scratchIn, shell } from "./lab/script";
 
 const FAILURE = [
   "not ok 1 - @@find the kumquat counts",
@@ -94,7 +94,7 @@ test.skipIf(lacks("glab"))("a missing tool, login or remote is named", async () 
   const place = world();
   expect((await place.cli("fix 7")).err).toContain("has no remote");
   expect((await place.cli("fix https://dev.azure.com/acme/Shop/_workitems/edit/7")).err).toContain(
-    "needs its command line, az",
+    "needs Azure DevOps's command line, az",
   );
   onGitLab(place);
   expect((await place.cli("fix 7", { env: { GITLAB_TOKEN: "stale" } })).err).toMatch(/not logged in.*glab auth login/);
@@ -135,7 +135,7 @@ test("a flaky test gets a rate and a proof by that rate, and a regression its co
   const [edit] = proving(shop.installed);
   shop.model.scenario = {
     find: [
-      (seen) => create(`${scratchIn(seen)}/test/cart.test.js`, `import fs from "node:fs";\n${flaky}`),
+      (seen) => shell(`cat > ${scratchIn(seen)}/test/cart.test.js <<'EOF'\nimport fs from "node:fs";\n${flaky}EOF`),
       own("check --repeat 6 -- node --test"),
       own("bisect -- 'node --test && node --test'"),
       edit,

@@ -3,7 +3,9 @@ import type { Headless, Progress, Turn } from "../headless";
 import { repositoryMcpSources, userMcpSources } from "./mcp";
 import { denying } from "./render";
 
-function read({ type, sessionID, part: given, error }: Fields): Progress[] {
+function read({ type, sessionID, part: given, error, message: why }: Fields): Progress[] {
+  // Our plugin writes this line.
+  if (type === "retry") return [{ kind: "waiting", why: String(why) }];
   const part = fieldsOf(given);
   const conversation: Progress[] = sessionID ? [{ kind: "conversation", id: String(sessionID) }] : [];
   if (type === "text") return [...conversation, { kind: "answer", text: String(part.text) }];
