@@ -31,7 +31,7 @@ function stepOf(instrument: string, rest: string, command: string): string[] {
   }
   const verb = VERBS[instrument];
   const takesObject = ["show", "find", "check"].includes(instrument);
-  return verb ? [takesObject ? `${verb} ${rest.replace(/^ *-- /, "").trim()}` : verb] : [];
+  return verb ? [takesObject ? `${verb} ${rest.replace(/^.*? -- /, "").trim()}` : verb] : [];
 }
 
 /** A call in plain words, such as "editing src/cart.js, proving". */

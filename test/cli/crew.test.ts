@@ -94,10 +94,10 @@ async function traced(runs) {
   return place;
 }
 
-test("health counts a sound Blocked as a success, and tune changes only instructions", async () => {
+test("health goes by what was delivered, and tune changes only instructions", async () => {
   const place = await traced([
-    ["investigator", DIAGNOSIS, 1],
-    ["investigator", BLOCKED, 4],
+    ["investigator", DIAGNOSIS, 4],
+    ["investigator", BLOCKED, 1],
     ["basher", "Done!", 4],
     ["basher", BLOCKED, 1],
     ["mapper", BLOCKED, 1],

@@ -32,13 +32,14 @@ test.each(["- kumquat is wrong", "--kumquat is ignored"])("the report %j is text
 });
 
 test("edit makes all of its changes or none, only in a scratch, in the file's own line endings", async () => {
-  const place = world({ files: { a: "one\r\ntwo\r\ntwo more\r\n" } });
+  const place = world({ files: { a: "one\r\ntwo\r\ntwo more\r\n", twice: "same\nsame\n" } });
   const { id, path } = await place.json("scratch");
   const edit = (input, flags = `--in ${id}`) => place.cli(`edit ${flags}`.trim(), { input });
   const good = "@@@ a\ntwo\n@@@\n$& 2\n@@@ a\n@@@\nend\n@@@ new/b\n@@@\nb\n";
   for (const [bad, said] of [
     ["@@@ a\nthree\n@@@\n", "does not have"],
-    ["@@@ a\no\n@@@\n", "times"],
+    ["@@@ a\nwo\n@@@\n", "does not have"],
+    ["@@@ twice\nsame\n@@@\n", "times"],
     [`@@@ ${place.repo}/a\n@@@\nx\n`, "not a file of the scratch"],
     ["@@@ a\nx\n", "Each edit is"],
   ])
