@@ -74,6 +74,14 @@ const others = {
 };
 showRace("A guard call", await race(place, { ...calling, ...others }, 101));
 
+if (process.env.BENCH_EARLIER) {
+  const earlier = [copyOf(process.env.BENCH_EARLIER, "earlier"), "guard"];
+  for (const command of ["git status", PIPELINE, "sed -i s/a/b/ src/cart.js"]) {
+    const builds = { "the earlier build": guard(command, earlier), "this build": guard(command) };
+    showRace(`Against an earlier build: ${command}`, await race(place, builds, 101));
+  }
+}
+
 const STATEMENT = "grep -n total src/cart.js | head -3\n";
 const lengths = [10, 30, 100, 300].map((kB) => [`${kB} kB`, guard(STATEMENT.repeat((kB * 1000) / STATEMENT.length))]);
 showRace("The guard, by command length", await race(place, Object.fromEntries(lengths), 9));

@@ -43,9 +43,9 @@ const FIXES = {
   }),
   "`fix`": (own) => ({ main: investigating(own) }),
   "one-line fix, one agent": () => ({ main: [fix, commitOne, "Fixed."] }),
-  "one-line fix, crew": () => ({
-    main: [delegate("away-team-basher", "fix", CHANGE), "Fixed."],
-    fix: [fix, commitOne, FIX_REPORT],
+  "one-line fix, crew": (own) => ({
+    main: [delegate("away-team-basher", "fix", CHANGE), shell(`${own} land -m 'Count the first item'`), "Fixed."],
+    fix: [...proving(own), FIX_REPORT],
   }),
 };
 
