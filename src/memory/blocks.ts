@@ -25,7 +25,9 @@ function parseable(lines: string[]): string[] {
   const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
   const isLeftOut = (line: string, at: number): boolean =>
     at === openFence || (hasConflict && CONFLICT_MARK.test(line)) || (at > lastCommentEnd && /^\s*<!--/.test(line));
-  return lines.map((line, at) => (isLeftOut(line, at) ? "\n" : line.replace(/^\uFEFF/, "")));
+  // With one kind of line ending, an emptied line cannot run into a CR above it.
+  const plain = lines.map((line) => line.replace(/^\uFEFF/, "").replace(/\r\n?$/, "\n"));
+  return plain.map((line, at) => (isLeftOut(line, at) ? "\n" : line));
 }
 
 export function blocksOf(text: string): Block[] {

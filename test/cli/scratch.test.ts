@@ -47,7 +47,7 @@ test("work in a scratch is proven there, less what test runs dropped, and is nev
   expect(await states(place)).toEqual(["for verify", "proven"]);
   place.put(join(path, "notes.md"), "more");
   expect(await states(place)).toEqual(["for verify", "holds work"]);
-  await place.ok(`scratch ${id} --clean`);
+  await place.ok(`scratch ${path} --clean`);
   expect([await states(place), place.git("status", "--short")]).toEqual([["for verify"], ""]);
 });
 

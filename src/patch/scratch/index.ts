@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { UserError } from "../../core/errors";
 import { tryLock } from "../../core/lock";
 import { type Machine, ownTempFolder } from "../../core/machine";
@@ -80,8 +80,9 @@ export function removeScratches(machine: Machine, checkout: string | undefined, 
   return kept;
 }
 
+/** The scratch with this id, or at this path. */
 export function ownScratch(machine: Machine, id: string): Scratch | undefined {
-  const scratch = scratchNamed(machine, id);
+  const scratch = isAbsolute(id) ? scratchAround(machine, id) : scratchNamed(machine, id);
   const here = scratchAround(machine, machine.cwd)?.checkout ?? findRepository(machine.cwd);
   if (scratch && here && scratch.repository !== repositoryOf(here))
     throw new UserError(`Scratch ${id} is a copy of ${scratch.checkout}, and not of this repository.`);
