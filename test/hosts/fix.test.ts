@@ -13,6 +13,8 @@ async function busyShop(host, options = {}) {
     files: { ...SHOP, "src/cart.js": PADDED, "CLAUDE.md": "Prices are in kumquats." },
     ...options,
   });
+  // OpenCode would write this file itself as it starts.
+  if (shop.has(".opencode")) shop.put(".opencode/.gitignore", "node_modules\npackage*.json\n");
   shop.commit({}, "Add the crew");
   shop.put("src/cart.js", PADDED.replace("one = 1", "one = 11"));
   shop.git("add", "src");
