@@ -14,8 +14,10 @@ may_be_ours() {
   case "$*" in *--agent*) return ;; esac
   [ -z "$AWAY_TEAM_RUN" ] || return 0
   case "$payload" in *'"away-team'* | *'"prompt"'*away-team* | '') return ;; esac
+  # A shell call that names no crew agent can only be that of a lead, which leaves a mark.
+  case "$payload" in *'"tool_name":"Bash"'*) mark=lead ;; *) mark=. ;; esac
   for conversation in "${XDG_STATE_HOME:-$HOME/.local/state}"/away-team/sessions/*; do
-    case "$payload" in *"${conversation##*/}\""*) [ -d "$conversation" ] && return ;; esac
+    case "$payload" in *"${conversation##*/}\""*) [ -e "$conversation/$mark" ] && return ;; esac
   done
   return 1
 }

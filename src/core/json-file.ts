@@ -1,7 +1,10 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { UserError } from "./errors";
 import { readText } from "./read";
 import { type Fields, fieldsOf } from "./values";
+
+/** As much as can be read of a host's settings. A file that is absent or broken is the host's to complain of. */
+export const readableSettings = (file: string): Fields => fieldsOf(parse(readText(file) ?? ""));
 
 /** The syntax tree of JSON with comments and trailing commas; undefined if it holds no value. */
 export function jsonTree(text: string, file: string): Node | undefined {

@@ -1,6 +1,5 @@
 import type { Happening, HookEvent, Tool, Verdict } from "../core/event";
 import { escapeRegExp } from "../core/quote";
-import { readText } from "../core/read";
 import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
 
 // The hook format that Claude Code introduced. Codex speaks it too, and so does Copilot for Claude's hook files.
@@ -93,9 +92,9 @@ export function ruleAsPattern(rule: string): RegExp {
 
 /** The `Bash(...)` or `shell(...)` entries of `permissions.deny` in these settings files. */
 export function deniedIn(files: string[]): RegExp[] {
-  const { parse } = require("jsonc-parser") as typeof import("jsonc-parser");
+  const { readableSettings } = require("../core/json-file") as typeof import("../core/json-file");
   return files
-    .flatMap((file) => listOf(fieldsOf(fieldsOf(parse(readText(file) ?? "")).permissions).deny))
+    .flatMap((file) => listOf(fieldsOf(readableSettings(file).permissions).deny))
     .flatMap((rule) => /^(?:Bash|PowerShell|shell)\((.+)\)$/i.exec(String(rule))?.[1] ?? [])
     .map(ruleAsPattern);
 }

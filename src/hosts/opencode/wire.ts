@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { HookEvent, Tool, Verdict, Wire } from "../../core/event";
 import type { Machine } from "../../core/machine";
-import { readText } from "../../core/read";
 import { type Fields, fieldsOf, textOf } from "../../core/values";
 import { editTool, readSnake, ruleAsPattern, shellTool } from "../snake-wire";
 import { configsIn, opencodeHome, projectConfigs } from "./settings";
@@ -52,9 +51,9 @@ function write(verdict: Verdict): Fields {
 
 /** The patterns under `permission.bash` that deny. The last rule that fits wins, so a `*` that denies is only the default. */
 function deniedCommands(machine: Machine, root: string): RegExp[] {
-  const { parse } = require("jsonc-parser") as typeof import("jsonc-parser");
+  const { readableSettings } = require("../../core/json-file") as typeof import("../../core/json-file");
   return [...configsIn(opencodeHome(machine)), ...projectConfigs(root)]
-    .flatMap((file) => Object.entries(fieldsOf(fieldsOf(fieldsOf(parse(readText(file) ?? "")).permission).bash)))
+    .flatMap((file) => Object.entries(fieldsOf(fieldsOf(readableSettings(file).permission).bash)))
     .flatMap(([rule, action]) => (action === "deny" && rule !== "*" ? ruleAsPattern(rule) : []));
 }
 
