@@ -11,7 +11,7 @@ async function installsNatively(place, folder) {
   place.lend("node");
   const command = join(folder, "node_modules/.bin/away-team");
   expect(await place.run([command, "install", "--target", "claude", "--yes"])).toMatchObject({ code: 0 });
-  expect((await place.run([command, "update", "--self"])).err).toContain("npm update");
+  expect((await place.run([command, "update", "--self"])).err).toContain("with npm, as you did this one");
   expect(JSON.parse(place.read("~/.claude/settings.json")).hooks.PreToolUse[0].hooks[0].command).toBe(place.installed);
   expect(await place.run([place.installed, "doctor"], { env: { PATH: "/usr/bin:/bin" } })).toMatchObject({ code: 0 });
 }
