@@ -9,11 +9,10 @@ const gated = (own) => ({
     delegate("away-team-investigator", "find"),
     "Found it.\n\n**Gate:** Shall I fix it?",
     delegate("away-team-basher", "fix", "@diagnosis"),
-    shell(`${own} land -m 'Count the first item'`),
     "Fixed.",
   ],
   find: [shell("grep -n 'at = 1' src/cart.js"), shell('echo probe > "$TMPDIR/probe.txt"'), DIAGNOSIS],
-  fix: [...proving(own), FIX_REPORT],
+  fix: [...proving(own), `${FIX_REPORT}\nSubject: Count the first item`],
 });
 
 const eventsOf = (out) => Bun.JSONL.parse(out);
