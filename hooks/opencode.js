@@ -8,7 +8,8 @@ const EXECUTABLE = null;
 const SCOPE = EXECUTABLE ? "global" : "project";
 const LAUNCHER = resolve(import.meta.dirname, "../../.away-team/hooks/guard");
 const POWERSHELL = ["powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", `${LAUNCHER}.ps1`];
-const GUARD = EXECUTABLE ? [EXECUTABLE, "guard"] : process.platform === "win32" ? POWERSHELL : ["sh", `${LAUNCHER}.sh`];
+const LAUNCH = process.platform === "win32" ? POWERSHELL : ["sh", `${LAUNCHER}.sh`];
+const GUARD = EXECUTABLE ? [EXECUTABLE, "guard"] : LAUNCH;
 
 const isCrew = (name) => String(name).startsWith("away-team");
 

@@ -10,7 +10,7 @@ const MODULES: Record<string, string[]> = {
   split: ["src/patch/proof/split.ts", "src/patch/proof/test-material.ts"],
   gates: ["src/patch/proof/gates.ts", "src/contracts/gates.ts", "src/fix/gate.ts"],
   merge: ["src/patch/merge.ts"],
-  policy: ["src/access/policy.ts"],
+  policy: ["src/access/policy/*.ts"],
   forge: ["src/forge/links.ts"],
 };
 const LEAST_CAUGHT = 0.85;

@@ -39,13 +39,28 @@ export class Call {
     return this.site.stdin;
   }
 
-  options(syntax?: Syntax): Options {
-    return new Options(this.args, syntax);
+  /** Most programs need only say which of their options take a value. */
+  options(syntax?: Syntax | string): Options {
+    return new Options(this.args, typeof syntax === "string" ? { valued: syntax } : syntax);
+  }
+
+  /** Whether it has one of these options, or an argument that matches. */
+  has(sign: string | RegExp): boolean {
+    return typeof sign === "string" ? this.options().has(sign) : this.args.some((arg) => sign.test(arg));
+  }
+
+  /** The value of the last of these options. */
+  value(names: string): string | undefined {
+    return this.options(names).value(names);
   }
 
   /** The same call, named more exactly. */
   with(word: string | undefined, args = this.args): Call {
     return new Call(word ? `${this.name} ${word}` : this.name, args, this.site, this.interpreters);
+  }
+
+  withArgs(args: string[]): Call {
+    return this.with(undefined, args);
   }
 
   /** The same call after a `-C folder` option. */
@@ -64,12 +79,8 @@ export class Call {
       if (given === "" || given === "-") continue;
       const path = this.path(given);
       const removesLink = how === "remove" && analysis.links.has(path);
-      analysis.effects.push({
-        kind: "write",
-        by: this.name,
-        how,
-        path: removesLink ? path : analysis.throughLinks(path),
-      });
+      const target = removesLink ? path : analysis.throughLinks(path);
+      analysis.effects.push({ kind: "write", by: this.name, how, path: target });
     }
   }
 

@@ -39,18 +39,8 @@ export function keepsakeAt(
   // A shell's `*` leaves hidden files alone.
   const isHidden = (path: string): boolean =>
     isWild && !/(^|\/)\./.test(relative) && /(^|\/)\.[^/]*$/.test(path) && posix.dirname(path) === top;
-  const listed = splitNul(
-    tryGit(
-      native,
-      "--literal-pathspecs",
-      "ls-files",
-      "-zoi",
-      "--exclude-standard",
-      ...(isWild || stat?.isDirectory() ? ["--directory"] : []),
-      "--",
-      top,
-    ),
-  );
+  const flags = ["-zoi", "--exclude-standard", ...(isWild || stat?.isDirectory() ? ["--directory"] : [])];
+  const listed = splitNul(tryGit(native, "--literal-pathspecs", "ls-files", ...flags, "--", top));
   const isUsers = (path: string): boolean => (statOf(posix.join(root, path))?.birthtimeMs ?? 0) < (since ?? Infinity);
   return listed
     .filter((path, at) => !listed[at + 1]?.startsWith(path) || !path.endsWith("/"))

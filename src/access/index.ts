@@ -9,7 +9,7 @@ import { Analysis, portablePath } from "./analysis";
 import { Call } from "./call";
 import { type Effect, Unreadable } from "./effects";
 import { interpreters } from "./interpret";
-import type { Actor, Standing } from "./policy";
+import type { Actor, Standing } from "./policy/standing";
 import { physicalPath, settingsVariables, Zones } from "./zones";
 
 export interface Situation {
@@ -103,7 +103,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
 }
 
 /** The first denial of a call, or all that it would do. */
-export function judge(tool: Tool, situation: Situation): { denial?: Denial; effects: Effect[] } {
+export function judge(tool: Tool, situation: Situation): { denial?: Denial; effects: Effect[]; isUnreadable?: true } {
   const effects: Effect[] = [];
   try {
     for (const { effect, denial } of examine(tool, situation)) {
@@ -114,9 +114,7 @@ export function judge(tool: Tool, situation: Situation): { denial?: Denial; effe
   } catch (error) {
     if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
     const why = error instanceof Unreadable ? error.message : "it is nested too deeply";
-    return {
-      denial: { what: "this call cannot be checked", why, instead: "Send it as simpler, separate calls." },
-      effects,
-    };
+    const denial = { what: "this call cannot be checked", why, instead: "Send it as simpler, separate calls." };
+    return { denial, effects, isUnreadable: true };
   }
 }

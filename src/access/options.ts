@@ -38,7 +38,7 @@ export class Options {
     const name = equals < 0 ? arg : arg.slice(0, equals);
     if (arg.startsWith("--") || whole || (name.length > 2 && valued.has(name))) {
       const usesNext = equals < 0 && valued.has(name);
-      this.add(name, usesNext ? next : equals < 0 ? "" : arg.slice(equals + 1));
+      this.add(name, usesNext ? next : arg.slice(name.length + 1));
       return usesNext;
     }
     for (let at = 1; at < arg.length; at++) {

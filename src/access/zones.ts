@@ -1,8 +1,7 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { HOST_IDS } from "../core/host-ids";
-import type { Machine } from "../core/machine";
-import { ownFolder, ownTempFolder } from "../core/machine";
+import { type Machine, ownFolder, ownTempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { realPath } from "../core/read";
 import { checkoutsOf } from "../core/repository";

@@ -60,16 +60,19 @@ export type RunEvent =
   | { type: "step"; agent: string; tool: string; detail: string; doing: string }
   | Ending;
 
-export const failure = (error: string): Ending => ({
+/** The end of a command that came to no conversation. */
+export const NOTHING_DONE: Ending = {
   type: "end",
-  outcome: "failed",
+  outcome: "done",
   conversation: null,
   answer: "",
   question: null,
-  error,
+  error: null,
   cost: null,
   verdict: null,
   proof: null,
   landed: null,
   published: null,
-});
+};
+
+export const failure = (error: string): Ending => ({ ...NOTHING_DONE, outcome: "failed", error });

@@ -8,7 +8,7 @@ import { listFolder, listWritten, readText } from "../core/read";
 import { atLeast, PRODUCT, type ReportFormat } from "../core/roles";
 import { readWritten } from "../core/text";
 import { unique } from "../core/values";
-import { parseYaml, type YamlFile } from "../core/yaml-file";
+import { parseYaml, splitSettings, type YamlFile } from "../core/yaml-file";
 import {
   type Agent,
   agentSchema,
@@ -59,8 +59,7 @@ export function parseMarkdown<S extends v.GenericSchema>(
   { file, text }: SourceFile,
   schema: S,
 ): YamlFile<v.InferOutput<S>> & { body: string } {
-  const [, head, body = ""] =
-    /^(\s*---[ \t]*\n[\s\S]*?\n)---[ \t]*(?:\n|$)([\s\S]*)/.exec(text.replaceAll("\r\n", "\n")) ?? [];
+  const { head, body } = splitSettings(text);
   if (head === undefined) throw new UserError(`${file}:1: the file must start with settings between two lines of ---`);
   return { ...parseYaml(head, file, schema), body: body.trim() };
 }
@@ -171,9 +170,7 @@ export function crewNamed(catalog: Catalog, name: string): Crew {
 
 /** The agents of these crews, each once, and a lead before its members. */
 export const agentsOf = (catalog: Catalog, crews: Crew[]): Agent[] =>
-  [...new Set(crews.flatMap((crew) => [crew.lead ?? "", ...crew.members]))].flatMap(
-    (name) => catalog.agents.get(name) ?? [],
-  );
+  unique(crews.flatMap((crew) => [crew.lead ?? "", ...crew.members])).flatMap((name) => catalog.agents.get(name) ?? []);
 
 /** An agent by its whole name, or by an ending that only one of `agents` has: `basher` for `away-team-basher`. */
 export function agentNamed(agents: Agent[], given: string): Agent {

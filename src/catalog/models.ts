@@ -1,7 +1,6 @@
 import type { Config } from "../config/schema";
 import type { HostId } from "../core/host-ids";
-import type { Tier } from "../core/roles";
-import { TIERS } from "../core/roles";
+import { TIERS, type Tier } from "../core/roles";
 import type { Catalog } from "./load";
 import type { Agent } from "./schema";
 

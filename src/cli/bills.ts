@@ -10,7 +10,8 @@ export const moneyText = (money: number | null): string =>
   money === null ? "" : `$${money.toFixed(money < 0.1 ? 3 : 2)}`;
 
 /** A table with a bar after each row, in the room that the terminal has left. */
-export function withBars(text: string, values: number[]): string {
+export function withBars(text: string, lines: { total: number }[]): string {
+  const values = lines.map(({ total }) => total);
   const [heading = "", ...rows] = text.split("\n");
   const width = Bun.stringWidth(heading);
   const room = Math.max(1, Math.min(MAX_BAR, terminalWidth() - width - 2));
@@ -40,13 +41,7 @@ export function agentTable(lines: AgentBill[]): string {
   const notes = lines
     .filter((line) => line.belowTier)
     .map((line) => wrapped(`${colors.red("!")} ${line.agent} ran on ${line.model}, below its ${line.belowTier} tier.`));
-  return [
-    withBars(
-      table([heading, ...rows]),
-      lines.map(({ total }) => total),
-    ),
-    ...notes,
-  ].join("\n");
+  return [withBars(table(heading, rows), lines), ...notes].join("\n");
 }
 
 export const costLines = ({ agents, total, money }: Bill): string[] => [

@@ -15,12 +15,12 @@ export const brief = command({
     "npm test 2>&1 | away-team brief",
     "away-team brief '#482'",
   ],
-  async run({ flags, operands, machine: outer }) {
+  async run({ flags, operands, machine: outer, root: checkout }) {
     const machine = await workplace(flags, outer);
     const root = projectRoot(machine.cwd);
     const given = await textFrom(operands, "report", MAX_REPORT_BYTES);
     // A bare number is something to search for, such as an error code.
-    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, projectRoot(outer.cwd), machine);
+    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, checkout, machine);
     const found = await briefOf(root, fetched?.evidence ?? given, machine);
     return flags.json
       ? printJson({ ...found, report: fetched?.evidence })

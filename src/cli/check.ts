@@ -1,7 +1,6 @@
 import { plural } from "../core/values";
-import { DEFAULT_SECONDS, withoutNames } from "../instruments/check";
-import type { Repeated } from "../instruments/check/repeat";
-import { repeatCheck } from "../instruments/check/repeat";
+import { type CheckResult, DEFAULT_SECONDS, withoutNames } from "../instruments/check";
+import { type Repeated, repeatCheck } from "../instruments/check/repeat";
 import { verdictLine } from "../instruments/check/verdict";
 import { checkInPlace, type InPlaceVerdict } from "../patch/proof/in-place";
 import { runsToProve } from "../patch/proof/judge";
@@ -47,16 +46,8 @@ export const check = command({
   examples: ["away-team check -- npm test", "away-team check --timeout 60 -- pytest tests/test_cart.py"],
   async run({ flags, operands, machine }) {
     const launch = { machine: await workplace(flags, machine), seconds: flags.timeout ?? DEFAULT_SECONDS };
-    if (flags.repeat)
-      return showRepeated(
-        await repeatCheck(
-          operands,
-          flags.repeat,
-          launch,
-          async (...args) => (await checkInPlace(...args, false)).checked,
-        ),
-        flags.json,
-      );
+    const runOnce = async (): Promise<CheckResult> => (await checkInPlace(operands, launch, false)).checked;
+    if (flags.repeat) return showRepeated(await repeatCheck(flags.repeat, runOnce), flags.json);
     const { checked, verdict } = await checkInPlace(operands, launch);
     const lines = verdictLines(verdict);
     if (flags.json)

@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
-
+import { distance } from "fastest-levenshtein";
 import { UsageError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { projectRoot } from "../core/read";
 
 interface Flag {
   /** A count is a whole number. */
@@ -13,6 +14,10 @@ interface Flag {
   isOptional?: boolean;
   /** The values that are allowed, in any letter case. */
   choices?: readonly string[];
+  /** A flag without which this one means nothing. */
+  needs?: string;
+  /** Flags that contradict it. */
+  excludes?: readonly string[];
   /** What the guard must make of its value: a command that runs, or a file that is written. */
   effect?: "runs" | "writes";
 }
@@ -31,6 +36,8 @@ export interface Invocation<F extends Flags> {
   flags: { [Name in keyof F]: ValueOf<F[Name]> };
   operands: string[];
   machine: Machine;
+  /** The top of the repository that the command was typed in, or else that folder. */
+  root: string;
 }
 
 export interface Command<F extends Flags = Flags> {
@@ -58,17 +65,6 @@ export const DRY_RUN = {
   "dry-run": { type: "boolean", description: "Show what would happen, and write nothing" },
 } as const;
 export const YES = { yes: { type: "boolean", short: "y", description: "Ask no questions" } } as const;
-
-function distance(a: string, b: string): number {
-  let row = [...Array(b.length + 1).keys()];
-  for (const [i, letter] of [...a].entries()) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++)
-      next.push(Math.min((row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1, (row[j] ?? 0) + Number(letter !== b[j])));
-    row = next;
-  }
-  return row.at(-1) ?? 0;
-}
 
 export function suggestion(typed: string, known: string[]): string {
   const [closest] = known
@@ -106,6 +102,15 @@ function flagValue(name: string, flag: Flag, given: (string | undefined)[]): unk
   return Number(values[0]);
 }
 
+function refuseContradictions(flags: Flags, given: string[]): void {
+  for (const name of given) {
+    const { needs, excludes } = flags[name] ?? {};
+    if (needs && !given.includes(needs)) throw new UsageError(`--${name} needs --${needs}.`);
+    const other = excludes?.find((each) => given.includes(each));
+    if (other) throw new UsageError(`--${name} and --${other} cannot go together.`);
+  }
+}
+
 /** Node's tokens are read one by one, so that an unknown or a repeated flag is an error. */
 export function parseInvocation(
   { flags = {}, operands: shape = "" }: Command,
@@ -137,12 +142,8 @@ export function parseInvocation(
     .map((token) => (token.inlineValue === false ? { ...token, value: args[token.index + 1] } : token));
   const unknown = given.find((token) => !Object.hasOwn(flags, token.name));
   if (unknown) {
-    const hint = shape.startsWith("--")
-      ? " Put -- before the command."
-      : suggestion(
-          `--${unknown.name}`,
-          Object.keys(flags).map((name) => `--${name}`),
-        );
+    const known = Object.keys(flags).map((name) => `--${name}`);
+    const hint = shape.startsWith("--") ? " Put -- before the command." : suggestion(`--${unknown.name}`, known);
     throw new UsageError(`Unknown flag ${unknown.rawName}.${hint}`);
   }
   const wanted = shape.replace("-- ", "").split(" ").filter(Boolean);
@@ -150,15 +151,12 @@ export function parseInvocation(
   if (missing) throw new UsageError(`${missing.replace("...", "")} is missing.`);
   if (operands.length > wanted.length && !shape.includes("..."))
     throw new UsageError(`Unexpected argument ${operands[wanted.length]}.`);
-  const values = Object.entries(flags).map(([name, flag]) => [
-    name,
-    flagValue(
-      name,
-      flag,
-      given.filter((token) => token.name === name).map((token) => token.value),
-    ),
-  ]);
-  return { flags: Object.fromEntries(values), operands, machine };
+  const valuesOf = (name: string): (string | undefined)[] =>
+    given.filter((token) => token.name === name).map((token) => token.value);
+  const values = Object.entries(flags).map(([name, flag]) => [name, flagValue(name, flag, valuesOf(name))]);
+  const names = given.map(({ name }) => name);
+  refuseContradictions(flags, names);
+  return { flags: Object.fromEntries(values), operands, machine, root: projectRoot(machine.cwd) };
 }
 
 type Row = [label: string, text: string];

@@ -39,7 +39,8 @@ async function offers(entry: Command | Group, typed: string[]): Promise<readonly
   if ("commands" in entry) {
     const [word = "", ...rest] = typed;
     const child = Object.hasOwn(entry.commands, word) ? await entry.commands[word]?.() : undefined;
-    return child ? offers(child, rest) : word ? [] : Object.keys(entry.commands);
+    if (child) return offers(child, rest);
+    return word ? [] : Object.keys(entry.commands);
   }
   const flags = Object.entries(entry.flags ?? {});
   const [, open] = flags.find(([name, { type }]) => typed.at(-1) === `--${name}` && type !== "boolean") ?? [];

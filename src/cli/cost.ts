@@ -36,10 +36,7 @@ function conversationTable(bills: Bill[]): string {
     figure(tokenText(bill.total)),
     figure(moneyText(bill.money)),
   ]);
-  return withBars(
-    table([["Id", "Started", "Host", "Folder", "Tokens", "Cost"], ...rows]),
-    bills.map(({ total }) => total),
-  );
+  return withBars(table(["Id", "Started", "Host", "Folder", "Tokens", "Cost"], rows), bills);
 }
 
 export const cost = command({
@@ -74,6 +71,8 @@ export const cost = command({
       );
     const unpriced =
       total.money === null ? " `prices` in the config would add the money that hosts do not record." : "";
+    const used = `${total.total.toLocaleString("en")} tokens in ${plural(bills.length, "conversation")}`;
+    const money = total.money === null ? "" : `, ${moneyText(total.money)}`;
     const dated = bills.some(({ moneyFrom }) => moneyFrom === "table") ? ` Prices are those of ${PRICES_DATE}.` : "";
     print(
       ...(bills.length > LISTED ? [colors.dim(`The last ${LISTED} conversations; the sums cover all.`)] : []),
@@ -81,9 +80,7 @@ export const cost = command({
       "",
       agentTable(agents),
       "",
-      wrapped(
-        `${total.total.toLocaleString("en")} tokens in ${plural(bills.length, "conversation")}${total.money === null ? "" : `, ${moneyText(total.money)}`}. Cold is the mean input of a run's first request.${unpriced}${dated}`,
-      ),
+      wrapped(`${used}${money}. Cold is the mean input of a run's first request.${unpriced}${dated}`),
     );
   },
 });

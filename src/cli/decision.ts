@@ -1,5 +1,5 @@
 import type { Published } from "../api/events";
-import { UserError } from "../core/errors";
+import { asUserError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { editByHand } from "../fix/by-hand";
 import { type Consent, gateOfPatch, gateOfPush, nextStep } from "../fix/gate";
@@ -12,7 +12,7 @@ import { canPublishFrom } from "../publish";
 import { landedLines, patchLines } from "./patch-view";
 import { landAndPublish } from "./publishing";
 import { type Answer, askChoice, askLine } from "./question";
-import { progress } from "./terminal";
+import { progress, type Say } from "./terminal";
 
 // The moment of decision, with which both `fix` and `run` end.
 
@@ -31,13 +31,13 @@ export type Decision =
   | { kind: "landed"; patch: WaitingPatch; landed: Landed | null; published: Published | null }
   | { kind: "waits"; patch: WaitingPatch; message: string }
   | { kind: "failed"; patch: WaitingPatch; message: string }
-  | { kind: "revise"; patch: WaitingPatch; correction: string }
+  | { kind: "revise"; correction: string }
   | { kind: "discarded"; patch: WaitingPatch };
 
 export interface Deciding extends Consent {
   machine: Machine;
   checkout: string;
-  say(...lines: string[]): void;
+  say: Say;
   /** Shown between the patch and the question. */
   costLines: string[];
   trust: LandOptions["trust"];
@@ -49,13 +49,10 @@ const optionsOf = ({ machine, checkout, trust }: Deciding): LandOptions => ({
   trust,
 });
 
-const asError = (error: unknown): UserError => {
-  if (error instanceof UserError) return error;
-  throw error;
-};
-
 async function show(patch: WaitingPatch, deciding: Deciding): Promise<void> {
-  const preview = await landPatch(deciding.checkout, patch, { ...optionsOf(deciding), isDryRun: true }).catch(asError);
+  const preview = await landPatch(deciding.checkout, patch, { ...optionsOf(deciding), isDryRun: true }).catch(
+    asUserError,
+  );
   const isElsewhere = preview instanceof UserError || preview.inWorkingFiles || patch.story.pullRequest;
   const branch = isElsewhere ? undefined : preview.branch;
   deciding.say("", ...patchLines(patch, branch), "", ...deciding.costLines);
@@ -81,22 +78,17 @@ const gateFor = (patch: WaitingPatch, deciding: Deciding): string | undefined =>
 async function land(patch: WaitingPatch, deciding: Deciding, publishes: boolean): Promise<Decision> {
   const { checkout, say, isDraft = false } = deciding;
   try {
-    if (publishes)
-      return {
-        kind: "landed",
-        patch,
-        ...(await landAndPublish(checkout, patch, { ...optionsOf(deciding), isDraft }, say)),
-      };
+    if (publishes) {
+      const result = await landAndPublish(checkout, patch, { ...optionsOf(deciding), isDraft }, say);
+      return { kind: "landed", patch, ...result };
+    }
     const landed = await landPatch(checkout, patch, optionsOf(deciding));
     say(...landedLines(landed));
     return { kind: "landed", patch, landed, published: null };
   } catch (error) {
     const rest = publishes ? "Nothing is lost. To finish" : "The patch waits";
-    return {
-      kind: "failed",
-      patch,
-      message: `${asError(error).message}\n${rest}: ${landCommand(patch, publishes, deciding)}`,
-    };
+    const message = `${asUserError(error).message}\n${rest}: ${landCommand(patch, publishes, deciding)}`;
+    return { kind: "failed", patch, message };
   }
 }
 
@@ -137,7 +129,7 @@ export async function decideOnPatch(proven: WaitingPatch, deciding: Deciding): P
       return { kind: "waits", patch, message };
     }
     const correction = choice === "revise" ? askLine("What should change?") : undefined;
-    if (correction) return { kind: "revise", patch, correction };
+    if (correction) return { kind: "revise", correction };
     if (choice !== "edit") continue;
     const { proof = patch.proof, news } = await editByHand(patch, optionsOf(deciding));
     patch = { ...patch, proof };

@@ -3,6 +3,8 @@ import type { Patch } from "../patch/content";
 import { textsOf } from "../patch/diffstat";
 import { colors } from "./terminal";
 
+const COLOURS: Record<string, (text: string) => string> = { "+": colors.green, "-": colors.red };
+
 type Side = [title: string, text: string];
 
 /** A unified diff, indented and coloured. */
@@ -11,9 +13,7 @@ export function diffText([oldTitle, before]: Side, [newTitle, after]: Side): str
     .trimEnd()
     .split("\n")
     .slice(oldTitle === newTitle ? 2 : 1);
-  return lines
-    .map((line) => `    ${line.startsWith("+") ? colors.green(line) : line.startsWith("-") ? colors.red(line) : line}`)
-    .join("\n");
+  return lines.map((line) => `    ${COLOURS[line.charAt(0)]?.(line) ?? line}`).join("\n");
 }
 
 const MAX_PATCH_LINES = 400;

@@ -7,7 +7,7 @@ import { installsAt } from "../install/manifest";
 import { command, JSON_FLAG } from "./command";
 import { TARGET_FLAG } from "./install";
 import { notInstalled, SCOPE_FLAG } from "./lifecycle";
-import { colors, print, printJson, table, wrapped } from "./terminal";
+import { colors, print, printJson, printProse, table } from "./terminal";
 
 const COLOURS = {
   enforced: "green",
@@ -27,10 +27,10 @@ function showAgents(scope: string, states: AgentState[]): void {
       states.filter((each) => each.agent === agent && each.host === host).map(({ state }) => coloured(state)),
     ).join("/");
   print(
-    table([
+    table(
       [`Agent (${scope})`, ...hosts],
-      ...agents.map((agent) => [shortName(agent), ...hosts.map((host) => cell(agent, host))]),
-    ]),
+      agents.map((agent) => [shortName(agent), ...hosts.map((host) => cell(agent, host))]),
+    ),
   );
   for (const [host, own] of Map.groupBy(states, (state) => state.host)) {
     const found = own.flatMap(({ agent, obstacles }) =>
@@ -38,7 +38,7 @@ function showAgents(scope: string, states: AgentState[]): void {
     );
     for (const [text, hit] of Map.groupBy(found, (each) => each.text)) {
       const whom = hit.length < own.length ? `, ${hit.map(({ agent }) => shortName(agent)).join(", ")}` : "";
-      print(wrapped(`${HOSTS[host].title}${whom}: ${text}`, "  "));
+      printProse(`${HOSTS[host].title}${whom}: ${text}`, "  ");
     }
   }
   print("");
@@ -56,10 +56,10 @@ export const doctor = command({
     else {
       for (const [scope, states] of Map.groupBy(agents, (state) => state.scope)) showAgents(scope, states);
       print(
-        table([
+        table(
           ["Check", "State", ""],
-          ...checks.map(({ name, state, detail, fix }) => [name, coloured(state), fix ? `${detail}. ${fix}` : detail]),
-        ]),
+          checks.map(({ name, state, detail, fix }) => [name, coloured(state), fix ? `${detail}. ${fix}` : detail]),
+        ),
         "",
       );
       print(

@@ -1,8 +1,6 @@
 import type { Ending } from "../api/events";
 import type { Decision } from "./decision";
 
-export const NO_PATCH = { verdict: null, proof: null, landed: null, published: null } satisfies Partial<Ending>;
-
 /** A conversation's `end` event, once its patch has been decided on. */
 export function endingAfter(decision: Exclude<Decision, { kind: "revise" }>, ending: Ending): Ending {
   const { verdict, id } = decision.patch.proof;

@@ -3,25 +3,20 @@ import { type Effect, UNKNOWN } from "../access/effects";
 import { roleNamed, strangerRole } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { UsageError } from "../core/errors";
-import type { Tool } from "../core/event";
-import { denialText } from "../core/event";
+import { denialText, type Tool } from "../core/event";
 import { ACCESS_LEVELS, PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import { protectedRoots } from "../hook/context";
 import { command, JSON_FLAG } from "./command";
 import { colors, print, printJson, textFrom, wrapped } from "./terminal";
 
-function describe(effect: Effect): string {
-  const what =
-    effect.kind === "write"
-      ? `${effect.how === "remove" ? "removes" : "writes"} ${effect.path}`
-      : effect.kind === "land"
-        ? "lands a patch"
-        : effect.action === "run"
-          ? "runs code"
-          : effect.action;
-  return `${effect.by}: ${what}`.replaceAll(UNKNOWN, "…");
+function doingOf(effect: Effect): string {
+  if (effect.kind === "write") return `${effect.how === "remove" ? "removes" : "writes"} ${effect.path}`;
+  if (effect.kind === "land") return "lands a patch";
+  return effect.action === "run" ? "runs code" : effect.action;
 }
+
+const describe = (effect: Effect): string => `${effect.by}: ${doingOf(effect)}`.replaceAll(UNKNOWN, "…");
 
 export const explain = command({
   summary: "Show what the guard makes of a command; exits 1 if it would deny it",
@@ -59,8 +54,8 @@ export const explain = command({
       ...rulesFor(actor, machine, root),
       userWork: () => undefined,
     };
-    const { denial } = judge(tool, situation);
-    const findings = denial?.what === "this call cannot be checked" ? [] : [...examine(tool, situation)];
+    const { denial, isUnreadable } = judge(tool, situation);
+    const findings = isUnreadable ? [] : [...examine(tool, situation)];
     const effects = findings.map((finding) => ({ effect: describe(finding.effect), allowed: !finding.denial }));
     if (flags.json)
       printJson({ access: actor.access, allowed: !denial, reason: denial ? denialText(denial) : null, effects });

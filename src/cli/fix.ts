@@ -1,15 +1,15 @@
-import { type Ending, failure, type RunEvent } from "../api/events";
+import { type Ending, NOTHING_DONE } from "../api/events";
 import { briefFor } from "../contracts/welcome";
-import { UsageError, UserError } from "../core/errors";
+import { UserError } from "../core/errors";
 import { git } from "../core/git";
 import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
 import { requireCheckout } from "../core/repository";
-import { type Finding, findFix, findFixInPlace } from "../fix";
+import { type FixResult, findFix, findFixInPlace } from "../fix";
 import { type Consent, nextStep } from "../fix/gate";
 import { type FixJob, INVESTIGATOR } from "../fix/investigate";
-import { correctionOf, isReportFile, reportFrom } from "../fix/report";
+import { isReportFile, reportFrom, usersWords } from "../fix/report";
 import { linkFrom } from "../forge";
 import { enabling } from "../install/choices";
 import { listedCrews } from "../install/manifest";
@@ -26,13 +26,13 @@ import { conversationToResume } from "../run/resume";
 import { costLines } from "./bills";
 import { command, DRY_RUN, type Invocation } from "./command";
 import { type Deciding, decideOnPatch } from "./decision";
-import { endingAfter, NO_PATCH } from "./ending";
+import { endingAfter } from "./ending";
 import { carryOut } from "./lifecycle";
 import { PUBLISH_FLAGS, publishOptions } from "./publishing";
 import { askChoice, askToGoOn, hasTerminal } from "./question";
-import { keepAnswers, NOTHING_TO_DO, postAnswers, showAnswers, unfinishedRound } from "./review";
-import { DEFAULT_SECONDS, EXIT_CODES, MAX_REQUEST_BYTES, RUN_FLAGS, showProgress } from "./run";
-import { fail, isInteractive, note, print, progress, textFrom, warn } from "./terminal";
+import { keepAnswers, postAnswers, showAnswers, unfinishedRound } from "./review";
+import { DEFAULT_SECONDS, type Emit, EXIT_CODES, MAX_REQUEST_BYTES, RUN_FLAGS, streaming } from "./run";
+import { fail, isInteractive, note, print, progress, type Say, sayerOf, textFrom, warn } from "./terminal";
 
 const CREW = "bug";
 
@@ -40,8 +40,12 @@ const FLAGS = {
   target: RUN_FLAGS.target,
   yes: { type: "boolean", short: "y", description: "Land without asking, unless there is a gate" },
   ...PUBLISH_FLAGS,
-  "no-land": { type: "boolean", description: "Leave the proven patch waiting" },
-  "cheap-first": { type: "boolean", description: "Try the balanced model before the strong one" },
+  "no-land": { type: "boolean", excludes: ["pr"], description: "Leave the proven patch waiting" },
+  "cheap-first": {
+    type: "boolean",
+    excludes: ["resume", "model"],
+    description: "Try the balanced model before the strong one",
+  },
   resume: {
     type: "string",
     hint: "ID",
@@ -64,8 +68,6 @@ function consentOf(flags: Given): Consent {
   return { ahead: flags.yes ? "land" : undefined, canAsk };
 }
 
-const sayerOf = ({ json }: Given): typeof print => (json ? (): void => {} : print);
-
 async function installIfWanted(flags: Given, machine: Machine): Promise<void> {
   const host = (flags.target ? [flags.target] : HOST_IDS).find((id) => findProgram(id, machine));
   if (!host || listedCrews(machine, "crews", "parked").includes(CREW) || flags.json) return;
@@ -75,7 +77,7 @@ async function installIfWanted(flags: Given, machine: Machine): Promise<void> {
 }
 
 /** Asks once for the repository whether tests may use its database. Returns the question if nobody can answer it. */
-export function askAboutDatabase(checkout: string, machine: Machine, canAsk: boolean): string | undefined {
+function askAboutDatabase(checkout: string, machine: Machine, canAsk: boolean): string | undefined {
   const question = databaseQuestion(checkout, machine);
   if (!question || !canAsk) return question && `${question} ${HOW_TO_ANSWER}`;
   const answers = [
@@ -87,24 +89,24 @@ export function askAboutDatabase(checkout: string, machine: Machine, canAsk: boo
 }
 
 /** Where the checkout cannot be copied, the basher can fix it there, if the user agrees. */
-function agreesToWorkInPlace({ hadScratch, report, gate }: Finding, consent: Consent): boolean {
-  if (hadScratch || report?.kind !== "diagnosis") return false;
+function agreesToWorkInPlace({ needsBasher, diagnosis, gate }: FixResult, consent: Consent): boolean {
+  if (!needsBasher || diagnosis?.kind !== "diagnosis") return false;
   const step = nextStep(gate, consent);
   const question = "Let the basher fix it in your checkout?";
   return step === "ask" ? askToGoOn(gate ? `${question} Look closely: ${gate}.` : question) : step !== "wait";
 }
 
-function endingWithoutProof({ ending, patch, reason, cost }: Finding, say: typeof print): Ending {
+function endingWithoutProof({ ending, patch, reason, cost }: FixResult, say: Say): Ending {
   if (ending.answer && !ending.error?.includes(ending.answer.trim())) say("", ending.answer);
   if (cost) say("", ...costLines(cost), "");
   const why = (patch?.proof.reason ?? reason ?? "it left no proven patch").replace(/\.$/, "");
   const kept = patch ? `\nIts edits are kept. To see them: away-team land ${patch.proof.id} --unproven --dry-run` : "";
   const error = (ending.error ?? `Nothing landed: ${why}.`) + kept;
   const outcome = ending.error ? ending.outcome : "failed";
-  return { ...ending, ...NO_PATCH, verdict: patch ? "Unproven" : "Blocked", outcome, error, cost, question: null };
+  return { ...ending, verdict: patch ? "Unproven" : "Blocked", outcome, error, cost, question: null };
 }
 
-type Job = Omit<FixJob, "signal" | "deadline">;
+type Job = Omit<FixJob, "signal" | "deadline"> & { seconds: number };
 
 /** The pull request that is being answered, with what its reviewers said. */
 interface Reviewing {
@@ -130,7 +132,7 @@ async function fixUntilDecided(first: Job, flags: Given, reviewing: Reviewing | 
   for (let job = first; ; ) {
     const timed = (signal: AbortSignal): FixJob => ({ ...job, signal, deadline: Date.now() + job.seconds * 1000 });
     const found = await untilSignal((signal) => findFix(timed(signal)));
-    if (!found.hadScratch && found.report) say("", found.report.text);
+    if (found.needsBasher && found.diagnosis) say("", found.diagnosis.text);
     const finding = agreesToWorkInPlace(found, consent)
       ? await untilSignal((signal) => findFixInPlace(timed(signal), found))
       : found;
@@ -144,13 +146,13 @@ async function fixUntilDecided(first: Job, flags: Given, reviewing: Reviewing | 
     if (!patch || !isProven(patch.proof)) return endingWithoutProof(finding, say);
     if (ending.error) {
       const error = `${ending.error}\nIts patch was proven before that, and waits: away-team land ${patch.proof.id} --dry-run`;
-      return { ...ending, ...NO_PATCH, error, verdict: patch.proof.verdict, proof: patch.proof.id };
+      return { ...ending, error, verdict: patch.proof.verdict, proof: patch.proof.id };
     }
     const deciding = { ...decidingOf(flags, machine, root), costLines: cost ? [...costLines(cost), ""] : [] };
     const decision = await decideOnPatch(patch, deciding);
     if (decision.kind !== "revise") return endingAfter(decision, ending);
     const resume = conversationToResume(machine, ending.conversation ?? "", "fix");
-    job = { ...job, report: correctionOf(decision.correction), resume, cheapFirst: false };
+    job = { ...job, report: usersWords(decision.correction), resume, cheapFirst: false };
   }
 }
 
@@ -162,22 +164,15 @@ function resumedBy({ resume }: Given, operands: string[]): { id: string | undefi
     : { id: undefined, words: [resume, ...operands] };
 }
 
-function refuseContradictions(flags: Given): void {
-  if (flags["cheap-first"] && (flags.resume !== undefined || flags.model))
-    throw new UsageError("--cheap-first cannot go with --resume or --model.");
-  if (flags.pr && flags["no-land"]) throw new UsageError("--pr and --no-land cannot go together.");
-  if (flags.draft && !flags.pr) throw new UsageError("--draft needs --pr.");
-}
-
 /** Publishes what an earlier run has paid for. Undefined if the model is needed. */
 async function finishEarlierRound(review: Review, flags: Given): Promise<Ending | undefined> {
   const round = unfinishedRound(review);
   if (!round) return undefined;
   const deciding = { ...decidingOf(flags, review.machine, review.checkout), trust: undefined };
   showAnswers(review, deciding.say);
-  if (!round.patch) return postAnswers(review, deciding, NOTHING_TO_DO, deciding.say);
+  if (!round.patch) return postAnswers(review, deciding, NOTHING_DONE, deciding.say);
   const decision = await decideOnPatch(round.patch, deciding);
-  if (decision.kind !== "revise") return endingAfter(decision, NOTHING_TO_DO);
+  if (decision.kind !== "revise") return endingAfter(decision, NOTHING_DONE);
   throw new UserError(
     `Its conversation has ended. To revise: away-team fix --resume ${round.patch.story.conversation} "YOUR CORRECTION"`,
   );
@@ -185,9 +180,8 @@ async function finishEarlierRound(review: Review, flags: Given): Promise<Ending 
 
 async function fixOnce(
   { flags, operands, machine }: Invocation<typeof FLAGS>,
-  emit: (event: RunEvent) => void,
+  emit: Emit,
 ): Promise<Ending | undefined> {
-  refuseContradictions(flags);
   const isResumed = flags.resume !== undefined;
   const checkout = requireCheckout(machine.cwd);
   const { id, words: all } = resumedBy(flags, operands);
@@ -204,10 +198,10 @@ async function fixOnce(
   const reviewing = review && { review, remarks: await remarksOf(review) };
   if (reviewing?.remarks.length === 0) {
     sayerOf(flags)("No check has failed, and no comment waits for an answer.");
-    return NOTHING_TO_DO;
+    return NOTHING_DONE;
   }
   const asked = reviewing ? reportOfReview(reviewing.review, reviewing.remarks) : undefined;
-  const report = resume ? correctionOf(given) : (asked ?? (await reportFrom(given, files, checkout, machine)));
+  const report = resume ? usersWords(given) : (asked ?? (await reportFrom(given, files, checkout, machine)));
   if (flags["dry-run"]) return void print(report.text, "", (await briefFor(report.evidence, checkout, machine)) ?? "");
 
   if (flags.pr && !canPublishFrom(checkout))
@@ -219,7 +213,7 @@ async function fixOnce(
   const question = askAboutDatabase(checkout, machine, consentOf(flags).canAsk);
   if (question) {
     sayerOf(flags)(`${question} No model was started.`);
-    return { ...failure(""), outcome: "gate", error: null, question };
+    return { ...NOTHING_DONE, outcome: "gate", question };
   }
   await installIfWanted(flags, machine);
   const ready = await prepareRun(machine, chooseCrew(machine, CREW), resume?.host ?? flags.target);
@@ -249,14 +243,9 @@ export const fix = command({
   ],
   async run(invocation) {
     const { json } = invocation.flags;
-    const emit = json ? (event: RunEvent): void => print(JSON.stringify(event)) : showProgress;
-    const ending = await fixOnce(invocation, emit).catch((error) => {
-      if (json && error instanceof UserError) emit(failure(error.message));
-      throw error;
-    });
+    const ending = await streaming(json, (emit) => fixOnce(invocation, emit));
     if (!ending) return 0;
-    if (json) emit(ending);
-    else if (ending.error) fail(ending.error);
+    if (!json && ending.error) fail(ending.error);
     if (!json && ending.conversation && ending.outcome !== "done")
       print(`To go on: away-team fix --resume ${ending.conversation} "YOUR CORRECTION"`);
     return EXIT_CODES[ending.outcome];

@@ -1,6 +1,6 @@
 import type { Machine } from "../core/machine";
 import { requireCheckout } from "../core/repository";
-import { clip, printable } from "../core/values";
+import { clip, printable, sumOf } from "../core/values";
 import { withStory } from "../fix/choose";
 import { subjectOfPatch } from "../patch/land/message";
 import { waitingProofs } from "../patch/waiting";
@@ -12,15 +12,8 @@ function waitingFixes(checkout: string, machine: Machine): Fix[] {
   return waitingProofs(machine, checkout).map((proof) => {
     const patch = withStory(proof, machine);
     const { issue = null, cost = null } = patch.story;
-    return {
-      proof: proof.id,
-      subject: subjectOfPatch(patch),
-      issue,
-      cost,
-      state: "waiting",
-      commit: null,
-      time: proof.time,
-    };
+    const { id, time } = proof;
+    return { proof: id, subject: subjectOfPatch(patch), issue, cost, state: "waiting", commit: null, time };
   });
 }
 
@@ -34,7 +27,7 @@ export function showFixes(machine: Machine, since: Date | undefined, asJson: boo
   const fixes = [...waiting, ...committed].filter(({ time }) => !since || new Date(time) >= since);
   const kept = fixes.filter(({ state }) => state === "merged").length;
   const priced = fixes.flatMap(({ cost }) => cost ?? []);
-  const money = priced.length > 0 ? priced.reduce((sum, cost) => sum + cost, 0) : null;
+  const money = priced.length > 0 ? sumOf(priced, (cost) => cost) : null;
   const moneyPerKept = money !== null && kept > 0 ? money / kept : null;
   if (asJson) return printJson({ fixes, kept, money, moneyPerKept });
   if (fixes.length === 0) return print("No commit here is a fix by away-team, and no patch waits.");
@@ -48,9 +41,5 @@ export function showFixes(machine: Machine, since: Date | undefined, asJson: boo
   const each = moneyPerKept === null ? "" : `, or ${moneyText(moneyPerKept)} for each that was kept`;
   const unpriced = priced.length < fixes.length ? ` The cost of ${fixes.length - priced.length} is not known.` : "";
   const spent = money === null ? "" : ` All cost ${moneyText(money)}${each}.${unpriced}`;
-  print(
-    table([["Date", "State", "Issue", "Cost", "Subject"], ...rows]),
-    "",
-    `${kept} of ${fixes.length} kept.${spent}`,
-  );
+  print(table(["Date", "State", "Issue", "Cost", "Subject"], rows), "", `${kept} of ${fixes.length} kept.${spent}`);
 }

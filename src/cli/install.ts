@@ -15,7 +15,7 @@ import { parseGrant } from "../install/mcp";
 import { refuseHome, siteOf } from "../install/site";
 import { command, type Invocation } from "./command";
 import { CHANGE_FLAGS, carryOut } from "./lifecycle";
-import { askOne, askSome, askYesNo, colors, isInteractive, print, warn, wrapped } from "./terminal";
+import { askOne, askSome, askYesNo, colors, isInteractive, print, printProse, warn } from "./terminal";
 
 const DEFAULT_CREW = "bug";
 
@@ -32,7 +32,7 @@ const FLAGS = {
     description: "For you, or for all who clone this repository",
   },
   crew: { type: "list", hint: "NAMES", description: "Which crews (default bug)" },
-  mcp: { type: "list", hint: "NAMES", description: "More MCP servers, or single tools" },
+  mcp: { type: "list", excludes: ["no-mcp"], hint: "NAMES", description: "More MCP servers, or single tools" },
   "no-mcp": { type: "boolean", description: "Name no MCP server" },
   "default-agent": { type: "boolean", description: "Make the lead the project's default agent on Claude Code" },
   "pre-approve": {
@@ -40,7 +40,7 @@ const FLAGS = {
     description: "On Claude Code, approve our reading commands and edits in a scratch ahead",
   },
   plugins: { type: "boolean", description: "Also install the third-party plugins ponytail and caveman" },
-  "skip-plugins": { type: "boolean", description: "Do not offer them" },
+  "skip-plugins": { type: "boolean", excludes: ["plugins", "level"], description: "Do not offer them" },
   level: { type: "string", choices: LEVELS, hint: "LEVEL", description: "Their level (default ultra)" },
   ...CHANGE_FLAGS,
 } as const;
@@ -48,9 +48,6 @@ const FLAGS = {
 type Given = Invocation<typeof FLAGS>["flags"];
 
 function refuseContradictions(flags: Given): void {
-  if (flags["no-mcp"] && flags.mcp.length > 0) throw new UsageError("--mcp and --no-mcp cannot go together.");
-  if ((flags.plugins || flags.level) && flags["skip-plugins"])
-    throw new UsageError("--skip-plugins cannot go with --plugins or --level.");
   if ((flags.plugins || flags.level) && flags.scope === "project")
     throw new UsageError("The companion plugins are for the global scope only.");
   if (flags["default-agent"] && flags.scope !== "project")
@@ -78,12 +75,8 @@ async function chooseScope(flags: Given, machine: Machine, asks: boolean): Promi
 async function chooseHosts(flags: Given, old: Choices, machine: Machine, asks: boolean): Promise<HostId[]> {
   if (flags.target.length > 0) return namedHosts(flags.target);
   const found = old.targets.length > 0 ? unique(old.targets.map((target) => target.host)) : detectHosts(machine);
-  if (asks)
-    return askSome(
-      "Which hosts?",
-      ALL_HOSTS.map((host) => ({ value: host.id, label: host.title })),
-      found,
-    );
+  const options = ALL_HOSTS.map((host) => ({ value: host.id, label: host.title }));
+  if (asks) return askSome("Which hosts?", options, found);
   if (found.length === 0)
     throw new UserError(`No host was found. Name one: away-team install --target ${HOST_IDS.join("|")}|all`);
   return found;
@@ -92,12 +85,10 @@ async function chooseHosts(flags: Given, old: Choices, machine: Machine, asks: b
 export function showStart({ site, manifest, team }: Change, crews = manifest.choices.crews): void {
   const leads = team?.crews.flatMap((crew) => (crews.includes(crew.name) && crew.lead) || []) ?? [];
   const hosts = unique(manifest.choices.targets.map(({ host }) => HOSTS[host]));
-  for (const host of hosts) if (host.trust(site.scope)) print(wrapped(`${host.title}: ${host.trust(site.scope)}.`));
+  for (const host of hosts) if (host.trust(site.scope)) printProse(`${host.title}: ${host.trust(site.scope)}.`);
   for (const host of hosts.filter((each) => team && !namesAnyModel(each.id, team.catalog, team.config)))
-    print(
-      wrapped(
-        `${host.title}: every agent runs on your default model. To give each tier its own, set \`models\` in the config.`,
-      ),
+    printProse(
+      `${host.title}: every agent runs on your default model. To give each tier its own, set \`models\` in the config.`,
     );
   if (leads.length === 0) return print("Any main agent can now call them.");
   print(

@@ -22,7 +22,7 @@ import { command, DRY_RUN, type Invocation, JSON_FLAG } from "./command";
 import { landedLines, patchLines } from "./patch-view";
 import { landAndPublish, PUBLISH_FLAGS, publishedLine, publishOptions } from "./publishing";
 import { askToGoOn, hasTerminal } from "./question";
-import { print, printJson, progress, table, warn } from "./terminal";
+import { print, printJson, progress, sayerOf, table, warn } from "./terminal";
 
 const FLAGS = {
   message: {
@@ -42,16 +42,11 @@ const FLAGS = {
 
 type Given = Invocation<typeof FLAGS>["flags"];
 
-const AGE_UNITS: [string, number][] = [
-  ["d", 24 * 3600_000],
-  ["h", 3600_000],
-  ["min", 60_000],
-];
-
 function ageOf(time: string): string {
-  const ms = Date.now() - Date.parse(time);
-  const [unit, size] = AGE_UNITS.find(([, each]) => ms >= each) ?? ["min", 60_000];
-  return `${Math.floor(ms / size)} ${unit}`;
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)} d`;
+  return hours >= 1 ? `${hours} h` : `${minutes} min`;
 }
 
 function list(checkout: string, machine: Machine, asJson: boolean): void {
@@ -59,17 +54,9 @@ function list(checkout: string, machine: Machine, asJson: boolean): void {
     const patch = withStory(proof, machine);
     const { source = null, cost = null, conversation = null } = patch.story;
     const { id, time, verdict } = proof;
-    return {
-      id,
-      subject: subjectOfPatch(patch),
-      verdict,
-      time,
-      gate: gateOfPatch(patch) ?? null,
-      source,
-      cost,
-      conversation,
-      checkout: proof.checkout,
-    };
+    const gate = gateOfPatch(patch) ?? null;
+    const subject = subjectOfPatch(patch);
+    return { id, subject, verdict, time, gate, source, cost, conversation, checkout: proof.checkout };
   });
   if (asJson) return printJson(rows);
   if (rows.length === 0) return print("No patch waits.");
@@ -83,10 +70,10 @@ function list(checkout: string, machine: Machine, asJson: boolean): void {
       .flatMap((line) => (line ? printable(line) : []))
       .join("\n");
   print(
-    table([
+    table(
       ["Id", "Age", "Proof", "Subject"],
-      ...rows.map((row) => [row.id, ageOf(row.time), row.verdict, about(row)]),
-    ]),
+      rows.map((row) => [row.id, ageOf(row.time), row.verdict, about(row)]),
+    ),
   );
 }
 
@@ -146,14 +133,11 @@ export const land = command({
   ],
   async run({ flags, operands: [given], machine }) {
     const checkout = checkoutAt(machine);
-    if (
-      (flags.list || flags.drop) &&
-      (given || flags.message || flags.unproven || flags.pr || (flags.list && flags.drop))
-    )
+    const asksForMore = given || flags.message || flags.unproven || flags.pr || (flags.list && flags.drop);
+    if ((flags.list || flags.drop) && asksForMore)
       throw new UsageError(`--${flags.list ? "list" : "drop"} lands nothing, so it goes with no other patch or flag.`);
     if (flags.list) return list(checkout, machine, flags.json);
     if (flags.drop) return drop(checkout, flags.drop, machine, flags);
-    if (flags.draft && !flags.pr) throw new UsageError("--draft needs --pr.");
     const branch = flags.pr && !given && !flags.unproven ? branchToPublish(checkout, machine) : undefined;
     if (branch) return publishAsItIs(checkout, branch, machine, flags);
     const isDryRun = flags["dry-run"];
@@ -177,8 +161,8 @@ export const land = command({
     const trust = isFile ? ("none" as const) : undefined;
     const options = { ...proveOptions(machine, checkout, progress), message: flags.message, isDryRun, trust };
     if (flags.pr && !isDryRun) {
-      const say = flags.json ? (): void => {} : print;
-      const { landed, published } = await landAndPublish(checkout, patch, { ...options, isDraft: flags.draft }, say);
+      const publishing = { ...options, isDraft: flags.draft };
+      const { landed, published } = await landAndPublish(checkout, patch, publishing, sayerOf(flags));
       return flags.json ? printJson({ ...landed, published }) : undefined;
     }
     const landed = await landPatch(checkout, patch, options);

@@ -9,7 +9,7 @@ import { changesDisk, type Step } from "../install/plan";
 import { refuseReadOnly } from "../install/read-only";
 import { DRY_RUN, JSON_FLAG, YES } from "./command";
 import { diffText } from "./diff";
-import { askYesNo, colors, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
+import { colors, confirm, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
 
 export const SCOPE_FLAG = {
   scope: { type: "string", choices: SCOPES, hint: "SCOPE", description: "Only this install" },
@@ -25,7 +25,7 @@ export const CHANGE_FLAGS = {
 export const notInstalled = (scope?: Scope): UserError =>
   new UserError(`Nothing is installed${scope ? ` at ${scope} scope` : ""}. Run \`away-team install\`.`);
 
-export const stepJson = ({ path, action, note }: Step): object => ({ path, action, note: note ?? null });
+const stepJson = ({ path, action, note }: Step): object => ({ path, action, note: note ?? null });
 
 export const hasWork = (change: Change): boolean => change.executable !== "keep" || change.steps.some(changesDisk);
 
@@ -47,7 +47,7 @@ const COLOURS = {
   broken: "red",
 } as const;
 
-export function showChange(change: Change): void {
+function showChange(change: Change): void {
   const { machine, scope } = change.site;
   const line = (action: Step["action"], path: string, note?: string): string =>
     `  ${colors[COLOURS[action]](action.padEnd(6))}  ${shortPath(path, machine)}${note ? ` (${note})` : ""}`;
@@ -55,10 +55,8 @@ export function showChange(change: Change): void {
   const kept = change.steps.filter((step) => step.action === "keep" && step.after !== undefined).length;
   if (shown.length === 0 && !hasWork(change)) return print(`The ${scope} install is up to date.`);
   print(colors.bold(`Plan for the ${scope} install`));
-  if (change.executable !== "keep")
-    print(
-      line(change.executable === "remove" ? "remove" : change.old ? "update" : "create", installedExecutable(machine)),
-    );
+  if (change.executable === "remove") print(line("remove", installedExecutable(machine)));
+  else if (change.executable !== "keep") print(line(change.old ? "update" : "create", installedExecutable(machine)));
   for (const step of shown)
     print(
       line(step.action, step.path, step.action === "broken" ? undefined : step.note),
@@ -86,16 +84,8 @@ export async function carryOut(changes: Change[], manner: Manner): Promise<boole
   // Agents with no hooks beside them would look guarded when they are not, so an install stops here. A removal goes on.
   const applies = !manner["dry-run"] && (broken.length === 0 || changes.every((change) => !change.team));
   if (applies) changes.forEach(refuseReadOnly);
-  if (
-    applies &&
-    !manner.yes &&
-    !manner.json &&
-    isInteractive() &&
-    changes.some(hasWork) &&
-    !(await askYesNo("Apply this plan?", true))
-  ) {
-    throw new UserError("Cancelled. Nothing was changed.");
-  }
+  const asks = !manner.yes && !manner.json && isInteractive();
+  if (applies && asks && changes.some(hasWork)) await confirm("Apply this plan?", false, true);
   const backups: string[] = [];
   if (applies) for (const change of changes) backups.push(...(await applyChange(change)));
   if (manner.json)

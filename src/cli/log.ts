@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { UsageError, UserError } from "../core/errors";
 import { shortCommit } from "../core/git";
-import { projectRoot } from "../core/read";
+import { isCheckout } from "../core/read";
 import { printable } from "../core/values";
 import { readBills } from "../cost";
 import type { Conversation } from "../journal/conversation";
@@ -16,7 +14,7 @@ import { localTime, print, printJson, table } from "./terminal";
 
 function landingsOf(conversation: Conversation): Moment[] {
   const root = conversation.mark("root");
-  const landings = root && existsSync(join(root, ".git")) ? [...landingsByProof(root).values()] : [];
+  const landings = root && isCheckout(root) ? [...landingsByProof(root).values()] : [];
   return landings
     .filter((each) => each.conversation === conversation.id && (each.state === "landed" || each.state === "undone"))
     .map(({ commit, branch, state, proof, time = new Date().toISOString() }) => {
@@ -35,15 +33,19 @@ export const log = command({
   operands: "[ID]",
   flags: {
     fixes: { type: "boolean", description: "List what became of each fix, and its cost, from the commits" },
-    since: { type: "string", hint: "WHEN", description: "With --fixes: from an age (12h, 7d) or a date (2026-01-31)" },
+    since: {
+      type: "string",
+      needs: "fixes",
+      hint: "WHEN",
+      description: "With --fixes: from an age (12h, 7d) or a date (2026-01-31)",
+    },
     ...JSON_FLAG,
   },
   examples: ["away-team log", "away-team log 3f2a9c1d --json", "away-team log --fixes --since 4w"],
-  run({ flags, operands: [id], machine }) {
+  run({ flags, operands: [id], machine, root }) {
     if (flags.fixes && id) throw new UsageError("--fixes takes no id.");
     if (flags.fixes) return showFixes(machine, flags.since ? parseSince(flags.since) : undefined, flags.json);
-    if (flags.since) throw new UsageError("--since needs --fixes.");
-    const conversation = findConversation(machine, projectRoot(machine.cwd), id);
+    const conversation = findConversation(machine, root, id);
     if (!conversation)
       throw new UserError(
         `No journal of ${id ? `a conversation ${id}` : "a conversation in this repository"} is kept. Each stays for 14 days.`,
@@ -57,7 +59,7 @@ export const log = command({
       printable(text),
     ]);
     print(`Conversation ${conversation.id}${events[0] ? `, ${localTime(events[0].time)}` : ""}`);
-    print(rows.length > 0 ? table([["Time", "Agent", "What"], ...rows]) : "No specialist ran, and nothing was denied.");
+    print(rows.length > 0 ? table(["Time", "Agent", "What"], rows) : "No specialist ran, and nothing was denied.");
     if (cost) print("", ...costLines(cost));
   },
 });

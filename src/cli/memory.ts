@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { agentNamed, projectCatalog } from "../catalog/load";
 import { UserError } from "../core/errors";
-import { projectRoot } from "../core/read";
 import { redactCounting } from "../core/redact";
 import { oneLine, plural, unique } from "../core/values";
 import { applyCompaction, type Compaction, KEPT_NOTES, planCompaction } from "../memory/compact";
@@ -33,8 +32,7 @@ const add = command({
     'away-team memory add "Money is whole cents, never floats"',
     'away-team memory add --agent investigator --kind ruled-out "Not the cache"',
   ],
-  async run({ flags, operands, machine }) {
-    const root = projectRoot(machine.cwd);
+  async run({ flags, operands, root }) {
     const owner = ownerNamed(root, flags.agent);
     const { text, count } = redactCounting(await textFrom(operands, "note", 100 * MAX_NOTE_LENGTH));
     const note = { owner, kind: flags.kind ?? defaultKind(owner), text: oneLine(text) };
@@ -57,8 +55,7 @@ const show = command({
     ...JSON_FLAG,
   },
   examples: ["away-team memory show", "away-team memory show --agent investigator cart total"],
-  run({ flags, operands, machine }) {
-    const root = projectRoot(machine.cwd);
+  run({ flags, operands, root }) {
     const folders = [...(operands.length > 0 ? [archiveFolder(root)] : []), memoryFolder(root)];
     const owners = unique([TEAM, ...(flags.agent ? [ownerNamed(root, flags.agent)] : folders.flatMap(ownersIn))]);
     const selection = selectNotes(
@@ -86,8 +83,7 @@ const compact = command({
     ...JSON_FLAG,
   },
   examples: ["away-team memory compact --deep --dry-run"],
-  async run({ flags, machine }) {
-    const root = projectRoot(machine.cwd);
+  async run({ flags, machine, root }) {
     const compactNow = (): Compaction[] => {
       const plan = planCompaction(root, flags.deep);
       applyCompaction(root, plan);
@@ -105,7 +101,10 @@ const compact = command({
     if (flags.json) return printJson({ applied: writes, owners });
     if (plan.every(({ before, after }) => before === after)) return print("There is nothing to compact.");
     print(
-      table([["Owner", "Before", "Merged", "Archived", "After"], ...owners.map((row) => Object.values(row))]),
+      table(
+        ["Owner", "Before", "Merged", "Archived", "After"],
+        owners.map((row) => Object.values(row)),
+      ),
       writes
         ? `Nothing was deleted.${plan.some(({ archived }) => archived.length > 0) ? ` The archive is ${shortPath(archiveFolder(root), machine)}` : ""}`
         : "Nothing was written.",

@@ -7,11 +7,11 @@ import type { WaitingPatch } from "../patch/waiting";
 import { type PublishOptions, publishBranch } from "../publish";
 import { finishRound, openReview } from "../publish/review";
 import { landedLines } from "./patch-view";
-import { note } from "./terminal";
+import { note, type Say } from "./terminal";
 
 export const PUBLISH_FLAGS = {
   pr: { type: "boolean", description: "Also push, and open or refresh the pull request" },
-  draft: { type: "boolean", description: "With --pr: open it as a draft" },
+  draft: { type: "boolean", needs: "pr", description: "With --pr: open it as a draft" },
 } as const;
 
 export const publishOptions = (machine: Machine, isDraft = false): PublishOptions => ({
@@ -30,7 +30,7 @@ export async function landAndPublish(
   checkout: string,
   patch: WaitingPatch,
   options: LandOptions & { isDraft: boolean },
-  say: (...lines: string[]) => void,
+  say: Say,
 ): Promise<{ landed: Landed | null; published: Published }> {
   const publishing = publishOptions(options.machine, options.isDraft);
   const link = patch.story.pullRequest ? linkIn(patch.story.pullRequest) : undefined;

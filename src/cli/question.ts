@@ -53,12 +53,9 @@ export function askChoice<T extends string>(question: string, answers: Answer<T>
   }
 }
 
-export const askToGoOn = (question: string): boolean =>
-  askChoice(
-    question,
-    [
-      { value: "yes", key: "y", label: "Yes" },
-      { value: "no", key: "n", label: "No" },
-    ],
-    "no",
-  ) === "yes";
+const YES_OR_NO = [
+  { value: "yes", key: "y", label: "Yes" },
+  { value: "no", key: "n", label: "No" },
+];
+
+export const askToGoOn = (question: string): boolean => askChoice(question, YES_OR_NO, "no") === "yes";

@@ -1,5 +1,4 @@
 import { UserError } from "../core/errors";
-import { projectRoot } from "../core/read";
 import { clip } from "../core/values";
 import { listReports, withProof } from "../journal/reports";
 import { command, JSON_FLAG } from "./command";
@@ -12,8 +11,8 @@ export const reports = command({
   operands: "[ID]",
   flags: JSON_FLAG,
   examples: ["away-team reports", "away-team reports diagnosis"],
-  run({ flags, operands: [given], machine }) {
-    const all = listReports(machine, projectRoot(machine.cwd));
+  run({ flags, operands: [given], machine, root }) {
+    const all = listReports(machine, root);
     if (given) {
       const wanted = given.toLowerCase().replace(/^@(\w+:)?/, "");
       const report = all.find(({ id, kind }) => id === wanted || kind === wanted);
@@ -26,7 +25,7 @@ export const reports = command({
     const rows = all
       .slice(0, LISTED)
       .map(({ id, time, kind, title }) => [`@${kind}:${id}`, localTime(time), clip(title, 100)]);
-    print(table([["Reference", "Saved", "About"], ...rows]));
+    print(table(["Reference", "Saved", "About"], rows));
     if (all.length > LISTED) print(`${all.length - LISTED} older ones are in --json.`);
   },
 });

@@ -1,4 +1,4 @@
-import { type Ending, failure } from "../api/events";
+import type { Ending } from "../api/events";
 import { plural, printable } from "../core/values";
 import { withStory } from "../fix/choose";
 import type { Consent } from "../fix/gate";
@@ -8,12 +8,9 @@ import { proofsOf } from "../patch/waiting/store";
 import { type Answer, answersIn, type Remark } from "../publish/remarks";
 import { finishRound, forgetRound, type Review, savedRound, saveRound } from "../publish/review";
 import { askToGoOn } from "./question";
+import type { Say } from "./terminal";
 
 // The parts of `fix PULL-REQUEST` that a bug's fix does not have.
-
-type Say = (...lines: string[]) => void;
-
-export const NOTHING_TO_DO: Ending = { ...failure(""), outcome: "done", error: null };
 
 const answerLines = (answers: Answer[]): string[] =>
   answers.flatMap(({ quote, isChanged, text }) => [

@@ -1,9 +1,10 @@
 import { type Ending, failure, type RunEvent } from "../api/events";
-import { UserError } from "../core/errors";
+import { OUR_VOICE } from "../contracts/notes";
+import { asUserError } from "../core/errors";
 import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findRepository } from "../core/read";
-import { PRODUCT, shortName } from "../core/roles";
+import { shortName } from "../core/roles";
 import { clip } from "../core/values";
 import type { Bill } from "../cost/bill";
 import { resultOfCrew } from "../fix/after-crew";
@@ -16,7 +17,9 @@ import { command, type Invocation } from "./command";
 import { decideOnPatch } from "./decision";
 import { endingAfter } from "./ending";
 import { hasTerminal } from "./question";
-import { colors, fail, print, progress, terminalWidth, textFrom } from "./terminal";
+import { colors, fail, note, print, progress, sayerOf, terminalWidth, textFrom } from "./terminal";
+
+export type Emit = (event: RunEvent) => void;
 
 export const MAX_REQUEST_BYTES = 1_000_000;
 export const DEFAULT_SECONDS = 1800;
@@ -37,11 +40,25 @@ const FLAGS = {
   json: { type: "boolean", description: "Stream events, one JSON object to a line" },
 } as const;
 
-export function showProgress(event: RunEvent): void {
-  const say = (line: string): void => void process.stderr.write(`${line}\n`);
-  if (event.type === "start") say(colors.dim(`${event.lead} on ${event.host}`));
-  if (event.type === "agent") say(colors.bold(`> ${shortName(event.agent)}`));
-  if (event.type === "step") say(colors.dim(clip(`  ${shortName(event.agent)}: ${event.doing}`, terminalWidth() - 1)));
+function showProgress(event: RunEvent): void {
+  if (event.type === "start") note(colors.dim(`${event.lead} on ${event.host}`));
+  if (event.type === "agent") note(colors.bold(`> ${shortName(event.agent)}`));
+  if (event.type === "step") note(colors.dim(clip(`  ${shortName(event.agent)}: ${event.doing}`, terminalWidth() - 1)));
+}
+
+/** Does the work of `fix` or `run`, and shows its steps. With --json those, its end and any refusal are events. */
+export async function streaming<T extends Ending | undefined>(
+  json: boolean,
+  work: (emit: Emit) => Promise<T>,
+): Promise<T> {
+  if (!json) return work(showProgress);
+  const emit: Emit = (event) => print(JSON.stringify(event));
+  const ending = await work(emit).catch((error) => {
+    emit(failure(asUserError(error).message));
+    throw error;
+  });
+  if (ending) emit(ending);
+  return ending;
 }
 
 function showAnswer({ answer, error }: Ending): void {
@@ -66,13 +83,8 @@ type Given = Invocation<typeof FLAGS>["flags"];
 const MAX_SENT_BACK = 1;
 
 /** Gives a request to the lead, and ends as `fix` does with the patch that its crew leaves. */
-async function runUntilDecided(
-  first: string,
-  flags: Given,
-  machine: Machine,
-  emit: (event: RunEvent) => void,
-): Promise<Ending> {
-  const say = flags.json ? (): void => {} : print;
+async function runUntilDecided(first: string, flags: Given, machine: Machine, emit: Emit): Promise<Ending> {
+  const say = sayerOf(flags);
   const canAsk = !flags.json && hasTerminal();
   const checkout = findRepository(machine.cwd);
   const limits = { seconds: flags.timeout ?? DEFAULT_SECONDS, cap: capOf(flags["max-cost"]) };
@@ -84,22 +96,15 @@ async function runUntilDecided(
     if (!flags.json) showAnswer(ending);
     const { conversation, cost, error } = ending;
     if (!conversation || !checkout || error) return ending;
-    const result = await resultOfCrew(
-      conversation,
-      began,
-      checkout,
-      cost?.money ?? null,
-      proveOptions(machine, checkout, progress),
-    );
+    const options = proveOptions(machine, checkout, progress);
+    const result = await resultOfCrew({ conversation, cost: cost?.money ?? null }, began, checkout, options);
     if (result.kind === "nothing") return { ...ending, verdict: result.isBlocked ? "Blocked" : null };
     if (result.kind === "landed")
       return { ...ending, verdict: result.landed.verdict, proof: result.landed.proof, landed: result.landed };
     const { patch, news, isToLand, isConfirmed } = result;
     if (news && sentBack++ < MAX_SENT_BACK) {
-      request = {
-        text: `${PRODUCT}: run outside the host's sandbox, the patch is not proven. Have it mended.\n\n${news}`,
-        resume: conversation,
-      };
+      const text = `${OUR_VOICE}run outside the host's sandbox, the patch is not proven. Have it mended.\n\n${news}`;
+      request = { text, resume: conversation };
       continue;
     }
     const { id, verdict, reason } = patch.proof;
@@ -109,11 +114,8 @@ async function runUntilDecided(
       return { ...ending, verdict, proof: isProven(patch.proof) ? id : null };
     // With no terminal, to have asked for the work is to have asked for its commit. The lead lands what the user has answered for.
     const deciding = { ahead: canAsk ? undefined : "land", canAsk, machine, checkout, say } as const;
-    const decision = await decideOnPatch(patch, {
-      ...deciding,
-      costLines: [],
-      trust: isConfirmed ? "confirmed" : undefined,
-    });
+    const trust = isConfirmed ? "confirmed" : undefined;
+    const decision = await decideOnPatch(patch, { ...deciding, costLines: [], trust });
     if (decision.kind !== "revise") return endingAfter(decision, ending);
     request = { text: decision.correction, resume: conversation };
   }
@@ -128,16 +130,10 @@ export const run = command({
     "away-team run --target codex --json < report.txt",
   ],
   async run({ flags, operands, machine }) {
-    const { json, push } = flags;
-    const emit = json ? (event: RunEvent): void => print(JSON.stringify(event)) : showProgress;
-    const ending = await textFrom(operands, "request", MAX_REQUEST_BYTES)
-      .then((text) => runUntilDecided(text, flags, machine, emit))
-      .catch((error) => {
-        if (json && error instanceof UserError) emit(failure(error.message));
-        throw error;
-      });
-    if (json) emit(ending);
-    else showEnding(ending, push);
+    const ending = await streaming(flags.json, async (emit) =>
+      runUntilDecided(await textFrom(operands, "request", MAX_REQUEST_BYTES), flags, machine, emit),
+    );
+    if (!flags.json) showEnding(ending, flags.push);
     return EXIT_CODES[ending.outcome];
   },
 });

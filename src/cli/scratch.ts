@@ -1,5 +1,6 @@
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { writtenAt } from "../core/read";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import {
   checkoutAt,
@@ -11,7 +12,6 @@ import {
   stateOf,
 } from "../patch/scratch";
 import { fill } from "../patch/scratch/fill";
-import { lastUsed } from "../patch/scratch/store";
 import { command, DRY_RUN, JSON_FLAG } from "./command";
 import { localTime, note, print, printJson, progress, table } from "./terminal";
 
@@ -19,7 +19,7 @@ function list(machine: Machine, asJson: boolean): void {
   const rows = scratchesOf(machine, checkoutAt(machine)).map((each) => ({
     id: each.id,
     state: stateOf(each, machine),
-    used: new Date(lastUsed(each)).toISOString(),
+    used: new Date(writtenAt(each.records)).toISOString(),
     path: each.path,
     checkout: each.checkout,
   }));
@@ -27,10 +27,10 @@ function list(machine: Machine, asJson: boolean): void {
   else if (rows.length === 0) print("This repository has no scratch.");
   else
     print(
-      table([
+      table(
         ["Id", "State", "Used", "Path"],
-        ...rows.map((row) => [row.id, row.state, localTime(row.used), row.path]),
-      ]),
+        rows.map((row) => [row.id, row.state, localTime(row.used), row.path]),
+      ),
     );
 }
 
@@ -45,12 +45,8 @@ function clean(machine: Machine, id: string | undefined, isDryRun: boolean, asJs
   if (asJson) return printJson(rows);
   for (const { id, state, removed } of rows) {
     if (removed) print(`${isDryRun ? "Would remove" : "Removed"} ${id}.`);
-    else
-      print(
-        state === "holds work"
-          ? `Kept ${id}, which holds unproven work. \`away-team scratch ${id} --clean\` removes it.`
-          : `Kept ${id}, which is in use.`,
-      );
+    else if (state !== "holds work") print(`Kept ${id}, which is in use.`);
+    else print(`Kept ${id}, which holds unproven work. \`away-team scratch ${id} --clean\` removes it.`);
   }
   if (rows.length === 0) print("This repository has no scratch.");
 }

@@ -1,5 +1,6 @@
-import { UserError } from "../core/errors";
+import { asUserError } from "../core/errors";
 import { projectRoot } from "../core/read";
+import { sumOf } from "../core/values";
 import { type Shown, showTarget } from "../instruments/show";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, workplace } from "./instrument";
@@ -19,12 +20,11 @@ export const show = command({
     const omitted: string[] = [];
     for (const target of new Set(operands)) {
       try {
-        if (shown.reduce((sum, part) => sum + part.lines.length, 0) >= MAX_LINES) omitted.push(target);
+        if (sumOf(shown, (part) => part.lines.length) >= MAX_LINES) omitted.push(target);
         else shown.push(...(await showTarget(target, [machine.cwd, projectRoot(machine.cwd)])));
       } catch (error) {
         // One mistyped target must not cost the others.
-        if (!(error instanceof UserError)) throw error;
-        errors.push(error.message);
+        errors.push(asUserError(error).message);
       }
     }
     const leftOut = (what: string | undefined): string[] => (what ? [`(left out: ${what})`] : []);

@@ -1,35 +1,28 @@
-import { createConsola } from "consola";
+import { consola } from "consola";
 import { createColors } from "picocolors";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { decodeText } from "../core/text";
 
-// Both libraries are set up by hand: consola drops lines under NODE_ENV=test, and picocolors colours pipes under CI.
+// Left to itself, picocolors would colour pipes under CI.
 export const colors = createColors(
   Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb",
 );
-
-const consola = createConsola({
-  level: 3,
-  throttle: 0,
-  reporters: [
-    {
-      log: ({ type, args }) =>
-        void process.stderr.write(
-          `${type === "warn" ? colors.yellow("warning") : colors.red("error")}: ${args.join(" ")}\n`,
-        ),
-    },
-  ],
-});
 
 export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 export const print = (...lines: string[]): void => void process.stdout.write(`${lines.join("\n")}\n`);
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
-export const warn = (message: string): void => consola.warn(message);
-export const fail = (message: string): void => consola.error(message);
-
 export const note = (...lines: string[]): void => void process.stderr.write(lines.map((line) => `${line}\n`).join(""));
+
+export const warn = (message: string): void => note(`${colors.yellow("warning")}: ${message}`);
+
+export const fail = (message: string): void => note(`${colors.red("error")}: ${message}`);
+
+export type Say = typeof print;
+
+/** How a command speaks to people. With --json it does not. */
+export const sayerOf = ({ json }: { json: boolean }): Say => (json ? (): void => {} : print);
 
 /** One line on a terminal, which the next replaces. Undefined clears it. */
 export function progress(text: string | undefined): void {
@@ -44,6 +37,8 @@ export function wrapped(text: string, indent = ""): string {
   return indent + lines.replaceAll("\n", `\n${indent}`);
 }
 
+export const printProse = (text: string, indent = ""): void => print(wrapped(text, indent));
+
 export const localTime = (iso: string): string => {
   const time = new Date(iso);
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16).replace("T", " ") ?? "";
@@ -56,14 +51,14 @@ export const figure = (text: string): Cell => ({ figure: text });
 
 const cellText = (cell: Cell): string => (typeof cell === "object" ? cell.figure : cell.toLocaleString("en"));
 
-/** Columns that fit the terminal: numbers are set right, and the last column wraps. The first row is the heading. */
-export function table(rows: Cell[][], indent = ""): string {
-  const cells = rows.map((row) => row.map(cellText));
+/** Columns that fit the terminal: numbers are set right, and the last column wraps. */
+export function table(heading: string[], rows: Cell[][]): string {
+  const cells = [heading, ...rows].map((row) => row.map(cellText));
   const widths = (cells[0] ?? []).map((_cell, column) =>
     cells.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
   );
   const isNumeric = widths.map((_width, column) => rows.some((row) => typeof (row[column] ?? "") !== "string"));
-  const used = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, indent.length);
+  const used = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
   const line = (row: string[]): string => {
     const padded = row.map((cell, column) => {
       const gap = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
@@ -72,7 +67,7 @@ export function table(rows: Cell[][], indent = ""): string {
         ? cell + gap
         : Bun.wrapAnsi(cell, Math.max(20, terminalWidth() - used)).replaceAll("\n", `\n${" ".repeat(used)}`);
     });
-    return (indent + padded.join("  ")).trimEnd();
+    return padded.join("  ").trimEnd();
   };
   return cells.map((row, at) => (at === 0 ? colors.dim(line(row)) : line(row))).join("\n");
 }

@@ -3,14 +3,14 @@ import { UsageError } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { repository as ownRepository } from "../core/release";
 import { shortName } from "../core/roles";
-import { clip, printable } from "../core/values";
+import { clip, printable, sumOf } from "../core/values";
 import { DEFAULTS, type Listener, poll, publish } from "../triage/poll";
 import type { Result } from "../triage/round";
 import { WORKFLOW_FILE, writeWorkflow } from "../triage/workflow";
 import { moneyText } from "./bills";
 import { command, type Invocation } from "./command";
 import { DEFAULT_SECONDS, RUN_FLAGS } from "./run";
-import { print, table, warn, wrapped } from "./terminal";
+import { print, printProse, table, warn } from "./terminal";
 
 const FLAGS = {
   repo: {
@@ -19,7 +19,7 @@ const FLAGS = {
     description: "The GitHub repository (default: this one's remote)",
   },
   execute: { type: "boolean", description: "Run the crew and post its reports" },
-  once: { type: "boolean", description: "One round, then stop" },
+  once: { type: "boolean", excludes: ["interval"], description: "One round, then stop" },
   interval: { type: "number", hint: "MINUTES", description: `Between rounds (default ${DEFAULTS.interval})` },
   issue: { type: "count", hint: "NUMBER", description: "Only this issue" },
   concurrency: { type: "count", hint: "COUNT", description: `Runs at a time (default ${DEFAULTS.concurrency})` },
@@ -33,7 +33,7 @@ const FLAGS = {
     description: "Keep each proven patch here, as a file for `land`",
   },
   pr: { type: "boolean", description: "Push each proven patch, and open a draft pull request" },
-  "no-post": { type: "boolean", description: "One round that only writes its results to --patches" },
+  "no-post": { type: "boolean", needs: "patches", description: "One round that only writes its results to --patches" },
   publish: { type: "string", hint: "FOLDER", description: "Post what --no-post wrote, and run none of its code" },
   ...RUN_FLAGS,
   "max-cost": { ...RUN_FLAGS["max-cost"], description: "What one round may cost" },
@@ -49,19 +49,15 @@ function init({ flags, machine }: Given): void {
   if (isCurrent) return print(`${WORKFLOW_FILE} is up to date.`);
   if (backup) print(`Backed up as ${backup}`);
   const variable = ownRepository ? "" : ", and the variable AWAY_TEAM_FROM with the address of a release";
-  print(
-    wrapped(
-      `Wrote ${WORKFLOW_FILE}. Commit it, and give the repository the secret ${host.headless.unattended?.secret}${variable}.`,
-    ),
+  printProse(
+    `Wrote ${WORKFLOW_FILE}. Commit it, and give the repository the secret ${host.headless.unattended?.secret}${variable}.`,
   );
 }
 
 function showResult({ issue, title, action, agents, why, outcome }: Result): void {
   if (action === "done" || action === "waiting") return;
   const route = agents.length > 0 ? agents.map(shortName).join(", ") : (outcome ?? "Copilot");
-  print(
-    wrapped(`#${issue} ${clip(printable(title), 40)}: ${action.replace("-", " ")}${why ? `, ${why}` : ` (${route})`}`),
-  );
+  printProse(`#${issue} ${clip(printable(title), 40)}: ${action.replace("-", " ")}${why ? `, ${why}` : ` (${route})`}`);
 }
 
 const HEADING = ["Issue", "Outcome", "Link", "Cost"];
@@ -81,7 +77,7 @@ function totalsOf(results: Result[]): string {
   const counts = [...Map.groupBy(results, ({ action }) => action)].map(
     ([action, own]) => `${own.length} ${action.replace("-", " ")}`,
   );
-  const money = results.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
+  const money = sumOf(results, ({ cost }) => cost ?? 0);
   return `${counts.join(", ")}${money > 0 ? `, for ${moneyText(money)}` : ""}.`;
 }
 
@@ -96,7 +92,7 @@ function showRound(results: Result[], { flags, machine }: Given): void {
   if (flags.json) return;
   if (results.length === 0)
     return print(flags.publish ? "There is nothing to post." : "No open issue is labelled away-team.");
-  if (rows.length > 0) print("", table([HEADING, ...rows]), "");
+  if (rows.length > 0) print("", table(HEADING, rows), "");
   print(`${totalsOf(results)}${acts ? "" : " Nothing was done; --execute does it."}`);
 }
 
@@ -107,8 +103,6 @@ function refuseContradictions(flags: Given["flags"]): void {
   if (notForInit) throw new UsageError(`--init cannot go with --${notForInit}. Edit the workflow that it writes.`);
   const notForPublish = flags.publish && besides(["publish", "pr", "repo", "issue", "once", "execute", "json"]);
   if (notForPublish) throw new UsageError(`--publish starts no model, so it cannot go with --${notForPublish}.`);
-  if (flags.once && flags.interval) throw new UsageError("--once and --interval cannot go together.");
-  if (flags["no-post"] && !flags.patches) throw new UsageError("--no-post needs --patches FOLDER.");
   if (flags["no-post"] && flags.pr) throw new UsageError("--no-post pushes nothing. Give --pr to --publish.");
   if (flags.repo && !/^(\w[\w:-]*\.[\w.:-]+\/)?\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
     throw new UsageError(`--repo must be OWNER/NAME or HOST/OWNER/NAME, not ${flags.repo}.`);

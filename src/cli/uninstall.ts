@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors";
 import { installedExecutable } from "../core/machine";
-import { projectRoot } from "../core/read";
 import { namedHosts } from "../hosts/index";
 import { installsAt, isTeams } from "../install/manifest";
 import { clearAway, recordsOf, removalOf } from "../install/uninstall";
@@ -27,7 +26,7 @@ export const uninstall = command({
     "away-team uninstall --target codex",
     "away-team uninstall --scope project --purge",
   ],
-  async run({ flags, machine }) {
+  async run({ flags, machine, root }) {
     if (flags.purge && flags.target.length > 0 && !flags.target.includes("all"))
       throw new UsageError("--purge cannot go with --target.");
     const installs = installsAt(machine, flags.scope);
@@ -46,15 +45,12 @@ export const uninstall = command({
     const isSound = await carryOut(changes, { ...flags, yes: flags.yes || records.length > 0 });
     if (!flags["dry-run"]) clearAway(records, isSound && !going ? (installed?.manifest.folders ?? []) : []);
     const scope = installed?.site.scope ?? flags.scope;
-    if (!flags["dry-run"] && !going)
-      for (const { path } of removeScratches(
-        machine,
-        scope === "project" ? projectRoot(machine.cwd) : undefined,
-        flags.purge,
-      ))
-        warn(
-          `The scratch ${path} is in use or holds unproven work, so it stays. It is a copy of your files, secrets included.`,
-        );
+    const only = scope === "project" ? root : undefined;
+    const keptScratches = flags["dry-run"] || going ? [] : removeScratches(machine, only, flags.purge);
+    for (const { path } of keptScratches)
+      warn(
+        `The scratch ${path} is in use or holds unproven work, so it stays. It is a copy of your files, secrets included.`,
+      );
     if (flags.json) return isSound ? 0 : 1;
     if (records.length > 0) print(`${flags["dry-run"] ? "Would delete" : "Deleted"} ${listed}.`);
     if (!installed && flags.scope !== "project" && existsSync(installedExecutable(machine)))

@@ -1,4 +1,4 @@
-import { UsageError, UserError } from "../core/errors";
+import { UserError } from "../core/errors";
 import { releaseFolder, VERSION } from "../core/release";
 import { changeTo, refuseDowngrade } from "../install/change";
 import { withRepository } from "../install/choices";
@@ -10,15 +10,23 @@ import { print, printJson } from "./terminal";
 const FLAGS = {
   ...SCOPE_FLAG,
   check: { type: "boolean", description: "Write nothing, and exit 1 if any file differs" },
-  self: { type: "boolean", description: "Replace this executable with a release's, then update the global install" },
-  from: { type: "string", hint: "SOURCE", description: "With --self: the URL or the folder of the release" },
-  version: { type: "string", hint: "VERSION", description: "With --self: this version, not the latest" },
+  self: {
+    type: "boolean",
+    excludes: ["check", "scope"],
+    description: "Replace this executable with a release's, then update the global install",
+  },
+  from: {
+    type: "string",
+    needs: "self",
+    hint: "SOURCE",
+    description: "With --self: the URL or the folder of the release",
+  },
+  version: { type: "string", needs: "self", hint: "VERSION", description: "With --self: this version, not the latest" },
   ...CHANGE_FLAGS,
 } as const;
 
 async function updateSelf({ flags, machine }: Invocation<typeof FLAGS>): Promise<number> {
   const { replaceSelf, upgradeAdviceFor } = await import("../release/self-update");
-  if (flags.check || flags.scope) throw new UsageError("--self cannot go with --check or --scope.");
   if (!Bun.isStandaloneExecutable) throw new UserError("Only the compiled executable can replace itself.");
   const advice = upgradeAdviceFor(process.execPath);
   if (advice) throw new UserError(`A package manager owns this executable. ${advice}, then \`away-team update\`.`);
@@ -47,9 +55,9 @@ export const update = command({
     "away-team update --scope project --check",
     "away-team update --self --from ./release",
   ],
-  async run({ flags, machine, operands }) {
-    if (flags.self) return updateSelf({ flags, machine, operands });
-    if (flags.from || flags.version) throw new UsageError("--from and --version need --self.");
+  async run(invocation) {
+    const { flags, machine } = invocation;
+    if (flags.self) return updateSelf(invocation);
     const installs = installsAt(machine, flags.scope);
     if (installs.length === 0) throw notInstalled(flags.scope);
     const changes = installs.map(({ site, manifest }) => {

@@ -10,7 +10,7 @@ import { isProven } from "../patch/proof/record";
 import { refusalLines } from "../patch/proof/refusal";
 import { subjectOf } from "../patch/proof/subject";
 import { proofLine, proofLines } from "../patch/proof/text";
-import { similarPlaces } from "../patch/proof/thoroughness";
+import { type Comparison, similarPlaces } from "../patch/proof/thoroughness";
 import { expireScratches } from "../patch/scratch";
 import { scratchAround } from "../patch/scratch/store";
 import { latestProofIn, recordVerdict } from "../patch/waiting";
@@ -43,16 +43,20 @@ function jsonOf(
     gate: gateOf(proof) ?? null,
     untested: proof.untested,
     similar,
-    compared,
+    compared: compared?.differences ?? null,
     notes,
   };
 }
 
-function comparisonLines(compared: string[] | null): string[] {
+function comparisonLines(compared: Comparison | null): string[] {
   if (!compared) return [];
-  return compared.length > 0
-    ? ["Output that differs (- without the fix, + with it):", ...compared]
-    : ["The compared output is the same on both sides. If that command needs a build, it must hold one."];
+  const { differences, exitCode } = compared;
+  if (differences.length > 0) return ["Output that differs (- without the fix, + with it):", ...differences];
+  const advice =
+    exitCode === 0
+      ? "If that command needs a build, it must hold one."
+      : `It fails on both, with exit code ${exitCode}.`;
+  return [`The compared output is the same on both sides. ${advice}`];
 }
 
 function putBackSweptFiles(machine: Machine): string[] {

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { Machine } from "../core/machine";
-import { ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
 import { statOf } from "../core/read";
 import type { Role } from "../core/roles";
 import { configFile } from "./file";

@@ -18,7 +18,7 @@ export const installedName = v.pipe(
   v.regex(/^away-team(-[a-z0-9]+)*$/, "must be away-team-NAME, in letters, digits and hyphens"),
 );
 
-export const modelRow = section(v.entriesFromList(HOST_IDS, v.optional(text)));
+const modelRow = section(v.entriesFromList(HOST_IDS, v.optional(text)));
 export const modelsSchema = section(v.entriesFromList(TIERS, list(modelRow)));
 
 const optionalSection = <const T extends v.ObjectEntries>(entries: T) => v.optional(section(entries), {});

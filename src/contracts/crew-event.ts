@@ -21,8 +21,9 @@ export interface HandingOff {
 export interface RunEffects {
   calls: number;
   readsOnly: boolean;
-  /** What changed in the checkout meanwhile, or why that is not known. */
-  changed: string[] | string;
+  /** What changed in the checkout meanwhile, or why git could not tell. */
+  changed: string[];
+  whyUnknown?: string | undefined;
 }
 
 export interface Stopping extends RunEffects {

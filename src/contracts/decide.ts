@@ -1,18 +1,17 @@
 import { denialText } from "../core/event";
-import { PRODUCT } from "../core/roles";
 import { unique } from "../core/values";
 import type { JournalEvent } from "../journal/events";
 import { handOffsOf, openRuns, type State } from "../journal/state";
 import type { Circumstances, CrewEvent, Decision, RunEffects } from "./crew-event";
 import { objectionToLanding } from "./gates";
 import { decideHandOff } from "./hand-off";
-import { noteOf, say, takeNotes } from "./notes";
+import { AS_BLOCKED, noteOf, OUR_VOICE, say, takeNotes } from "./notes";
 import { findReport } from "./report";
 import { decideStop, endEvents } from "./stop";
 
 /** Hosts send these through the same event as the user's words. */
 const NOT_THE_USER = new RegExp(
-  `^\\s*(<(task-notification|system[-_]\\w+|subagent_notification|agent-message|teammate-message|hook_prompt)\\b|${PRODUCT}: )`,
+  `^\\s*(<(task-notification|system[-_]\\w+|subagent_notification|agent-message|teammate-message|hook_prompt)\\b|${OUR_VOICE})`,
 );
 
 function decideStart(
@@ -23,10 +22,8 @@ function decideStart(
   const known = state.runs.get(start.run);
   if (known) return { events: known.end ? [{ type: "start", ...start }] : [] };
   const supplies = unique(handOffsOf(state, start, now).flatMap(({ supply }) => supply ?? []));
-  const warning =
-    supplies.length > 1
-      ? `${PRODUCT}: several agents start together. Use only what fits your own hand-off.`
-      : undefined;
+  const advice = `${OUR_VOICE}several agents start together. Use only what fits your own hand-off.`;
+  const warning = supplies.length > 1 ? advice : undefined;
   return { verdict: say(warning, ...supplies, ...greeting), events: [{ type: "start", ...start }] };
 }
 
@@ -46,7 +43,7 @@ const cutOffEvents = (state: State, cutOff: Map<string, RunEffects>): JournalEve
     if (!left) return [];
     return [
       ...endEvents(agent, { run, outcome: "cut-off", calls: left.calls - earlierCalls }, left),
-      noteOf("warning", `${agent} was cut off before it reported. Treat it as Blocked.`),
+      noteOf("warning", `${agent} was cut off before it reported.${AS_BLOCKED}`),
     ];
   });
 

@@ -5,10 +5,17 @@ import type { State } from "../journal/state";
 
 // Hosts differ in when a hook can speak to the lead, so a note waits in the journal for the first chance.
 
+/** All that we say in a conversation starts so, which tells it from the user's words. */
+export const OUR_VOICE = `${PRODUCT}: `;
+export const AS_BLOCKED = " Treat it as Blocked.";
+
+/** A note without what only a lead needs. */
+export const noteForUser = (text: string): string => text.replace(OUR_VOICE, "").replace(AS_BLOCKED, "");
+
 export const noteOf = (urgency: Urgency, text: string): JournalEvent => ({
   type: "note",
   urgency,
-  text: `${PRODUCT}: ${text}`,
+  text: OUR_VOICE + text,
 });
 
 /** The waiting notes, with any that `fresh` adds, and the event that says that they were told. */

@@ -51,13 +51,13 @@ export function findReport(answer: string, ids: string[]): Report | undefined {
 
 /** Exactly what is wrong with the form of an agent's answer; nothing when it is one of these reports, whole. */
 export function formProblems(answer: string, ids: string[], isProven = false): string[] {
-  if (answer.length > MAX_REPORT_LENGTH * 25)
-    return [`it has ${answer.length} characters, and the limit is ${MAX_REPORT_LENGTH}`];
+  const { length } = answer.trim();
+  const tooLong =
+    length > MAX_REPORT_LENGTH ? [`it has ${length} characters, and the limit is ${MAX_REPORT_LENGTH}`] : [];
+  if (length > MAX_REPORT_LENGTH * 25) return tooLong;
   const report = findReport(answer, ids);
-  if (!report)
-    return [
-      `it has no heading ${ids.map((id) => `"## ${BUILT_IN.reports[id]?.heading}"`).join(" or ")}, and only this last message is passed on`,
-    ];
+  const headings = ids.map((id) => `"## ${BUILT_IN.reports[id]?.heading}"`).join(" or ");
+  if (!report) return [`it has no heading ${headings}, and only this last message is passed on`];
   const { format, fields } = report;
   const spared = [...format.optional, ...(isProven ? format.unlessProven : [])];
   const missing = Object.keys(format.fields).filter((name) => !fields[name] && !spared.includes(name));
@@ -67,8 +67,6 @@ export function formProblems(answer: string, ids: string[], isProven = false): s
   return unique([
     ...(missing.length > 0 ? [`these fields are missing or empty: ${missing.join(", ")}`] : []),
     ...badChoices.map(([name, words]) => `${name} must start with one of ${words.join(", ")}`),
-    ...(answer.trim().length > MAX_REPORT_LENGTH
-      ? [`it has ${answer.trim().length} characters, and the limit is ${MAX_REPORT_LENGTH}`]
-      : []),
+    ...tooLong,
   ]);
 }

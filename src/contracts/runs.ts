@@ -19,6 +19,7 @@ import { isProven, type Proof } from "../patch/proof/record";
 import { proofLines } from "../patch/proof/text";
 import { endLease, scratchAround, scratchNamed } from "../patch/scratch/store";
 import { baselineOf, workScratches } from "../patch/scratch/work";
+import { latestProofIn } from "../patch/waiting";
 import { stillHolds } from "../patch/waiting/freshness";
 import { addToStory, keepProof, proofsOf, readStory } from "../patch/waiting/store";
 import type { CrewEvent, RunEffects, Stopping } from "./crew-event";
@@ -123,7 +124,7 @@ function effectsOfRun({ conversation }: RunContext, run: string, role: Role | un
   return {
     calls: conversation.callsOf(run).length,
     readsOnly: !atLeast(role?.access ?? "look", "edit"),
-    changed: starting ? changesAfter(starting) : [],
+    ...(starting ? changesAfter(starting) : { changed: [] }),
   };
 }
 
@@ -135,20 +136,11 @@ export const cutOffIn = (context: RunContext, only?: string): Map<string, RunEff
       .map(({ run, agent }) => [run, effectsOfRun(context, run, roleNamed(agent, context.root))]),
   );
 
-/** The work that is in a run's scratch now. */
-function workOf({ machine }: RunContext, run: Run | undefined): Proof["scratch"] {
-  const scratch = run?.scratch ? scratchNamed(machine, run.scratch) : undefined;
-  const filled = scratch && baselineOf(scratch)?.filled;
-  return scratch && filled ? { id: scratch.id, filled } : undefined;
-}
-
-/** The newest verdict on this run's work: that in its scratch, or else what it did in the checkout. */
-function latestProof(context: RunContext, role: Role, run: Run | undefined, checkout: string): Proof | undefined {
-  const work = workOf(context, run);
-  if (work) return proofsOf(context.machine, checkout).find(({ scratch }) => scratch?.filled === work.filled);
+/** The newest verdict on what an agent with no scratch did in the checkout. */
+function latestProofInPlace({ machine }: RunContext, role: Role, began: number, checkout: string): Proof | undefined {
   if (!atLeast(role.access, "edit")) return undefined;
-  for (const proof of proofsOf(context.machine, checkout)) {
-    if (Date.parse(proof.time) < (run?.began ?? 0)) return undefined;
+  for (const proof of proofsOf(machine, checkout)) {
+    if (Date.parse(proof.time) < began) return undefined;
     if (!proof.scratch && proof.checkout === checkout) return proof;
   }
   return undefined;
@@ -164,23 +156,14 @@ function recordStory(
   const story = storyOfReport(redact(report.text), files);
   const earlier = report.id === "build" ? readStory(machine, work) : undefined;
   const cause = unique([earlier?.cause, story.cause].filter(Boolean)).join("\n");
-  addToStory(machine, work, {
-    ...story,
-    cause,
-    subject: earlier?.subject ?? story.subject,
-    conversation: conversation.id,
-  });
+  const subject = earlier?.subject ?? story.subject;
+  addToStory(machine, work, { ...story, cause, subject, conversation: conversation.id });
 }
 
 function attached(proof: Proof, waits: boolean): Stopping["proof"] {
   const diffstat = proof.isChange ? diffstatLines(proof.patch) : [];
-  return {
-    id: proof.id,
-    lines: [...diffstat, ...proofLines(proof)],
-    waits,
-    files: proof.fixFiles,
-    gate: gateOf(proof),
-  };
+  const lines = [...diffstat, ...proofLines(proof)];
+  return { id: proof.id, lines, waits, files: proof.fixFiles, gate: gateOf(proof) };
 }
 
 export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): Verdict | undefined {
@@ -193,24 +176,27 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
   const starting = readRecord<StartingState>(conversation.baselineOf(id));
   const checkout = starting?.checkout ?? checkoutOf(context);
   const started = starting?.baseline?.commit;
+  const scratch = run?.scratch ? scratchNamed(machine, run.scratch) : undefined;
+  const filled = scratch && baselineOf(scratch)?.filled;
+  const work = filled ? { id: scratch.id, filled } : undefined;
   const isProvable = report !== undefined && PROVABLE.includes(report.id);
-  const verdict = isProvable ? latestProof(context, role, run, checkout) : undefined;
-  if (verdict) keepProof(machine, verdict);
-  const latest = verdict && isProven(verdict) ? verdict : undefined;
-  const proof = latest && stillHolds(machine, latest) ? latest : undefined;
-  const work = workOf(context, run);
+  const findLatest = (): Proof | undefined =>
+    filled ? latestProofIn(scratch, machine) : latestProofInPlace(context, role, run?.began ?? 0, checkout);
+  const latest = isProvable ? findLatest() : undefined;
+  if (latest) keepProof(machine, latest);
+  const wasProven = latest !== undefined && isProven(latest);
+  const proof = wasProven && stillHolds(machine, latest) ? latest : undefined;
   const waits = Boolean(work) || (Boolean(role.scratch) && proof?.base === commitOf(checkout, "HEAD"));
   if (isProvable && waits)
-    recordStory(context, report, proof ?? { checkout, scratch: work, id: "" }, verdict?.fixFiles ?? []);
-  const scratch = run?.scratch ? scratchNamed(machine, run.scratch)?.path : undefined;
+    recordStory(context, report, proof ?? { checkout, scratch: work, id: "" }, latest?.fixFiles ?? []);
   const sources = {
-    folders: unique([checkout, root, cwd, ...(scratch ? [scratch] : [])]),
+    folders: unique([checkout, root, cwd, scratch?.path ?? checkout]),
     commits: started ? [started] : ["HEAD", "HEAD~1"],
   };
   const untrue = report
     ? [
         ...citationProblems(report, sources),
-        ...(isProvable ? proofProblems(report, proof, Boolean(latest && !proof)) : []),
+        ...(isProvable ? proofProblems(report, proof, wasProven && !proof) : []),
         ...commitProblems(report, checkout, started, proof),
       ]
     : [];

@@ -5,7 +5,7 @@ import { NOT_PROVEN, referenceTo } from "../journal/reports";
 import type { State } from "../journal/state";
 import type { Circumstances, Decision, RunEffects, Stopping } from "./crew-event";
 import { gateOn } from "./gates";
-import { noteOf } from "./notes";
+import { AS_BLOCKED, noteOf, OUR_VOICE } from "./notes";
 import type { Report } from "./report";
 
 const MAX_RETRIES = 2;
@@ -18,40 +18,28 @@ export const PROVABLE = ["diagnosis", "fix", "build"];
 export function endEvents(
   agent: string,
   end: Omit<End, "type" | "changed">,
-  { readsOnly, changed }: RunEffects,
+  { readsOnly, changed, whyUnknown }: RunEffects,
   claimsNothing = false,
 ): JournalEvent[] {
-  const found = readsOnly || claimsNothing ? changed : [];
-  const files = Array.isArray(found) ? found : [];
+  if (!readsOnly && !claimsNothing) return [{ type: "end", ...end, changed: [] }];
+  const ended: End = { type: "end", ...end, changed: changed.slice(0, MAX_LISTED).map((each) => redact(each)) };
+  if (whyUnknown)
+    return [ended, noteOf("warning", `it is not known whether ${agent} changed the repository: ${whyUnknown}`)];
+  if (changed.length === 0) return [ended];
   const though = readsOnly ? "it may only read" : "it reports no side effects";
-  return [
-    { type: "end", ...end, changed: files.slice(0, MAX_LISTED).map((each) => redact(each)) },
-    ...(files.length > 0
-      ? [
-          noteOf(
-            "warning",
-            `the repository changed while ${agent} ran, though ${though}: ${firstFew(files, MAX_LISTED)}.`,
-          ),
-        ]
-      : []),
-    ...(typeof found === "string"
-      ? [noteOf("warning", `it is not known whether ${agent} changed the repository: ${found}`)]
-      : []),
-  ];
+  const files = firstFew(changed, MAX_LISTED);
+  return [ended, noteOf("warning", `the repository changed while ${agent} ran, though ${though}: ${files}.`)];
 }
 
 function accepted(report: Report, { proof }: Stopping, now: number): AcceptedReport {
   const text = redact(report.text);
+  const attached = proof ? { id: proof.id, lines: proof.lines, waits: proof.waits } : null;
   return {
     id: shortHash(now + text),
     kind: report.id,
     title: clip(oneLine(redact(Object.values(report.fields)[0] ?? "")), 80),
     text,
-    proof: PROVABLE.includes(report.id)
-      ? proof
-        ? { id: proof.id, lines: proof.lines, waits: proof.waits }
-        : null
-      : undefined,
+    proof: PROVABLE.includes(report.id) ? attached : undefined,
   };
 }
 
@@ -98,7 +86,7 @@ export function decideStop(state: State, stop: Stopping, { now, source }: Circum
     return {
       verdict: {
         kind: "block",
-        reason: `away-team: your report was not accepted: ${reason}.\nSend the whole report again, corrected, and nothing else.`,
+        reason: `${OUR_VOICE}your report was not accepted: ${reason}.\nSend the whole report again, corrected, and nothing else.`,
       },
       events: [
         ...opening,
@@ -120,10 +108,7 @@ export function decideStop(state: State, stop: Stopping, { now, source }: Circum
     return {
       events: [
         ...ended({ outcome: "invalid", reason }),
-        noteOf(
-          "warning",
-          `${agent} gave no valid report after ${MAX_RETRIES} retries (${reason}). Treat it as Blocked.`,
-        ),
+        noteOf("warning", `${agent} gave no valid report after ${MAX_RETRIES} retries (${reason}).${AS_BLOCKED}`),
       ],
     };
   if (!report) return { events: ended({ outcome: "report" }) };

@@ -8,20 +8,12 @@ const firstSentence = (text: string | undefined): string | undefined => text?.sp
 /** What a Diagnosis, a Fix report or a Build report says of its patch. `files` are those of the fix. */
 export function storyOfReport(text: string, files: string[]): Story {
   const report = findReport(text, PROVABLE);
-  const {
-    Subject,
-    Fix,
-    Change,
-    Done,
-    Confidence,
-    Risk,
-    "Root cause": cause,
-    "Not done": undone,
-  } = report?.fields ?? {};
+  const { Subject, Fix, Change, Done, Confidence, Risk, ...others } = report?.fields ?? {};
+  const undone = others["Not done"];
   const isWhole = !undone || /^\W*(nothing|none)\b/i.test(undone);
   return {
     subject: Subject || firstSentence(Fix ?? Done),
-    cause: cause ?? Done ?? Change,
+    cause: others["Root cause"] ?? Done ?? Change,
     confidence: Confidence,
     risk: Risk ?? (isWhole ? undefined : `not done: ${undone}`),
     gate: gateOn(report, files),

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors";
 import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { quoteShell } from "../core/quote";
-import { readText } from "../core/read";
+import { isCheckout, readText } from "../core/read";
 import { PRODUCT, type Role } from "../core/roles";
 import { clip } from "../core/values";
 import { linkIn } from "../forge/links";
@@ -40,7 +40,7 @@ export async function briefFor(
   machine: Machine,
   checkout = tree,
 ): Promise<string | undefined> {
-  if (!existsSync(join(tree, ".git"))) return undefined;
+  if (!isCheckout(tree)) return undefined;
   const lines = briefLines(await briefOf(tree, report, machine, checkout));
   return ["# Brief (from a search, so it may be wrong)", ...lines].join("\n");
 }
@@ -56,8 +56,9 @@ export function instructionsFor({ host }: Pick<RunContext, "host">, checkout: st
 
 /** Under `fix` the instruments know the scratch, and so does the shell on a host whose calls the hook can rewrite. */
 export function ownScratchText({ path }: Scratch, host: HostId): string {
-  const shell = REGISTRY[host].wire().rewrites ? "Your shell starts there." : "Run your other commands there too.";
-  return `Your scratch: ${path}\n\`away-team\` is on PATH, and works there with no --in. ${shell}`;
+  if (REGISTRY[host].wire().rewrites)
+    return "Your scratch is where your shell starts, so use relative paths and no cd. `away-team` is on PATH.";
+  return `Your scratch: ${path}\n\`away-team\` is on PATH, and works there with no --in. Run your other commands there too.`;
 }
 
 function scratchText(scratch: Scratch): string {
@@ -71,7 +72,7 @@ export const noScratchText = (why: string, mayEdit = false): string =>
     : `You have no scratch, so leave no patch. ${why}`;
 
 const branchText = (checkout: string): string[] =>
-  existsSync(join(checkout, ".git")) && needsBranch(checkout)
+  isCheckout(checkout) && needsBranch(checkout)
     ? [`Before you commit, make a branch: \`git switch -c ${PRODUCT}/SLUG\`.`]
     : [];
 
@@ -133,8 +134,7 @@ export function welcome(
   if (!role.scratch) return { text: commits ? [...instructionsFor(context, checkout), ...branchText(checkout)] : [] };
   const mayEdit = role.access === "edit";
   const instructions = instructionsFor(context, checkout);
-  if (!existsSync(join(checkout, ".git")))
-    return { text: [noScratchText("This is no git repository.", mayEdit), ...instructions] };
+  if (!isCheckout(checkout)) return { text: [noScratchText("This is no git repository.", mayEdit), ...instructions] };
   try {
     const scratch = scratchForRun(role, run, state, checkout, context);
     markDatabase(context, checkout);

@@ -52,6 +52,8 @@ export interface Denial {
   what: string;
   why: string;
   instead: string;
+  /** Set for a write beyond the repository, the temp folder and the scratches. */
+  isOutside?: boolean;
 }
 
 export const denialText = ({ what, why, instead }: Denial): string => `Denied: ${what}, and ${why}.\n${instead}`;

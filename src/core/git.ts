@@ -74,6 +74,21 @@ export const commitOf = (cwd: string, revision: string): string | undefined =>
 export const ignoredIn = (checkout: string): string[] =>
   splitNul(git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"));
 
+export function ignoredAmong(checkout: string, paths: string[]): Set<string> {
+  const ignored =
+    paths.length > 0 ? runGit(checkout, ["check-ignore", "-z", "--stdin"], { input: paths.join("\0") }) : undefined;
+  return new Set(splitNul(ignored?.stdout.toString()));
+}
+
+/** What `ls-tree -z` or `ls-files -z --stage` printed: for each path, what `read` makes of the columns before it. */
+export const listingOf = <T>(output: string, read: (columns: string[]) => T): Map<string, T> =>
+  new Map(
+    splitNul(output).map((line) => {
+      const tab = line.indexOf("\t");
+      return [line.slice(tab + 1), read(line.slice(0, tab).split(/ +/))];
+    }),
+  );
+
 /** Whether the repository around a file ignores it. */
 export const isIgnored = (path: string): boolean =>
   tryGit(dirname(path), "check-ignore", "--quiet", "--", `./${basename(path)}`) !== undefined;
@@ -88,17 +103,14 @@ export const branchOf = (checkout: string): string | undefined =>
 export const isAncestor = (cwd: string, older: string, newer: string): boolean =>
   tryGit(cwd, "merge-base", "--is-ancestor", older, newer) !== undefined;
 
+export const PUBLIC_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
+
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 
 /** Every value of a key in git config. A value that is not of this type is an error. */
 export function gitSettings(cwd: string, key: string, type?: "int" | "bool"): string[] {
-  const { status, stdout, stderr } = runGit(cwd, [
-    "config",
-    "-z",
-    ...(type ? [`--type=${type}`] : []),
-    "--get-all",
-    key,
-  ]);
+  const typed = type ? [`--type=${type}`] : [];
+  const { status, stdout, stderr } = runGit(cwd, ["config", "-z", ...typed, "--get-all", key]);
   if (status !== 0 && status !== 1) throw new UserError(`git config ${key}: ${stderr}`);
   return splitNul(stdout.toString());
 }

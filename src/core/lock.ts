@@ -1,7 +1,7 @@
-import { existsSync, linkSync, mkdirSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readlinkSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, UserError } from "./errors";
-import { readText } from "./read";
+import { readText, writtenAt } from "./read";
 
 const BEAT_MS = 2000;
 const SILENT_MS = 30_000;
@@ -26,7 +26,7 @@ function isRunning(pid: number): boolean {
 function isAlive(file: string, owner: string): boolean {
   const [pid, space = namespace()] = owner.split(" ");
   if (space === namespace()) return isRunning(Number(pid));
-  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENT_MS;
+  return Date.now() - writtenAt(file) < SILENT_MS;
 }
 
 export function isLocked(file: string): boolean {

@@ -5,6 +5,7 @@ import spawn from "cross-spawn";
 import { debugRun } from "./debug";
 import { codeOf } from "./errors";
 import type { Machine } from "./machine";
+import { words } from "./values";
 
 export interface Launch {
   machine: Machine;
@@ -49,13 +50,8 @@ export function catchSignals(onSignal: () => void): () => void {
 /** A process and all below it. Hosts and test runners start groups of their own, so the group alone is not enough. */
 function treeOf(pid: number): number[] {
   const table = Bun.which("ps") ? Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid="]).stdout.toString() : "";
-  const children = Map.groupBy(
-    table
-      .trim()
-      .split("\n")
-      .map((line) => line.trim().split(/\s+/).map(Number)),
-    ([, parent]) => parent,
-  );
+  const rows = table.split("\n").map((line) => words(line).map(Number));
+  const children = Map.groupBy(rows, ([, parent]) => parent);
   const below = (parent: number): number[] =>
     (children.get(parent) ?? []).flatMap(([child = 0]) => [child, ...below(child)]);
   return [-pid, pid, ...below(pid)];
@@ -169,10 +165,7 @@ export function runStreaming(
     };
     child.on("error", (error) => {
       if (codeOf(error) === "ENOENT") ending = "missing";
-      onData(
-        Buffer.from(ending === "missing" ? `${program}: command not found\n` : `${program}: ${error.message}\n`),
-        "stderr",
-      );
+      onData(Buffer.from(`${program}: ${ending === "missing" ? "command not found" : error.message}\n`), "stderr");
       finish(126);
     });
     child.on("exit", (code, killer) => {

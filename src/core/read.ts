@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { codeOf, UserError } from "./errors";
+import { UserError, unlessCode } from "./errors";
 import { type Fields, parseLine } from "./values";
 
 /** A file's text without its BOM, or undefined when there is no such file. */
@@ -10,18 +10,14 @@ export function readText(path: string): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
-export function unlessMissing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (/^(ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG)$/.test(codeOf(error) ?? "")) return undefined;
-    throw error;
-  }
-}
+export const unlessMissing = <T>(read: () => T): T | undefined => unlessCode("ENOENT ENOTDIR ELOOP ENAMETOOLONG", read);
 
 /** What is at a path, a link counting as itself. A path through a file or a loop of links names nothing. */
 export const statOf = (path: string): Stats | undefined =>
   unlessMissing(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** When a file was last written, or 0 if there is none. */
+export const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** A record that we saved as JSON. */
 export const readRecord = <T>(path: string): T | undefined => parseLine(readText(path) ?? "") as T | undefined;
@@ -43,6 +39,12 @@ export const readRecords = (path: string): Fields[] =>
 
 export const listFolder = (path: string): string[] =>
   (existsSync(path) && unlessMissing(() => readdirSync(path).sort())) || [];
+
+/** The whole paths of the files in a folder that match a glob. */
+export const filesMatching = (folder: string, glob: string): string[] =>
+  listFolder(folder).length > 0
+    ? [...new Bun.Glob(glob).scanSync({ cwd: folder, followSymlinks: true })].map((name) => join(folder, name))
+    : [];
 
 /** The files that people wrote in a folder, without an editor's lock (`.#name`) or a Mac's `._name`. */
 export const listWritten = (path: string): string[] => listFolder(path).filter((name) => !name.startsWith("."));
@@ -69,10 +71,12 @@ export function realPath(path: string): string {
 /** Whether two spellings name one file or folder. */
 export const isSamePlace = (a: string, b: string): boolean => realPath(a) === realPath(b);
 
+export const isCheckout = (folder: string): boolean => existsSync(join(folder, ".git"));
+
 /** The top of the git work tree that holds `folder`, found without starting git. */
 export function findRepository(folder: string): string | undefined {
   for (let current = realPath(folder); ; current = dirname(current)) {
-    if (existsSync(join(current, ".git"))) return current;
+    if (isCheckout(current)) return current;
     if (dirname(current) === current) return undefined;
   }
 }

@@ -12,7 +12,8 @@ export const SHAPES = [
     `(?<![\\w-])((?:${VENDOR_PREFIXES.split(/\s+/).join("|")})(?=[\\w.=+/-]{0,200}?(?:\\d|[a-z][A-Z]{2}))[\\w-]{8,}[\\w.=+/-]{11,}[\\w=])`,
     "dg",
   ),
-  /\b((?:gh[pousr]_|glpat-)[\w-]{20,}|AIza[\w-]{35}|A[KS]IA[A-Z\d]{16}|\d{8,12}:AA[\w-]{30,}|sk-[A-Za-z\d]{32,}|(?:SK|key-|dapi)[\da-f]{32}\b|[\da-f]{32}-us\d{1,2}\b|pat[A-Za-z\d]{14}\.[\da-f]{64}|\w{14}\.atlasv1\.[\w=-]{60,}|[\w~.]{3}\dQ~[\w~.-]{31,34}|[MN][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}\b)/dg,
+  /\b((?:gh[pousr]_|glpat-)[\w-]{20,}|AIza[\w-]{35}|A[KS]IA[A-Z\d]{16}|\d{8,12}:AA[\w-]{30,}|sk-[A-Za-z\d]{32,}|(?:SK|key-|dapi)[\da-f]{32}\b|[\da-f]{32}-us\d{1,2}\b)/dg,
+  /\b(pat[A-Za-z\d]{14}\.[\da-f]{64}|\w{14}\.atlasv1\.[\w=-]{60,}|[\w~.]{3}\dQ~[\w~.-]{31,34}|[MN][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}\b)/dg,
   /(?<=\/bot)(\d{8,12}:AA[\w-]{30,})/dg,
   /\b(eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000})/dg,
   /(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks|webhook\.office\.com\/\w+)\/([\w/@-]{20,})/dg,
@@ -24,8 +25,9 @@ export const SHAPES = [
 const PASSWORD = "pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|secret";
 const KEY = "token|(?:api|access|private|account|secret|auth|signing|encryption|license)[_.-]?key|credentials?";
 const LABEL = `(?:${PASSWORD}|${KEY})`;
+const KEYWORD = String.raw`(?:true|false|null|none|nil|undefined|str(?:ing)?|required|optional|missing|invalid|expired|enabled|disabled)\b`;
 /** A value that is no placeholder, and no name that code or a schema would put there. */
-const LITERAL = String.raw`(?![$<[{%*&!|>/~]|[a-z_.]{0,40}${LABEL}[a-z_]{0,40}(?![^\s"',;)[])|(?:true|false|null|none|nil|undefined|str(?:ing)?|required|optional|missing|invalid|expired|enabled|disabled)\b|(?:self|this|os|process|settings|config|env|args|var)\.)`;
+const LITERAL = String.raw`(?![$<[{%*&!|>/~]|[a-z_.]{0,40}${LABEL}[a-z_]{0,40}(?![^\s"',;)[])|${KEYWORD}|(?:self|this|os|process|settings|config|env|args|var)\.)`;
 
 /** In source code only a quoted value counts, and only one that looks random. */
 export const IN_CODE = [

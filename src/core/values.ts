@@ -7,11 +7,28 @@ export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {
 
 export const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
+export const textOrEmpty = (value: unknown): string => textOf(value) ?? "";
+
 export const numberOf = (value: unknown): number => (typeof value === "number" ? value : 0);
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+export const recordsIn = (value: unknown): Fields[] => listOf(value).map(fieldsOf);
+
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+export const sumOf = <T>(items: Iterable<T>, amountOf: (item: T) => number): number =>
+  [...items].reduce((sum, item) => sum + amountOf(item), 0);
+
+/** A copy in the order of a number, or with `false` before `true`. Equal items keep their order. */
+export const lowestFirst = <T>(items: Iterable<T>, keyOf: (item: T) => number | boolean): T[] =>
+  [...items]
+    .map((item) => ({ item, key: Number(keyOf(item)) }))
+    .sort((a, b) => a.key - b.key)
+    .map(({ item }) => item);
+
+export const highestFirst = <T>(items: Iterable<T>, keyOf: (item: T) => number | boolean): T[] =>
+  lowestFirst(items, (item) => -keyOf(item));
 
 /** Splits a list that is written as one string, as the rule tables are. */
 export const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
@@ -22,9 +39,6 @@ export const clip = (text: string, length: number): string =>
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** Makes `Max-Tier`, `max_tier` and `maxTier` the same key. */
-export const foldKey = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
 
 /** Parses one line of a JSON-lines file. A line torn by a crash counts as absent. */
 export function parseLine(line: string): Fields | undefined {

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf } from "./errors";
+import { hasCode, unlessCode } from "./errors";
 import { realPath } from "./read";
 
 /** The name is fixed, so a second run overwrites what a killed one left. */
@@ -75,17 +75,12 @@ export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch (error) {
-    if (!/^(EACCES|EPERM|ENOTEMPTY)$/.test(codeOf(error) ?? "") || !lstatSync(path).isDirectory()) throw error;
+    if (!hasCode(error, "EACCES EPERM ENOTEMPTY") || !lstatSync(path).isDirectory()) throw error;
     openUp(path);
     rmSync(path, { recursive: true, force: true });
   }
 }
 
 /** For a write that is only a convenience, such as a cache: a host's sandbox may have closed the folder, or the disk be full. */
-export function unlessClosed(write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    if (!/^(EROFS|EACCES|EPERM|ENOENT|ENOTDIR|EEXIST|ENOSPC)$/.test(codeOf(error) ?? "")) throw error;
-  }
-}
+export const unlessClosed = (write: () => void): void =>
+  unlessCode("EROFS EACCES EPERM ENOENT ENOTDIR EEXIST ENOSPC", write);

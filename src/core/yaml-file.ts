@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parse, parseDocument, visit } from "yaml";
 import { UserError } from "./errors";
+import { type Fields, fieldsOf } from "./values";
 
 /** One of a few words, in any letter case. */
 export const choice = <const T extends readonly string[]>(options: T) =>
@@ -103,3 +104,11 @@ export function parseYaml<S extends v.GenericSchema>(
   const [issue] = result.issues;
   throw problem(issue.path?.map((item) => item.key) ?? [], issue.message);
 }
+
+/** A Markdown file's settings, which are YAML between two lines of `---`, and what follows. The head keeps its first line. */
+export function splitSettings(text: string): { head: string | undefined; body: string } {
+  const [, head, body = ""] = /^(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n|$)(.*)/s.exec(text.replaceAll("\r\n", "\n")) ?? [];
+  return { head, body };
+}
+
+export const settingsOf = (markdown: string): Fields => fieldsOf(parse(splitSettings(markdown).head ?? ""));

@@ -3,6 +3,7 @@ import { modelOf } from "../catalog/models";
 import type { Config } from "../config/schema";
 import type { HostId } from "../core/host-ids";
 import { PRODUCT, TIERS, type Tier } from "../core/roles";
+import { sumOf } from "../core/values";
 import type { Tokens } from "../hosts/usage";
 import { listedPrices, priceOf } from "./prices";
 import type { Tally, Use } from "./tally";
@@ -103,15 +104,14 @@ export function byAgent(bills: Bill[]): AgentBill[] {
     ({ agent, model }) => `${agent} ${model}`,
   );
   const merged = [...groups.values()].flatMap((lines): AgentBill[] => {
-    const sum = (of: (line: AgentBill) => number): number => lines.reduce((total, line) => total + of(line), 0);
-    const runs = sum((line) => line.runs);
+    const runs = sumOf(lines, (line) => line.runs);
     return lines.slice(0, 1).map((first) => ({
       ...first,
       ...lines.reduce(addTokens, noTokens()),
       runs,
-      requests: sum((line) => line.requests),
-      coldStart: Math.round(sum((line) => line.coldStart * line.runs) / (runs || 1)),
-      total: sum((line) => line.total),
+      requests: sumOf(lines, (line) => line.requests),
+      coldStart: Math.round(sumOf(lines, (line) => line.coldStart * line.runs) / (runs || 1)),
+      total: sumOf(lines, (line) => line.total),
       money: sumOfMoney(lines),
       belowTier: lines.find((line) => line.belowTier)?.belowTier ?? null,
     }));

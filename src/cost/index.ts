@@ -20,10 +20,11 @@ export interface CostQuery {
   here?: boolean | undefined;
 }
 
-/** The prices that the repository's config and the user's own set. */
-export function pricesHere(machine: Machine): Config["prices"] {
+/** The user's config and the repository's. Where both set a price, the user's counts. */
+export function configsHere(machine: Machine): { own: Config; project: Config; prices: Config["prices"] } {
+  const own = loadConfig(ownFolder(machine, "config"), { isProject: false });
   const project = loadConfig(join(projectRoot(machine.cwd), PROJECT_FOLDER), { isProject: true });
-  return { ...project.prices, ...loadConfig(ownFolder(machine, "config"), { isProject: false }).prices };
+  return { own, project, prices: { ...project.prices, ...own.prices } };
 }
 
 export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, here }: CostQuery): Bill[] {
@@ -38,9 +39,7 @@ export function readBills(machine: Machine, { hosts = HOST_IDS, since, only, her
   );
   const checkouts = [root, ...checkoutsOf(root)].map(realPath);
   const catalog = projectCatalog(root);
-  const own = loadConfig(ownFolder(machine, "config"), { isProject: false });
-  const project = loadConfig(join(root, PROJECT_FOLDER), { isProject: true });
-  const prices = pricesHere(machine);
+  const { own, project, prices } = configsHere(machine);
   const hasProjectInstall = installs.some(({ site }) => site.scope === "project");
   return tallyLogs({ homes, since, only }).flatMap((tally) => {
     const isHere =

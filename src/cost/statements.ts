@@ -31,10 +31,8 @@ export function settle(
   const unlogged: [string, Tokens][] = [];
   // The totals may name a model as its provider does, so no model is given more than is missing from the whole.
   for (const [model, tokens] of own) {
-    const missing = less(
-      tokens,
-      logged.filter((use) => isSameModel(use.model, model)),
-    );
+    const onModel = logged.filter((use) => isSameModel(use.model, model));
+    const missing = less(tokens, onModel);
     for (const kind of TOKEN_KINDS) {
       missing[kind] = Math.max(0, Math.min(missing[kind], gap[kind]));
       gap[kind] -= missing[kind];

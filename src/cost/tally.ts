@@ -1,15 +1,14 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import type { HostId } from "../core/host-ids";
-import { listFolder, realPath } from "../core/read";
+import { filesMatching, realPath } from "../core/read";
 import { bareName } from "../core/roles";
 import { unique } from "../core/values";
 import { HOSTS } from "../hosts";
-import type { Statement, Tokens, UsageLogs, UsageSink } from "../hosts/usage";
+import type { Statement, Tokens, UsageSink } from "../hosts/usage";
 import { type Settlement, settle } from "./statements";
 import { addTokens, noTokens, totalOf } from "./tokens";
 
-export const MAIN_THREAD = "main";
+const MAIN_THREAD = "main";
 /** Stands for the agent where the host made a request of its own, as for a compaction. */
 const HOST_ITSELF = "host";
 
@@ -108,12 +107,6 @@ function settled(tally: Tally): Tally {
   return { ...tally, recorded };
 }
 
-function logsIn(home: string, usage: UsageLogs, only: string | undefined): string[] {
-  if (listFolder(home).length === 0) return [];
-  const names = [...new Bun.Glob(usage.glob).scanSync({ cwd: home, followSymlinks: true })];
-  return names.filter((name) => !only || usage.mayHold(name, only)).map((name) => join(home, name));
-}
-
 /** Adds up the hosts' own usage logs by conversation, the oldest first. */
 export function tallyLogs(search: Search): Tally[] {
   const tallies = new Map<string, Tally>();
@@ -121,7 +114,10 @@ export function tallyLogs(search: Search): Tally[] {
     const { usage } = HOSTS[host];
     const sink = sinkOf(host, tallies, search);
     // Profiles may share their history through links, so a log is known by its real path.
-    const logs = homes.flatMap(({ home }) => logsIn(home, usage, search.only)).map(realPath);
+    const logs = homes
+      .flatMap(({ home }) => filesMatching(home, usage.glob))
+      .filter((file) => !search.only || usage.mayHold(file, search.only))
+      .map(realPath);
     const files = unique(logs).flatMap((file) => {
       const stat = statSync(file, { throwIfNoEntry: false });
       const isOld = stat && !usage.isDatabase && search.since && stat.mtime < search.since;

@@ -1,7 +1,8 @@
+import { sumOf } from "../core/values";
 import { TOKEN_KINDS, type Tokens } from "../hosts/usage";
 
 export const noTokens = (): Tokens => ({ input: 0, cached: 0, cacheWrite: 0, output: 0 });
-export const totalOf = (tokens: Tokens): number => TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
+export const totalOf = (tokens: Tokens): number => sumOf(TOKEN_KINDS, (kind) => tokens[kind]);
 
 export function addTokens<T extends Tokens>(sum: T, more: Tokens): T {
   for (const kind of TOKEN_KINDS) sum[kind] += more[kind];

@@ -4,11 +4,10 @@ import { agentsOf } from "../catalog/load";
 import { roleOf } from "../catalog/roster";
 import { Interrupted, messageOf } from "../core/errors";
 import type { HostId } from "../core/host-ids";
-import type { Machine } from "../core/machine";
-import { PROJECT_FOLDER, tempFolder } from "../core/machine";
+import { type Machine, PROJECT_FOLDER, tempFolder } from "../core/machine";
 import { isSamePlace, readText, realPath } from "../core/read";
 import { HOSTS } from "../hosts";
-import type { Installation, Obstacle, Opener } from "../hosts/inspection";
+import { guardOff, guardPartial, type Installation, type Obstacle, type Opener } from "../hosts/inspection";
 import { policyObstacles } from "../hosts/policy";
 import { type Change, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
@@ -41,27 +40,15 @@ function launcherObstacles({ site, steps }: Change): Obstacle[] {
   const differing = steps.filter((step) => step.path.startsWith(folder) && step.action !== "keep");
   const step = differing.find(({ action }) => action !== "update") ?? differing[0];
   if (!step) return [];
-  const state = step.action === "update" ? "advisory" : "off";
-  return [
-    {
-      state,
-      problem: `${step.path} is not what this version writes, so it was not tried`,
-      fix: "Run `away-team update --scope project --force`.",
-    },
-  ];
+  const obstacle = step.action === "update" ? guardPartial : guardOff;
+  const problem = `${step.path} is not what this version writes, so it was not tried`;
+  return [obstacle(problem, "Run `away-team update --scope project --force`.")];
 }
 
 function stateObstacles(machine: Machine): Obstacle[] {
   const { state, detail } = checkState(machine);
-  return state === "ok"
-    ? []
-    : [
-        {
-          state: "off",
-          problem: `the hook cannot keep its records (${detail})`,
-          fix: "Mend that folder, or set XDG_STATE_HOME.",
-        },
-      ];
+  if (state === "ok") return [];
+  return [guardOff(`the hook cannot keep its records (${detail})`, "Mend that folder, or set XDG_STATE_HOME.")];
 }
 
 async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]> {
@@ -70,17 +57,17 @@ async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]
   const wanted = inspection.hooks(agent, place, pristine);
   const hooks = written.filter((argv) => place.scope === "global" || wanted.some((each) => Bun.deepEquals(each, argv)));
   const fix = "Run `away-team update --force`.";
-  if (hooks.length === 0) return [{ state: "off", problem: "its hook is missing or was changed", fix }];
+  if (hooks.length === 0) return [guardOff("its hook is missing or was changed", fix)];
   const failures = (await Promise.all(hooks.map((argv) => tryHook(argv, trial)))).filter(
     (found) => found !== undefined,
   );
   if (failures.length > 0) return failures.slice(0, 1);
-  return hooks.length < wanted.length ? [{ state: "advisory", problem: "one of its two hooks is missing", fix }] : [];
+  return hooks.length < wanted.length ? [guardPartial("one of its two hooks is missing", fix)] : [];
 }
 
 function asObstacles(error: unknown): Obstacle[] {
   if (error instanceof Interrupted) throw error;
-  return [{ state: "off", problem: messageOf(error), fix: "Mend that file." }];
+  return [guardOff(messageOf(error), "Mend that file.")];
 }
 
 /** Whether the guard holds each agent of these crews on one host, started at the root or in the folder `start`. */
@@ -89,12 +76,8 @@ export async function inspectAgents(change: Change, target: Target, team: Team, 
   const host = HOSTS[target.host];
   const place = installationOf(site, target, start);
   const { inspection } = host;
-  const { steps } = planOf(
-    renderHost(host, destinationOf(site, target), team),
-    () => undefined,
-    { files: {}, shared: {} },
-    false,
-  );
+  const outputs = renderHost(host, destinationOf(site, target), team);
+  const { steps } = planOf(outputs, () => undefined, { files: {}, shared: {} }, false);
   const pristine = openerOf((path) => steps.find((step) => isSamePlace(step.path, path))?.after);
   const installed = installsAt(site.machine).flatMap(({ manifest }) => Object.keys(manifest.files));
   const ours = new Set(installed.map(realPath));
@@ -114,17 +97,16 @@ export async function inspectAgents(change: Change, target: Target, team: Team, 
 
   async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
     const file = inspection.agentFile(trial.agent, place);
-    if (!existsSync(file)) return [{ state: "off", problem: `${file} is missing`, fix: "Run `away-team update`." }];
+    if (!existsSync(file)) return [guardOff(`${file} is missing`, "Run `away-team update`.")];
     // A file that we wrote for another host, in a folder that a link shares, is a stranger too.
     const isStranger = (each: string): boolean => !ours.has(realPath(each)) || basename(each) !== basename(file);
     const shadow = definitions.get(trial.agent.name)?.find(isStranger);
     if (shadow)
       return [
-        {
-          state: "off",
-          problem: `${shadow} is not away-team's file for ${host.title}, and takes this agent's place`,
-          fix: "Rename or remove that file.",
-        },
+        guardOff(
+          `${shadow} is not away-team's file for ${host.title}, and takes this agent's place`,
+          "Rename or remove that file.",
+        ),
       ];
     common ??= commonObstacles();
     const found = [
@@ -134,11 +116,7 @@ export async function inspectAgents(change: Change, target: Target, team: Team, 
     ];
     if (found.length > 0 || !shared) return found;
     return [
-      {
-        state: "advisory",
-        problem: `${shared.path} lacks some of the hooks that check reports`,
-        fix: "Run `away-team update --force`.",
-      },
+      guardPartial(`${shared.path} lacks some of the hooks that check reports`, "Run `away-team update --force`."),
     ];
   }
 

@@ -4,7 +4,7 @@ import { runLimited } from "../core/process";
 import { redact } from "../core/redact";
 import { atLeast, type Role } from "../core/roles";
 import { clip, oneLine, parseLine } from "../core/values";
-import type { Inspected, Inspection, Installation, Obstacle } from "../hosts/inspection";
+import { guardOff, type Inspected, type Inspection, type Installation, type Obstacle } from "../hosts/inspection";
 import { Conversation } from "../journal/conversation";
 
 const SECONDS = 10;
@@ -46,14 +46,7 @@ export async function tryHook(
   );
   const fix = `Run \`away-team update${place.scope === "project" ? " --scope project" : ""}\`, with --force if you edited the hook.`;
   const failed = [write, read].find((each) => each?.code !== 0);
-  if (failed)
-    return {
-      state: "off",
-      problem: `the hook fails with exit code ${failed.code}${failed.said && `: ${failed.said}`}`,
-      fix,
-    };
-  if (!write?.isDenied) return { state: "off", problem: "the hook lets a write pass", fix };
-  return read?.isDenied
-    ? { state: "off", problem: `the hook denies even a read: ${read.said}`, fix: "Mend what it names." }
-    : undefined;
+  if (failed) return guardOff(`the hook fails with exit code ${failed.code}${failed.said && `: ${failed.said}`}`, fix);
+  if (!write?.isDenied) return guardOff("the hook lets a write pass", fix);
+  return read?.isDenied ? guardOff(`the hook denies even a read: ${read.said}`, "Mend what it names.") : undefined;
 }

@@ -40,13 +40,11 @@ export async function examineInstalls(installs: Installed[], hosts: string[], ma
   if (inspections.length === 0) throw new UserError(`Nothing is installed for ${hosts.join(", ")}.`);
   const agents = (await Promise.all(inspections.map(({ states }) => states))).flat();
   const inspected = unique(inspections.map(({ host }) => HOSTS[host]));
+  const hasGlobalInstall = installs.some(({ site }) => site.scope === "global");
   const checks: Check[] = [
     ...(await Promise.all(inspected.map((host) => checkHost(host, machine)))),
     ...inspected.flatMap((host) => checkProfile(host, installs, machine)),
-    ...(await checkMachine(
-      machine,
-      installs.some(({ site }) => site.scope === "global"),
-    )),
+    ...(await checkMachine(machine, hasGlobalInstall)),
   ];
   const ok = agents.every(({ state }) => state === "enforced") && checks.every(({ state }) => state !== "failed");
   return { ok, agents, checks };

@@ -19,24 +19,21 @@ export interface Check {
   fix: string | null;
 }
 
+const passed = (name: string, detail: string): Check => ({ name, state: "ok", detail, fix: null });
+const warning = (name: string, detail: string, fix: string): Check => ({ name, state: "warning", detail, fix });
+const failed = (name: string, detail: string, fix: string): Check => ({ name, state: "failed", detail, fix });
+
 async function versionOf(program: string, machine: Machine): Promise<string | undefined> {
   const { stdout } = await runLimited([program, "--version"], { machine, seconds: 30 });
   return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 
 export async function checkHost({ id, title, minimumVersion }: Host, machine: Machine): Promise<Check> {
-  if (!findProgram(id, machine))
-    return { name: id, state: "warning", detail: "not on PATH, so its version is unknown", fix: `Install ${title}.` };
+  if (!findProgram(id, machine)) return warning(id, "not on PATH, so its version is unknown", `Install ${title}.`);
   const version = await versionOf(id, machine);
-  if (!version)
-    return { name: id, state: "warning", detail: "does not tell its version", fix: `Try \`${id} --version\`.` };
-  if (Bun.semver.order(version, minimumVersion) >= 0) return { name: id, state: "ok", detail: version, fix: null };
-  return {
-    name: id,
-    state: "failed",
-    detail: `${version} is too old for some of the hooks`,
-    fix: `Upgrade to ${minimumVersion} or later.`,
-  };
+  if (!version) return warning(id, "does not tell its version", `Try \`${id} --version\`.`);
+  if (Bun.semver.order(version, minimumVersion) >= 0) return passed(id, version);
+  return failed(id, `${version} is too old for some of the hooks`, `Upgrade to ${minimumVersion} or later.`);
 }
 
 /** The hook keeps its journal in the state folder, and scratches lie in the temp folder. */
@@ -48,14 +45,9 @@ function checkFolder(name: string, folderOf: () => string): Check {
     writeFileSync(trial, "a trial");
     rmSync(trial);
     if (made) removeEmptyFolders([folder, ...parentsOf(folder).filter((each) => isInside(made, each))]);
-    return { name, state: "ok", detail: folder, fix: null };
+    return passed(name, folder);
   } catch (error) {
-    return {
-      name,
-      state: "failed",
-      detail: messageOf(error),
-      fix: "Until it can be written, crew agents may only read.",
-    };
+    return failed(name, messageOf(error), "Until it can be written, crew agents may only read.");
   }
 }
 
@@ -68,38 +60,34 @@ async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise
     const fix = hasGlobalInstall
       ? `Add ${dirname(installedExecutable(machine))} to PATH; until then agents type its whole path.`
       : "Put it there, so that agents can use the instruments.";
-    return { name: PRODUCT, state: "warning", detail: "not on PATH", fix };
+    return warning(PRODUCT, "not on PATH", fix);
   }
   const version = await versionOf(path, machine);
-  if (version === VERSION) return { name: PRODUCT, state: "ok", detail: path, fix: null };
+  if (version === VERSION) return passed(PRODUCT, path);
   const detail = `${path} is first on PATH, and is ${version ?? "of an unknown version"} where this is ${VERSION}`;
-  return {
-    name: PRODUCT,
-    state: "failed",
-    detail,
-    fix: "Run `update` with the newer one, and put that first on PATH.",
-  };
+  return failed(PRODUCT, detail, "Run `update` with the newer one, and put that first on PATH.");
 }
 
 export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<Check[]> {
-  const tool = async (name: string, state: Check["state"], fix: string): Promise<Check> => {
+  const tool = async (name: string, ifMissing: typeof failed, fix: string): Promise<Check> => {
     const version = await versionOf(name, machine);
-    return version ? { name, state: "ok", detail: version, fix: null } : { name, state, detail: "not on PATH", fix };
+    return version ? passed(name, version) : ifMissing(name, "not on PATH", fix);
   };
   const bun = ["BUN_OPTIONS", "BUN_BE_BUN"].find((name) => machine.env[name]);
   return [
     await checkOnPath(machine, hasGlobalInstall),
-    {
-      name: "BUN_OPTIONS",
-      state: bun ? "failed" : "ok",
-      detail: bun ? `${bun} is set, and changes how the guard starts` : "not set",
-      fix: bun ? "Unset it in the shell that starts the host." : null,
-    },
+    bun
+      ? failed(
+          "BUN_OPTIONS",
+          `${bun} is set, and changes how the guard starts`,
+          "Unset it in the shell that starts the host.",
+        )
+      : passed("BUN_OPTIONS", "not set"),
     checkState(machine),
     checkFolder("scratch", () => privateFolder(machine)),
     ...(await Promise.all([
-      tool("git", "failed", "Install git."),
-      tool("gh", "warning", "Install it, or a GitHub MCP server, for pull requests."),
+      tool("git", failed, "Install git."),
+      tool("gh", warning, "Install it, or a GitHub MCP server, for pull requests."),
     ])),
   ];
 }

@@ -7,7 +7,7 @@ import { isProven } from "../patch/proof/record";
 import { endLease, scratchNamed } from "../patch/scratch/store";
 import { baselineOf } from "../patch/scratch/work";
 import { landingsByProof, type WaitingPatch } from "../patch/waiting";
-import { addToStory, proofsOf } from "../patch/waiting/store";
+import { addToStory, proofWithId } from "../patch/waiting/store";
 import { withStory } from "./choose";
 import { confirmWork } from "./confirm";
 
@@ -20,28 +20,31 @@ export type CrewResult =
   /** `isToLand` unless it is an investigator's, whose lead left it waiting. `news` is a failure that the crew has not seen. */
   | { kind: "waiting"; patch: WaitingPatch; isToLand: boolean; isConfirmed: boolean; news: string | undefined };
 
+/** The run whose patch counts, and whether the turn that began at `since` ended with no report. */
+function decidingRun(known: Run[], since: number): { last: Run | undefined; isBlocked: boolean } {
+  // A run whose host was killed is closed only as the next turn ends, though it stopped before that turn began.
+  const isOfThisTurn = ({ began, end }: Run): boolean => (end?.report ? end.time : began) >= since;
+  const inOrder = known.toSorted((a, b) => Number(isOfThisTurn(a)) - Number(isOfThisTurn(b)) || a.to - b.to);
+  // A member who refuses has changed nothing, and so does not hold back what the others have built.
+  const working = inOrder.filter(({ end }) => end?.outcome !== "refused");
+  const runs = working.length > 0 ? working : inOrder;
+  const recent = runs.filter(({ end }) => !end || end.time >= since);
+  const last = runs.findLast(({ scratch, end }) => scratch || end?.report?.proof);
+  const isBlocked = recent.some((run) => (run === last || run === recent.at(-1)) && run.end?.outcome !== "report");
+  return { last, isBlocked };
+}
+
 /** What came of the runs that ended since a time. */
 export async function resultOfCrew(
-  id: string,
+  { conversation: id, cost }: { conversation: string; cost: number | null },
   since: number,
   checkout: string,
-  cost: number | null,
   options: ProveOptions,
 ): Promise<CrewResult> {
   const { machine } = options;
   const conversation = new Conversation(machine, id);
-  // A run whose host was killed is closed only as the next turn ends, though it stopped before that turn began.
-  const isOfThisTurn = ({ began, end }: Run): boolean => (end?.report ? end.time : began) >= since;
-  const byEnd = [...stateIn({ conversation }).runs.values()].sort((a, b) => a.to - b.to);
-  const all = [...byEnd.filter((run) => !isOfThisTurn(run)), ...byEnd.filter(isOfThisTurn)];
-  // A member who refuses has changed nothing, and so does not hold back what the others have built.
-  const working = all.filter(({ end }) => end?.outcome !== "refused");
-  const runs = working.length > 0 ? working : all;
-  const recent = runs.filter(({ end }) => !end || end.time >= since);
-  const last = runs.findLast(({ scratch, end }) => scratch || end?.report?.proof);
-  const deciding = recent.filter((run) => run === last || run === recent.at(-1));
-  const isBlocked = deciding.some(({ end }) => end?.outcome !== "report");
-  const reported = proofsOf(machine, checkout).find((proof) => proof.id === last?.end?.report?.proof?.id);
+  const { last, isBlocked } = decidingRun([...stateIn({ conversation }).runs.values()], since);
+  const reported = proofWithId(machine, checkout, last?.end?.report?.proof?.id);
   const landing = reported && landingsByProof(checkout).get(reported.id);
   if (reported && landing?.state === "landed")
     return { kind: "landed", landed: landedOf(landing, reported.verdict, []) };

@@ -1,5 +1,6 @@
-import type { Ending, RunEvent } from "../api/events";
+import type { RunEvent } from "../api/events";
 import { roleNamed } from "../config/roles";
+import { noteForUser } from "../contracts/notes";
 import { cutOffIn, type RunContext, settle, startRun, stateIn, stopRun } from "../contracts/runs";
 import { markDatabase } from "../contracts/welcome";
 import { UserError } from "../core/errors";
@@ -8,15 +9,15 @@ import { Conversation } from "../journal/conversation";
 import type { End } from "../journal/events";
 import { append } from "../journal/file";
 import type { Scratch } from "../patch/scratch/store";
-import { converse } from "../run/converse";
+import { converse, type Reply } from "../run/converse";
 import type { CostCap } from "../run/cost-cap";
 import { type Ready, specialistOf } from "../run/prepare";
+import { RESUMING } from "../run/resume";
 
 export interface AgentSettings {
   ready: Ready;
-  /** When the whole `fix` must have ended. */
+  /** When this round of work must have ended. */
   deadline: number;
-  seconds: number;
   signal: AbortSignal;
   usesMcp: boolean;
   cap: CostCap | undefined;
@@ -34,8 +35,7 @@ export interface Assignment {
   resume?: string | undefined;
 }
 
-export interface AgentResult {
-  ending: Ending;
+export interface AgentResult extends Reply {
   /** Undefined when the host gave no answer. */
   end: End | undefined;
   gate: string | undefined;
@@ -44,7 +44,7 @@ export interface AgentResult {
 
 /** Runs one specialist as the host's main agent, under the same contracts as a subagent. */
 export async function runAgent(
-  { ready, deadline, signal, usesMcp, cap, emit, ...settings }: AgentSettings,
+  { ready, deadline, signal, usesMcp, cap, emit }: AgentSettings,
   assignment: Assignment,
 ): Promise<AgentResult> {
   const { agent, run, tier } = assignment;
@@ -54,6 +54,7 @@ export async function runAgent(
   if (!role) throw new UserError(`${agent} is not installed.`);
   const specialist = specialistOf(ready, agent, tier);
   const model = assignment.model ?? specialist.model;
+  const seat = { specialist, run, scratch };
   let { text, images, resume } = assignment;
   let context: RunContext | undefined;
   const onEvent = (event: RunEvent): void => {
@@ -67,8 +68,7 @@ export async function runAgent(
       source: "fix",
       conversation: new Conversation(machine, event.conversation),
     };
-    const answers = resume ? [{ type: "turn-end" } as const, { type: "user-turn" } as const] : [];
-    append(context.conversation, ...answers, {
+    append(context.conversation, ...(resume ? RESUMING : []), {
       type: "launch",
       command: "fix",
       host: context.host,
@@ -84,24 +84,12 @@ export async function runAgent(
     emit({ type: "agent", agent });
   };
   for (;;) {
-    const seconds = Math.max(1, Math.min(settings.seconds, Math.ceil((deadline - Date.now()) / 1000)));
-    const ending = await converse(
-      ready,
-      {
-        text,
-        images,
-        resume,
-        model,
-        seconds,
-        signal,
-        usesMcp,
-        cap,
-        limit: role.access,
-        seat: { specialist, run, scratch },
-      },
-      onEvent,
-    );
-    if (!context) return { ending, end: undefined, gate: undefined, warnings: [] };
+    const seconds = Math.max(1, Math.ceil((deadline - Date.now()) / 1000));
+    const message = { text, images, resume, model, seconds, signal, usesMcp, cap, limit: role.access, seat };
+    const reply = await converse(ready, message, onEvent);
+    const { ending } = reply;
+    const unanswered = { ...reply, end: undefined, gate: undefined, warnings: [] };
+    if (!context) return unanswered;
     const verdict = ending.error
       ? settle(context, { kind: "session-end", cutOff: cutOffIn(context) })
       : stopRun(context, role, run, ending.answer);
@@ -113,11 +101,9 @@ export async function runAgent(
     }
     const { runs, gates, notes } = stateIn(context);
     append(context.conversation, { type: "told", urgencies: ["warning", "news"] });
-    const warnings = ending.error
-      ? []
-      : notes
-          .filter(({ urgency }) => urgency === "warning")
-          .map((note) => note.text.replace(/^away-team: | Treat it as Blocked\.$/g, ""));
-    return { ending, end: ending.error ? undefined : runs.get(run)?.end, gate: gates[0]?.why, warnings };
+    const gate = gates[0]?.why;
+    if (ending.error) return { ...unanswered, gate };
+    const warnings = notes.filter(({ urgency }) => urgency === "warning").map(({ text }) => noteForUser(text));
+    return { ending, end: runs.get(run)?.end, gate, warnings };
   }
 }

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { UserError } from "../core/errors";
 import { tryGit } from "../core/git";
-import { pathsIn } from "../patch/content";
+import { firstFew } from "../core/values";
+import { pathsIn, readContent } from "../patch/content";
+import { rebasePatch } from "../patch/merge";
 import type { ProveOptions } from "../patch/proof/prove";
 import { assignScratch, fillAssigned } from "../patch/scratch/assign";
 import { endLease, newId } from "../patch/scratch/store";
@@ -9,10 +11,14 @@ import { vacateScratch, type WaitingPatch } from "../patch/waiting";
 import { type Confirmed, proveScratch } from "./confirm";
 
 /** Opens a waiting patch's files in git's editor, in a scratch, and proves what the user makes of them. The story stays. */
-export async function editByHand({ proof }: WaitingPatch, options: ProveOptions): Promise<Confirmed> {
+export async function editByHand({ proof, story }: WaitingPatch, options: ProveOptions): Promise<Confirmed> {
   const { machine } = options;
+  const commit = story.isPinned ? proof.base : undefined;
+  const overlaps = commit ? [] : rebasePatch(proof.patch, (path) => readContent(proof.checkout, path)).overlaps;
+  if (overlaps.length > 0)
+    throw new UserError(`Your checkout has changed under the patch at ${firstFew(overlaps, 5)}. It waits as it was.`);
   const holder = `edit-${newId()}`;
-  const purpose = { holder, isChange: proof.isChange, restores: proof.id };
+  const purpose = { holder, commit, isChange: proof.isChange, restores: proof.id };
   const scratch = assignScratch(machine, proof.checkout, purpose, proof.scratch?.id);
   try {
     await fillAssigned(scratch, options);

@@ -42,7 +42,7 @@ function withUnprovenWork(checkout: string, machine: Machine): Proof[] {
 export function proofNamed(checkout: string, given: string, machine: Machine): Proof {
   const id = given.toLowerCase().replace(/^@\w+:/, "");
   const wanted = listReports(machine, checkout).find((report) => report.id === id)?.proof?.id ?? id;
-  const onDamage = (error: UserError): void => void (error.message.includes(`-${wanted}.json`) && fail(error));
+  const onDamage = (error: UserError, file: string): void => void (file.endsWith(`-${wanted}.json`) && fail(error));
   const proof = proofsOf(machine, checkout, onDamage).find((each) => each.id === wanted || each.scratch?.id === wanted);
   return (
     proof ?? fail(new UserError(`${given} is no proof's id, and no file. \`away-team land --list\` shows what waits.`))

@@ -1,6 +1,6 @@
-import { runTestAgain } from "../patch/proof/again";
+import { proveShowing, runTestAgain } from "../patch/proof/again";
 import { ProvingCopy } from "../patch/proof/copy";
-import { type ProveOptions, prove } from "../patch/proof/prove";
+import type { ProveOptions } from "../patch/proof/prove";
 import { isProven, type Proof, seal } from "../patch/proof/record";
 import { refusalLines } from "../patch/proof/refusal";
 import { subjectInScratch } from "../patch/proof/subject";
@@ -20,12 +20,8 @@ export interface Confirmed {
 /** Proves all that is in a scratch now, with the command of its last proof. */
 export async function proveScratch(scratch: Scratch, earlier: Proof, options: ProveOptions): Promise<Confirmed> {
   using copy = await ProvingCopy.open(scratch.checkout, options);
-  options.progress?.("Proving the patch");
-  const result = await prove(copy, subjectInScratch(scratch, earlier.naming), {
-    ...options,
-    suite: earlier.suite?.command,
-  });
-  options.progress?.(undefined);
+  const subject = subjectInScratch(scratch, earlier.naming);
+  const result = await proveShowing("Proving the patch", copy, subject, { ...options, suite: earlier.suite?.command });
   saveProof(options.machine, result.proof);
   return { proof: result.proof, news: result.objection && refusalLines(result).join("\n") };
 }
@@ -38,9 +34,7 @@ export async function confirmWork(scratch: Scratch, options: ProveOptions): Prom
   if (!isProven(proof)) return { proof, news: undefined };
 
   using copy = await ProvingCopy.open(scratch.checkout, options);
-  options.progress?.("Running the patch's test");
-  const objection = await runTestAgain(copy, proof);
-  options.progress?.(undefined);
+  const objection = await runTestAgain(copy, proof, options);
   if (!objection) return { proof, news: undefined };
   const refuted = seal({ ...proof, verdict: "Unproven", reason: objection.reason });
   saveProof(options.machine, refuted);

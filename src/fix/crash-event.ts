@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, parseLine, textOf } from "../core/values";
+import { type Fields, fieldsOf, parseLine, recordsIn, textOf } from "../core/values";
 
 // A crash reporter's event is mostly libraries' frames, variables and headers. Only its exceptions say where the bug is.
 
@@ -11,7 +11,7 @@ function frameLine(frame: Fields): string {
 }
 
 function exceptionText({ type, value, stacktrace }: Fields): string {
-  const frames = listOf(fieldsOf(stacktrace).frames).map(fieldsOf);
+  const frames = recordsIn(fieldsOf(stacktrace).frames);
   const own = frames.filter((frame) => frame.in_app ?? frame.inApp);
   const kept = (own.length > 0 ? own : frames).slice(-MAX_FRAMES);
   return [`${type}: ${value}`, "Traceback (most recent call last):", ...kept.map(frameLine)].join("\n");
@@ -21,12 +21,8 @@ function exceptionText({ type, value, stacktrace }: Fields): string {
 export function crashEventText(text: string): string | undefined {
   const event = parseLine(text.trim());
   // An event as it was sent has `exception`, and one from the API has `entries`.
-  const entry = listOf(event?.entries)
-    .map(fieldsOf)
-    .find(({ type }) => type === "exception");
+  const entry = recordsIn(event?.entries).find(({ type }) => type === "exception");
   const given = event?.exception ?? entry?.data;
-  const exceptions = listOf(fieldsOf(given).values ?? given)
-    .map(fieldsOf)
-    .filter(({ type }) => type);
+  const exceptions = recordsIn(fieldsOf(given).values ?? given).filter(({ type }) => type);
   return exceptions.length > 0 ? exceptions.slice(-3).reverse().map(exceptionText).join("\n\n") : undefined;
 }

@@ -8,28 +8,28 @@ import { type FixJob, type Investigation, investigate, mendInPlace } from "./inv
 // The pipeline: report.ts, investigate.ts, confirm.ts, gate.ts, then patch/land and publish/. `fix`, `run` and triage
 // differ only in how they start it, and in who answers its gate.
 
-export interface Finding extends Investigation {
+export interface FixResult extends Investigation {
   cost: Bill | null;
   /** What the agent changed, proven or not. It waits, and needs no scratch. */
   patch: WaitingPatch | undefined;
 }
 
-function withPatch(job: FixJob, found: Investigation): Finding {
+function withPatch(job: FixJob, found: Investigation): FixResult {
   const { machine } = job.ready.place;
-  const { proof, report, ending } = found;
+  const { proof, diagnosis, ending } = found;
   const cost = sumOfBills(found.bills);
   if (!proof) return { ...found, cost, patch: undefined };
-  const told = report ? storyOfReport(report.text, proof.fixFiles) : { gate: "its agent gave no report" };
+  const told = diagnosis ? storyOfReport(diagnosis.text, proof.fixFiles) : { gate: "its agent gave no report" };
   const origin = job.resume ? {} : { ...job.report.origin, isPinned: job.purpose?.commit !== undefined };
   addToStory(machine, proof, { ...told, ...origin, cost: cost?.money, conversation: ending.conversation ?? undefined });
   return { ...found, cost, patch: { proof, story: readStory(machine, proof) ?? told } };
 }
 
 /** From a report to a waiting patch. */
-export async function findFix(job: FixJob): Promise<Finding> {
+export async function findFix(job: FixJob): Promise<FixResult> {
   if (!job.cheapFirst) return withPatch(job, await investigate(job, undefined));
   const first = await investigate(job, "balanced");
-  if ((first.proof && isProven(first.proof)) || first.ending.error || !first.hadScratch) return withPatch(job, first);
+  if ((first.proof && isProven(first.proof)) || first.ending.error || first.needsBasher) return withPatch(job, first);
   if (first.proof) forgetWork(job.ready.place.machine, first.proof);
   job.tell("The balanced model proved no fix, so the strong one starts afresh.");
   const second = await investigate(job, undefined, `# An earlier try, which proved nothing\n${first.ending.answer}`);
@@ -37,5 +37,5 @@ export async function findFix(job: FixJob): Promise<Finding> {
 }
 
 /** The same, once the user has agreed that the basher may edit their checkout. */
-export const findFixInPlace = async (job: FixJob, earlier: Finding): Promise<Finding> =>
+export const findFixInPlace = async (job: FixJob, earlier: FixResult): Promise<FixResult> =>
   withPatch(job, await mendInPlace(job, earlier));

@@ -1,4 +1,5 @@
 import type { Ending } from "../api/events";
+import { OUR_VOICE } from "../contracts/notes";
 import { briefFor, instructionsFor, noScratchText, ownScratchText } from "../contracts/welcome";
 import { PRODUCT, type Tier } from "../core/roles";
 import type { Bill } from "../cost/bill";
@@ -12,7 +13,8 @@ import { assignScratch, fillAssigned } from "../patch/scratch/assign";
 import { CannotCopy } from "../patch/scratch/mirror";
 import { endLease, newId, type Purpose, type Scratch } from "../patch/scratch/store";
 import { vacateScratch, waitingProofs } from "../patch/waiting";
-import { proofsOf, readStory } from "../patch/waiting/store";
+import { proofWithId, readStory } from "../patch/waiting/store";
+import type { Reply } from "../run/converse";
 import { type AgentResult, type AgentSettings, type Assignment, runAgent } from "./agent";
 import { confirmWork } from "./confirm";
 import { proveOptions } from "./options";
@@ -36,19 +38,17 @@ export interface FixJob extends AgentSettings {
   tell(note: string): void;
 }
 
-export interface Investigation {
-  ending: Ending;
+export interface Investigation extends Reply {
   bills: Bill[];
-  /** The Diagnosis. */
-  report: AcceptedReport | undefined;
+  diagnosis: AcceptedReport | undefined;
   /** The verdict on what it changed, if it changed anything. */
   proof: Proof | undefined;
   /** Why it gave no report. */
   reason: string | undefined;
   /** Why the user must answer before its report is acted on. */
   gate: string | undefined;
-  /** False where the checkout could not be copied, so that only the basher can fix it. */
-  hadScratch: boolean;
+  /** Set where the checkout could not be copied, so that only the basher can fix it. */
+  needsBasher: boolean;
 }
 
 const optionsOf = ({ ready, progress }: FixJob): ProveOptions =>
@@ -109,7 +109,7 @@ async function workUntilConfirmed(
     const { proof, news } = await confirmWork(scratch, optionsOf(job));
     const { conversation } = result.ending;
     if (!news || !result.end?.report || !conversation || sentBack >= MAX_SENT_BACK) return { ...result, proof };
-    const text = `${PRODUCT}: run outside your shell and its sandbox, your patch is not proven.\n\n${news}\n\nMend it, verify, and report again.`;
+    const text = `${OUR_VOICE}run outside your shell and its sandbox, your patch is not proven.\n\n${news}\n\nMend it, verify, and report again.`;
     assignment = { ...first, text, images: [], resume: conversation };
   }
 }
@@ -132,17 +132,10 @@ export async function investigate(job: FixJob, tier: Tier | undefined, earlier =
       resume: resume?.id,
       model: tier ? undefined : job.model,
     };
-    const { ending, end, gate, proof } = await workUntilConfirmed(job, assignment, scratch);
+    const { end, warnings: _told, proof, ...reply } = await workUntilConfirmed(job, assignment, scratch);
     const kept = scratch && vacateScratch(scratch, ready.place.machine);
-    return {
-      ending,
-      bills: billsOf(ending),
-      report: end?.report,
-      proof: kept ?? proof,
-      reason: end?.reason,
-      gate,
-      hadScratch: Boolean(scratch),
-    };
+    const found = { diagnosis: end?.report, reason: end?.reason, proof: kept ?? proof };
+    return { ...reply, ...found, bills: billsOf(reply.ending), needsBasher: !scratch };
   } finally {
     if (scratch) endLease(scratch, run);
   }
@@ -151,19 +144,17 @@ export async function investigate(job: FixJob, tier: Tier | undefined, earlier =
 /** For a checkout that cannot be copied: the basher fixes it there, and proves it in place. */
 export async function mendInPlace(job: FixJob, earlier: Investigation): Promise<Investigation> {
   const { machine, root } = job.ready.place;
-  const parts = [earlier.report?.text, noScratchText("This checkout cannot be copied.", true), memoryFor(root, BASHER)];
+  const parts = [
+    earlier.diagnosis?.text,
+    noScratchText("This checkout cannot be copied.", true),
+    memoryFor(root, BASHER),
+  ];
   const { ending, end } = await runAgent(job, {
     agent: BASHER,
     run: `fix-${newId()}`,
     text: parts.filter(Boolean).join("\n\n"),
   });
-  const proof = proofsOf(machine, root).find(({ id }) => id === end?.report?.proof?.id);
-  return {
-    ...earlier,
-    ending,
-    bills: [...earlier.bills, ...billsOf(ending)],
-    proof,
-    reason: end?.reason,
-    hadScratch: true,
-  };
+  const proof = proofWithId(machine, root, end?.report?.proof?.id);
+  const bills = [...earlier.bills, ...billsOf(ending)];
+  return { ...earlier, ending, bills, proof, reason: end?.reason, needsBasher: false };
 }

@@ -28,7 +28,7 @@ function mayRunCheck(line: string, copy: string, checkout: string, machine: Mach
     return findings.every(({ effect, denial }) =>
       effect.kind === "action"
         ? !denial && effect.action !== "install" && effect.action !== "system"
-        : !denial?.why.includes("outside the repository"),
+        : !denial?.isOutside,
     );
   } catch (error) {
     if (error instanceof Unreadable) return false;

@@ -23,7 +23,7 @@ const NAME_OF_REPORT = /^[^\s:]+\.(log|txt|json|png|jpe?g|gif|webp)$/i;
 
 export const toFix = (report: BugReport): BugReport => ({ ...report, text: `Fix this bug.\n\n${report.text}` });
 
-export function correctionOf(given: string): BugReport {
+export function usersWords(given: string): BugReport {
   const text = redact(given);
   return { text, evidence: text };
 }
@@ -66,7 +66,7 @@ async function reportInText(given: string, checkout: string, machine: Machine): 
     );
   const { commit } = fetched ?? {};
   if (commit) await fetchCommit(checkout, baseRemoteOf(checkout)?.name ?? "origin", commit, commit, machine);
-  return fetched ?? correctionOf(essenceOf(given, "The report"));
+  return fetched ?? usersWords(essenceOf(given, "The report"));
 }
 
 /** What `fix` was given: words, or a link, or an issue's number, with any files. */

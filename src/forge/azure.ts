@@ -1,10 +1,7 @@
-import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
+import { type Fields, fieldsOf, listOf, recordsIn, textOrEmpty as text } from "../core/values";
 import type { ForgeClient } from "./client";
 import type { FailedJob, Item, Reader } from "./forge";
 import type { Link } from "./links";
-
-const records = (value: unknown): Fields[] => listOf(value).map(fieldsOf);
-const text = (value: unknown): string => textOf(value) ?? "";
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', "#39": "'", nbsp: " " };
 const withoutHtml = (html: unknown): string =>
@@ -37,7 +34,7 @@ export class AzureDevOps implements Reader {
     return {
       title: text(fields["System.Title"]),
       body: parts.filter(Boolean).join("\n\n"),
-      comments: records(comments).map((each) => withoutHtml(each.text)),
+      comments: recordsIn(comments).map((each) => withoutHtml(each.text)),
     };
   }
 
@@ -45,7 +42,7 @@ export class AzureDevOps implements Reader {
     const build = `buildId=${number}`;
     const logOf = async (log: unknown): Promise<string> =>
       listOf((await this.invoke("build", "logs", "7.1", build, `logId=${Number(fieldsOf(log).id)}`)).value).join("\n");
-    return records((await this.invoke("build", "timeline", "7.1", build)).records)
+    return recordsIn((await this.invoke("build", "timeline", "7.1", build)).records)
       .filter(({ type, result, log }) => type === "Task" && result === "failed" && log)
       .map(({ name, log }) => ({ name: text(name), log: () => logOf(log) }));
   }

@@ -3,7 +3,7 @@ import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { runStreaming } from "../core/process";
 import { redact } from "../core/redact";
-import { clip, type Fields, fieldsOf, listOf, oneLine } from "../core/values";
+import { clip, type Fields, fieldsOf, oneLine, recordsIn } from "../core/values";
 import type { ForgeId, ForgeProject } from "./links";
 
 const MAX_BYTES = 100_000_000;
@@ -167,7 +167,7 @@ export class ForgeClient {
     const items: Fields[] = [];
     for (let page = 1; page <= PAGE.most; page++) {
       const reply = await this.request([`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE.size}&page=${page}`]);
-      const found = listOf(key ? fieldsOf(reply)[key] : reply).map(fieldsOf);
+      const found = recordsIn(key ? fieldsOf(reply)[key] : reply);
       items.push(...found);
       if (found.length < PAGE.size) break;
     }

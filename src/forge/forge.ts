@@ -49,6 +49,7 @@ export interface NewPullRequest {
   branch: string;
   /** The project that the branch was pushed to: the base project, or a fork of it. */
   from: ForgeProject;
+  base: string;
   title: string;
   body: string;
   isDraft: boolean;
@@ -60,7 +61,7 @@ export interface Forge extends Reader {
   /** The path of the project that holds a pull request's branch. */
   sourceOf(pull: PullRequest): Promise<string>;
   openFor(branch: string, from: ForgeProject): Promise<PullRequest | undefined>;
-  open(wanted: NewPullRequest & { base: string }): Promise<PullRequest>;
+  open(wanted: NewPullRequest): Promise<PullRequest>;
   setBody(pull: PullRequest, body: string): Promise<void>;
   /** What people have said on it that is not resolved. */
   threads(pull: PullRequest): Promise<Thread[]>;

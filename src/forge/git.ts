@@ -4,7 +4,7 @@ import type { Machine } from "../core/machine";
 import { runLimited } from "../core/process";
 import { redact } from "../core/redact";
 import { clip } from "../core/values";
-import { type Remote, remotesOf } from "./remote";
+import { firstRemote, type Remote } from "./remote";
 
 // Git's own traffic with a forge. It keeps the terminal, where it may ask for a passphrase.
 
@@ -18,11 +18,10 @@ async function gitOnline(checkout: string, args: string[], machine: Machine): Pr
 
 /** The remote that this branch is pushed to: the user's own setting, else `origin`, which in a fork is the fork. */
 export function pushRemoteOf(checkout: string, branch: string): Remote {
-  const remotes = remotesOf(checkout);
   const chosen = [`branch.${branch}.pushRemote`, "remote.pushDefault"].flatMap((key) =>
     gitSettings(checkout, key).slice(-1),
   );
-  const remote = [...chosen, "origin"].flatMap((name) => remotes.filter((each) => each.name === name))[0] ?? remotes[0];
+  const remote = firstRemote(checkout, [...chosen, "origin"]);
   if (!remote)
     throw new UserError("This repository has no remote on GitHub or GitLab, so there is nowhere to publish.");
   return remote;
@@ -56,16 +55,10 @@ export async function pushCommit(
   machine: Machine,
 ): Promise<void> {
   const flags = ["--quiet", "--no-follow-tags", ...(runsHooks ? [] : ["--no-verify"])];
-  const problem = await gitOnline(
-    checkout,
-    ["push", ...flags, "--", remote, `${commit}:refs/heads/${branch}`],
-    machine,
-  );
+  const refspec = `${commit}:refs/heads/${branch}`;
+  const problem = await gitOnline(checkout, ["push", ...flags, "--", remote, refspec], machine);
   if (!problem) return;
   const isBehind = /\[rejected\].*(fetch first|non-fast-forward)/.test(problem);
-  throw new UserError(
-    isBehind
-      ? `Someone else has pushed to ${branch} on ${remote}, and nothing was forced.`
-      : `The push failed:\n${problem}`,
-  );
+  if (isBehind) throw new UserError(`Someone else has pushed to ${branch} on ${remote}, and nothing was forced.`);
+  throw new UserError(`The push failed:\n${problem}`);
 }

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
+import { type Fields, fieldsOf, numberOf, recordsIn, textOrEmpty as text, textOf } from "../core/values";
 import { type ForgeClient, ForgeError } from "./client";
 import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
 import type { ForgeProject, Link } from "./links";
@@ -10,7 +10,6 @@ const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: S
   } } }
 }`;
 
-const text = (value: unknown): string => textOf(value) ?? "";
 export const isByPerson = ({ user }: Fields): boolean => fieldsOf(user).type !== "Bot";
 
 /** The last step that failed, from its start to its end. An earlier one was tolerated, and what follows is clean-up. */
@@ -114,7 +113,7 @@ export class GitHub implements Forge {
     return found.find((pull) => pull.branch === branch);
   }
 
-  async open({ branch, from, base, title, body, isDraft }: NewPullRequest & { base: string }): Promise<PullRequest> {
+  async open({ branch, from, base, title, body, isDraft }: NewPullRequest): Promise<PullRequest> {
     const isFork = from.path.toLowerCase() !== this.client.project.path.toLowerCase();
     const source = isFork ? { head: `${ownerOf(from)}:${branch}`, head_repo: from.path } : { head: branch };
     const wanted = { ...source, base, title, body, draft: isDraft };
@@ -132,13 +131,12 @@ export class GitHub implements Forge {
     const { data } = await this.client.send("POST", "graphql", { query: THREADS, variables });
     const { nodes, pageInfo } = fieldsOf(fieldsOf(fieldsOf(fieldsOf(data).repository).pullRequest).reviewThreads);
     if (!nodes) throw new ForgeError(`GitHub gave no threads for pull request ${number}.`);
-    const open = listOf(nodes)
-      .map(fieldsOf)
-      .filter(({ isResolved }) => !isResolved);
+    const open = recordsIn(nodes).filter(({ isResolved }) => !isResolved);
     const threads = open.map(({ path, line, comments: page }): Thread => {
-      const comments = listOf(fieldsOf(page).nodes)
-        .map(fieldsOf)
-        .map(({ fullDatabaseId: id, body }) => ({ id: String(id), text: text(body) }));
+      const comments = recordsIn(fieldsOf(page).nodes).map(({ fullDatabaseId: id, body }) => ({
+        id: String(id),
+        text: text(body),
+      }));
       return { replyTo: comments[0]?.id, place: line ? `${path}:${line}` : text(path), comments };
     });
     const { hasNextPage, endCursor } = fieldsOf(pageInfo);

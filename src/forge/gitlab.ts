@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
+import { type Fields, fieldsOf, numberOf, recordsIn, textOrEmpty as text, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
 import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
 import type { ForgeProject, Link } from "./links";
@@ -6,7 +6,6 @@ import type { ForgeProject, Link } from "./links";
 /** GitLab itself nests pipelines no deeper. */
 const MAX_PIPELINE_DEPTH = 3;
 
-const text = (value: unknown): string => textOf(value) ?? "";
 const projectAt = (path: unknown): string => `projects/${encodeURIComponent(String(path))}`;
 const hasFailed = ({ status, allow_failure: isTolerated }: Fields): boolean => status === "failed" && !isTolerated;
 
@@ -25,9 +24,7 @@ const pullRequestOf = (request: Fields): PullRequest => ({
 });
 
 function threadOf({ id, notes: given, individual_note: isAlone }: Fields): Thread[] {
-  const notes = listOf(given)
-    .map(fieldsOf)
-    .filter(({ system }) => !system);
+  const notes = recordsIn(given).filter(({ system }) => !system);
   const [first] = notes;
   if (!first || first.resolved) return [];
   const { new_path: path, new_line: line } = fieldsOf(first.position);
@@ -97,7 +94,7 @@ export class GitLab implements Forge {
   }
 
   /** A fork's merge request is made in the fork, and names its target. */
-  async open({ branch, from, base, title, body, isDraft }: NewPullRequest & { base: string }): Promise<PullRequest> {
+  async open({ branch, from, base, title, body, isDraft }: NewPullRequest): Promise<PullRequest> {
     const wanted = {
       source_branch: branch,
       target_branch: base,

@@ -56,9 +56,7 @@ export function asEvidence(what: string, { title, body, comments }: Item): BugRe
 
 /** The part of a log that tells what failed. */
 export function cutDown(log: string): string {
-  const digest = new Digest();
-  digest.write(Buffer.from(log), "log");
-  digest.end();
+  const digest = Digest.of(log);
   const excerpt = excerptOf(digest);
   const command = digest.head.slice(0, 3).find((line) => /^(Run|\$) /.test(line) && !excerpt.includes(line));
   return redact(clip([...(command ? [command] : []), ...excerpt].join("\n"), KEPT.log));

@@ -30,10 +30,13 @@ export function remotesOf(checkout: string): Remote[] {
   });
 }
 
-/** Where this checkout's issues and pull requests live. In a fork, that is upstream. */
-export function baseRemoteOf(checkout: string): Remote | undefined {
+/** The first of these remotes that is on a forge, or else any that is. */
+export function firstRemote(checkout: string, names: string[]): Remote | undefined {
   const remotes = remotesOf(checkout);
-  return ["upstream", "origin"].flatMap((name) => remotes.filter((each) => each.name === name))[0] ?? remotes[0];
+  return names.flatMap((name) => remotes.filter((each) => each.name === name))[0] ?? remotes[0];
 }
+
+/** Where this checkout's issues and pull requests live. In a fork, that is upstream. */
+export const baseRemoteOf = (checkout: string): Remote | undefined => firstRemote(checkout, ["upstream", "origin"]);
 
 export const remoteOf = (checkout: string): ForgeProject | undefined => baseRemoteOf(checkout)?.project;

@@ -5,7 +5,7 @@ import type { HookEvent, Wire } from "../core/event";
 import { type Machine, ownTempFolder, tempFolder } from "../core/machine";
 import { findRepository, realPath } from "../core/read";
 import { ACCESS_LEVELS, MAIN_RUN, type Role } from "../core/roles";
-import { shortHash, unique } from "../core/values";
+import { lowestFirst, shortHash, unique } from "../core/values";
 import { Conversation } from "../journal/conversation";
 import type { HookArguments } from "./arguments";
 
@@ -43,7 +43,7 @@ function callerOf(event: HookEvent, args: HookArguments, conversation: Conversat
   if (event.agent) return roleNamed(event.agent, root);
   const named = args.shared && !event.agentId ? [conversation.mark("lead") ?? []].flat() : args.agents;
   const roles = named.map((name) => roleNamed(name, root) ?? strangerRole(name));
-  const [strictest] = roles.sort((a, b) => ACCESS_LEVELS.indexOf(a.access) - ACCESS_LEVELS.indexOf(b.access));
+  const [strictest] = lowestFirst(roles, ({ access }) => ACCESS_LEVELS.indexOf(access));
   return strictest ?? (args.shared ? undefined : strangerRole("this agent"));
 }
 

@@ -6,8 +6,7 @@ import { MAIN_RUN, PRODUCT } from "../core/roles";
 import { clip, oneLine } from "../core/values";
 import { senderOf } from "../hosts/registry";
 import type { HookArguments } from "./arguments";
-import type { Context } from "./context";
-import { contextOf } from "./context";
+import { type Context, contextOf } from "./context";
 import { readInput } from "./input";
 import { onToolCall } from "./tool-call";
 

@@ -42,7 +42,7 @@ export async function readInput(stream: AsyncIterable<Uint8Array>, isShared: boo
   do state = await Promise.race([ending, new Promise<string>((resolve) => setTimeout(resolve, WAIT_MS, "open"))]);
   while (state === "open" && !parseLine(text) && Date.now() < deadline);
   const payload = size > MAX_READ ? undefined : parseLine(text);
-  const problem =
-    size > MAX_PAYLOAD ? "it is over 1 MB" : payload ? undefined : "the hook's input is not a JSON object";
+  const unparsed = payload ? undefined : "the hook's input is not a JSON object";
+  const problem = size > MAX_PAYLOAD ? "it is over 1 MB" : unparsed;
   return { payload: payload ?? salvage(text), problem, isLate: state !== "ended" && !payload };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { judge, type Situation } from "../access";
-import type { Workplace } from "../access/policy";
+import type { Workplace } from "../access/policy/standing";
 import { roleNamed } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { messageOf } from "../core/errors";
@@ -120,14 +120,8 @@ export async function onToolCall(tool: Tool, context: Context): Promise<Verdict 
     return { kind: "rewrite", changes: { command: `cd ${quoteShell(folder)} || exit\n${tool.command}` } };
   if (!found || "kind" in found) return found;
   try {
-    record(context, {
-      type: "denial",
-      run,
-      agent: role.name,
-      source,
-      what: (await import("../core/redact")).redact(found.what),
-      why: found.why,
-    });
+    const what = (await import("../core/redact")).redact(found.what);
+    record(context, { type: "denial", run, agent: role.name, source, what, why: found.why });
   } catch (error) {
     // The denial stands all the same, and its own reason helps the agent more.
     process.stderr.write(`away-team: ${messageOf(error)}\n`);

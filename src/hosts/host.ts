@@ -40,7 +40,11 @@ export interface McpGrant {
 
 export interface Rendering {
   destination: Destination;
+  /** The host's own folder there. */
+  folder: string;
   agents: PreparedAgent[];
+  /** Those of the agents that lead a crew. */
+  leads: PreparedAgent[];
   skills: Skill[];
   mcp: McpGrant[];
   /** The folder of scratches, if the user has agreed to approve edits there, and our reading commands, ahead. */

@@ -30,6 +30,9 @@ export interface Obstacle {
   fix: string;
 }
 
+export const guardOff = (problem: string, fix: string): Obstacle => ({ state: "off", problem, fix });
+export const guardPartial = (problem: string, fix: string): Obstacle => ({ state: "advisory", problem, fix });
+
 /** A host's file, parsed. A missing one has no fields, and a script has its `text`. */
 export type Opener = (path: string) => Fields;
 
@@ -97,7 +100,5 @@ export const snakeDenies = (output: Fields): boolean =>
 /** The first of these files, the one with most say first, that sets `disableAllHooks`. */
 export function hooksDisabledBy(files: string[], open: Opener): Obstacle[] {
   const file = files.find((each) => typeof open(each).disableAllHooks === "boolean");
-  return file && open(file).disableAllHooks
-    ? [{ state: "off", problem: `${file} sets disableAllHooks`, fix: "Remove that setting." }]
-    : [];
+  return file && open(file).disableAllHooks ? [guardOff(`${file} sets disableAllHooks`, "Remove that setting.")] : [];
 }

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
 import { readJson } from "../core/json-file";
-import { type Fields, fieldsOf, isFields, listOf, textOf } from "../core/values";
+import { type Fields, fieldsOf, isFields, recordsIn, textOf } from "../core/values";
 import type { McpSource } from "./host";
 
 /** The servers in an MCP config: under `mcpServers`, under VS Code's `servers`, or with no wrapper at all. */
-export function serverNames(config: Fields): string[] {
+function serverNames(config: Fields): string[] {
   const wrapped = config.mcpServers ?? config.servers;
   const servers = Object.entries(fieldsOf(wrapped ?? config));
   return servers
@@ -45,8 +45,7 @@ export function localPlugins(settings: Fields, marketplaces: Fields): Plugin[] {
     ([market, known]) => {
       const { source, path } = fieldsOf(fieldsOf(known).source);
       if (source !== "directory" || typeof path !== "string") return [];
-      return listOf(manifestIn(path, "marketplace.json").plugins)
-        .map(fieldsOf)
+      return recordsIn(manifestIn(path, "marketplace.json").plugins)
         .filter((entry) => enabled.includes(`${entry.name}@${market}`) && typeof entry.source === "string")
         .map((entry) => ({ folder: resolve(path, String(entry.source)), entry }));
     },

@@ -3,7 +3,7 @@ import { lineSplitter } from "../core/lines";
 import type { Machine } from "../core/machine";
 import { runStreaming } from "../core/process";
 import { type Fields, listOf, parseLine } from "../core/values";
-import type { Installation, Obstacle } from "./inspection";
+import { guardOff, type Installation, type Obstacle } from "./inspection";
 
 /** What an administrator has set for a host. It may come from files, a registry, a device profile or a server. */
 export interface Policy {
@@ -32,13 +32,8 @@ export async function repliesOf(
     if (isComplete(replies)) resolve();
   });
   if (isComplete(replies)) resolve();
-  const { ending } = await runStreaming(
-    argv,
-    { machine, cwd: root, seconds: SECONDS, input, inputEnds },
-    (chunk, stream) => {
-      if (stream === "stdout") take(chunk);
-    },
-  );
+  const launch = { machine, cwd: root, seconds: SECONDS, input, inputEnds };
+  const { ending } = await runStreaming(argv, launch, (chunk, stream) => stream === "stdout" && take(chunk));
   // The signal was meant for us, and must not pass for a host that gave no answer.
   if (ending === "interrupted") throw new Interrupted();
   take(Buffer.from("\n"));
@@ -62,11 +57,7 @@ export async function policyObstacles(policy: Policy, place: Installation): Prom
   const inForce = (await policy.ask(place)) ?? Object.assign({}, ...files.map(open).reverse());
   if (!blocker(inForce)) return [];
   const file = files.find((each) => blocker(open(each)));
-  return [
-    {
-      state: "off",
-      problem: `${file ?? "your organisation's policy"} sets ${blocker(file ? open(file) : inForce)}, which switches the crew's hooks off`,
-      fix: "Ask whoever manages this machine to lift that, or use another host.",
-    },
-  ];
+  const setter = file ?? "your organisation's policy";
+  const problem = `${setter} sets ${blocker(file ? open(file) : inForce)}, which switches the crew's hooks off`;
+  return [guardOff(problem, "Ask whoever manages this machine to lift that, or use another host.")];
 }

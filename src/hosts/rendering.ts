@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Skill } from "../catalog/schema";
 import type { HostId } from "../core/host-ids";
-import type { OwnFile } from "../core/output";
+import { jsonText } from "../core/json-file";
+import type { Entry, OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
 import { PRODUCT } from "../core/roles";
 import { clip, type Fields } from "../core/values";
@@ -39,7 +40,21 @@ export const agentArguments = (host: HostId, agent: string): string[] => ["--hos
 export const sharedArguments = (host: HostId, { scope }: Destination): string[] => ["--host", host, "--shared", scope];
 
 /** By this, an entry in a shared file is known as ours even after someone has edited it. */
-export const HOOK_MARK = "--shared";
+const HOOK_MARK = "--shared";
+
+/** A hook's event, and its group of handlers, in the layout that Claude Code and Codex share. */
+export type HookGroup = [event: string, group: Fields];
+
+export const hookSettings = (groups: HookGroup[]): Fields =>
+  Object.fromEntries(groups.map(([event, group]) => [event, [group]]));
+
+export const hookEntries = (groups: HookGroup[]): Entry[] =>
+  groups.map(([event, value]) => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK }));
+
+export const pluginHooks = (folder: string, groups: HookGroup[]): OwnFile => ({
+  path: join(folder, "hooks", "hooks.json"),
+  content: jsonText({ hooks: hookSettings(groups) }),
+});
 
 export interface ShellLines {
   posix: string;

@@ -1,4 +1,5 @@
 import type { Machine } from "../core/machine";
+import { numberOf } from "../core/values";
 
 export const TOKEN_KINDS = ["input", "cached", "cacheWrite", "output"] as const;
 
@@ -44,6 +45,14 @@ export interface UsageLogs {
   mayHold(file: string, conversation: string): boolean;
   read(file: string, sink: UsageSink, only: string | undefined): void;
 }
+
+/** A host's counts, given in the order of the four kinds. */
+export const tokensOf = (input: unknown, cached: unknown, cacheWrite: unknown, output: unknown): Tokens => ({
+  input: numberOf(input),
+  cached: numberOf(cached),
+  cacheWrite: numberOf(cacheWrite),
+  output: numberOf(output),
+});
 
 /** For a host whose count of input includes what was read from the cache, and written to it. */
 export const withCacheApart = (tokens: Tokens): Tokens => ({

@@ -64,7 +64,8 @@ export async function applyChange(planned: Change): Promise<string[]> {
     ...planned,
     manifest: { ...planned.manifest, folders: unique([...planned.manifest.folders, ...made]).sort() },
   };
-  const isKept = change.manifest.choices.targets.length > 0 || steps.some((step) => step.action === "broken");
+  const isBroken = steps.some((step) => step.action === "broken");
+  const isKept = change.manifest.choices.targets.length > 0 || isBroken;
   const lock = `${site.manifestFile}.lock`;
   const backups: string[] = [];
 
@@ -96,13 +97,7 @@ export async function applyChange(planned: Change): Promise<string[]> {
     removeEmptyFolders([...emptied, ...(isKept ? [] : [dirname(executable)])].filter(isOurs));
     const folders = change.manifest.folders.filter(existsSync);
     if (!isKept) rmSync(site.manifestFile, { force: true });
-    else
-      save(
-        change.manifest.choices.targets.length > 0 && !steps.some((step) => step.action === "broken")
-          ? { ...change.manifest, folders }
-          : journalOf(change),
-        change,
-      );
+    else save(isBroken ? journalOf(change) : { ...change.manifest, folders }, change);
   });
   if (!isKept) removeEmptyFolders([dirname(site.manifestFile), ...change.manifest.folders]);
   return backups;

@@ -4,8 +4,7 @@ import { builtInCatalog, crewNamed, projectCatalog } from "../catalog/load";
 import { loadConfig } from "../config/schema";
 import { UserError } from "../core/errors";
 import { isIgnored } from "../core/git";
-import type { Machine } from "../core/machine";
-import { installedExecutable, ownFolder, PROJECT_FOLDER, scratchFolder } from "../core/machine";
+import { installedExecutable, type Machine, ownFolder, PROJECT_FOLDER, scratchFolder } from "../core/machine";
 import type { Output } from "../core/output";
 import { projectRoot, readExactly, realPath } from "../core/read";
 import { buildId, VERSION } from "../core/release";
@@ -156,16 +155,8 @@ export function changeTo(choices: Choices, site: Site, old: Manifest | undefined
   const { steps, files, shared } = planOf(outputs, readExactly, written, force);
   steps.push(...followUpsOf(steps, site, old?.choices.targets ?? []));
   const build = site.scope === "global" ? buildId : undefined;
-  const manifest: Manifest = {
-    version: 1,
-    release: VERSION,
-    choices,
-    servers,
-    files,
-    shared,
-    folders: old?.folders ?? [],
-    build,
-  };
+  const folders = old?.folders ?? [];
+  const manifest: Manifest = { version: 1, release: VERSION, choices, servers, files, shared, folders, build };
   return { site, old, manifest, steps, executable: executableAction(site, old, isWanted), team, warnings };
 }
 

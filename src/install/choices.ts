@@ -9,13 +9,10 @@ import { isSamePlace, projectRoot, realPath } from "../core/read";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS, namedHosts } from "../hosts";
 import type { Scope } from "../hosts/host";
-import type { Change } from "./change";
-import { changeTo, personalSources, refuseDowngrade } from "./change";
-import type { Choices, Target } from "./manifest";
-import { installsAt, isTeams, NO_CHOICES } from "./manifest";
+import { type Change, changeTo, personalSources, refuseDowngrade } from "./change";
+import { type Choices, installsAt, isTeams, NO_CHOICES, type Target } from "./manifest";
 import { discoverServers } from "./mcp";
-import type { Site } from "./site";
-import { refuseHome, siteOf } from "./site";
+import { refuseHome, type Site, siteOf } from "./site";
 
 // From what the user asks for to the choices of an install, and the change that they mean.
 
@@ -77,22 +74,13 @@ export function enabling(machine: Machine, crews: Pick<Crew, "name" | "custom">[
   const old = installs.find(({ site }) => site.scope === scope)?.manifest;
   if (!wanted.force) refuseDowngrade(old);
   const known = unique(installs.flatMap(({ manifest }) => manifest.choices.targets.map(({ host }) => host)));
-  const hosts =
-    wanted.target.length > 0 ? namedHosts(wanted.target) : old ? [] : known.length > 0 ? known : detectHosts(machine);
+  const firstHosts = (): HostId[] => (known.length > 0 ? known : detectHosts(machine));
+  const hosts = wanted.target.length > 0 || old ? namedHosts(wanted.target) : firstHosts();
   if (!old && hosts.length === 0) return undefined;
   const site = siteOf(scope, machine);
   refuseHome(site);
-  return changeTo(
-    withAdded(
-      old?.choices ?? NO_CHOICES,
-      site,
-      hosts,
-      crews.map(({ name }) => name),
-    ),
-    site,
-    old,
-    wanted.force,
-  );
+  const names = crews.map(({ name }) => name);
+  return changeTo(withAdded(old?.choices ?? NO_CHOICES, site, hosts, names), site, old, wanted.force);
 }
 
 /**
@@ -118,11 +106,7 @@ export function withdrawing(
       );
     if (!force) refuseDowngrade(manifest);
     const without = (names: string[]): string[] => names.filter((each) => each !== name);
-    return changeTo(
-      { ...manifest.choices, crews: without(crews), parked: [...without(parked), ...(parks ? [name] : [])] },
-      site,
-      manifest,
-      force,
-    );
+    const lists = { crews: without(crews), parked: [...without(parked), ...(parks ? [name] : [])] };
+    return changeTo({ ...manifest.choices, ...lists }, site, manifest, force);
   });
 }

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { Machine } from "../core/machine";
-import { baseFolder } from "../core/machine";
+import { baseFolder, type Machine } from "../core/machine";
 import type { Output } from "../core/output";
 import { runLimited } from "../core/process";
 import { oneLine } from "../core/values";

@@ -87,12 +87,8 @@ export class JsonDocument {
         ? this.indentAt(last.offset)
         : outer + this.step;
     const member = `${this.eol}${indent}${key === undefined ? "" : `${JSON.stringify(key)}: `}${this.format(value, indent)}`;
-    if (!last)
-      return this.splice(
-        container.offset + 1,
-        container.offset + 1,
-        member + (container.length === 2 ? this.eol + outer : " "),
-      );
+    const inside = container.offset + 1;
+    if (!last) return this.splice(inside, inside, member + (container.length === 2 ? this.eol + outer : " "));
     const comma = this.commaAfter(last);
     const at = this.skip(REST_OF_LINE, comma === undefined ? endOf(last) : comma + 1);
     this.splice(at, at, comma === undefined ? member : `${member},`);
@@ -117,7 +113,8 @@ export class JsonDocument {
     const lead = /\r?\n[ \t]*$/.exec(this.text.slice(container.offset, member.offset))?.[0].length ?? 0;
     const after = this.text.slice(endOf(member), endOf(container) - 1);
     const closing = this.eol + this.indentAt(container.offset);
-    const padding = siblings.length > 1 ? 0 : after === closing ? closing.length : Number(after.startsWith(" "));
+    const paddingIfAlone = after === closing ? closing.length : Number(after.startsWith(" "));
+    const padding = siblings.length > 1 ? 0 : paddingIfAlone;
     const previousComma = comma === undefined && previous ? this.commaAfter(previous) : undefined;
     // What follows must not slide up into a line comment.
     const keepsBreak = /\/\/[^\n"]*$/.test(this.text.slice(0, member.offset - lead)) && !/^,?[ \t]*\r?\n/.test(after);

@@ -1,31 +1,26 @@
 import { basename } from "node:path";
-import { parse } from "yaml";
 import { UserError } from "../core/errors";
 import type { Output, OwnFile } from "../core/output";
-import { fieldsOf } from "../core/values";
+import { highestFirst } from "../core/values";
 import { writeTarget } from "../core/write";
+import { settingsOf, splitSettings } from "../core/yaml-file";
 import { markdown } from "../hosts/rendering";
 
 /** One skill for several hosts. Each ignores the others' settings, and the longest text holds the shorter ones. */
 function sharedSkill(first: OwnFile, second: OwnFile): OwnFile {
-  const parts = [first, second].map(({ content }) => {
-    const [, settings = "", body = ""] = /^---\n(.*?)\n---\n(.*)\n$/s.exec(content) ?? [];
-    return { settings: fieldsOf(parse(settings)), body };
-  });
-  const [longest = ""] = parts.map(({ body }) => body).sort((a, b) => b.length - a.length);
-  return { path: first.path, content: markdown(Object.assign({}, ...parts.map(({ settings }) => settings)), longest) };
+  const bodies = [first, second].map(({ content }) => splitSettings(content).body.trimEnd());
+  const [longest = ""] = highestFirst(bodies, (body) => body.length);
+  const settings = { ...settingsOf(first.content), ...settingsOf(second.content) };
+  return { path: first.path, content: markdown(settings, longest) };
 }
 
 function joined(first: Output, second: Output): Output {
   if (Bun.deepEquals({ ...first, path: "" }, { ...second, path: "" })) return first;
   if ("content" in first && "content" in second && basename(first.path) === "SKILL.md")
     return sharedSkill(first, second);
-  if (
-    "entries" in first &&
-    "entries" in second &&
-    [...first.entries, ...second.entries].every(({ kind }) => kind === "line")
-  )
-    return first;
+  const isOfLines = (output: Output): boolean =>
+    "entries" in output && output.entries.every(({ kind }) => kind === "line");
+  if (isOfLines(first) && isOfLines(second)) return first;
   throw new UserError(
     `${first.path} and ${second.path} are one file, through a link, and each host needs its own. Nothing was changed.`,
   );

@@ -18,11 +18,10 @@ import { reconcileShared } from "./shared-file";
 function hidingOf(install: Installed): SharedFile[] {
   const { root } = install.site;
   const catalog = projectCatalog(root);
-  const agentsIn = (names: string[]): string[] =>
-    agentsOf(
-      catalog,
-      names.flatMap((name) => catalog.crews.get(name) ?? []),
-    ).map(({ name }) => name);
+  const agentsIn = (names: string[]): string[] => {
+    const crews = names.flatMap((name) => catalog.crews.get(name) ?? []);
+    return agentsOf(catalog, crews).map(({ name }) => name);
+  };
   const active = agentsIn(crewsOf(install).crews);
   const hidden = agentsIn(install.manifest.choices.crews).filter((name) => !active.includes(name));
   return install.manifest.choices.targets.flatMap(({ host }) => HOSTS[host].hiding?.(root, hidden) ?? []);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Machine } from "../core/machine";
 import { isInside, parentsOf, realPath, slashed } from "../core/read";
+import { unique } from "../core/values";
 
 // A global manifest stores each path in the home folder as `~/…`, so that it holds in a home that is moved or copied.
 
@@ -21,7 +22,9 @@ export function formerHome({ home }: Machine, files: string[]): string | undefin
   if (files.some((file) => isInside(realPath(home), realPath(file)) || isInside(home, file))) return undefined;
   const isFoundFrom = (folder: string): boolean =>
     files.some((file) => isInside(folder, file) && existsSync(join(home, slashed(folder, file))));
-  return [...new Set(files.flatMap(parentsOf))].filter(isFoundFrom).toSorted((a, b) => a.length - b.length)[0];
+  return unique(files.flatMap(parentsOf))
+    .filter(isFoundFrom)
+    .toSorted((a, b) => a.length - b.length)[0];
 }
 
 /** The installed executable in any home, with the quotes that its path may need. */

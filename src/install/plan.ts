@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors";
+import { asUserError } from "../core/errors";
 import type { Output, OwnFile, SharedFile } from "../core/output";
 import { parseLine } from "../core/values";
 import { ALL_HOSTS } from "../hosts";
@@ -80,6 +80,11 @@ function planOwn(
     : [step("leave", { after: before, note }), undefined];
 }
 
+function actionBetween(before: string | undefined, after: string | undefined): Step["action"] {
+  if (before === undefined) return "create";
+  return after === undefined ? "remove" : "update";
+}
+
 function planShared(
   path: string,
   file: SharedFile | undefined,
@@ -89,8 +94,7 @@ function planShared(
 ): [Step, SharedRecord | undefined] {
   try {
     const { text: after, record, edited } = reconcileShared(path, before, file?.entries ?? [], old, force);
-    const change =
-      after === before ? "keep" : before === undefined ? "create" : after === undefined ? "remove" : "update";
+    const change = after === before ? "keep" : actionBetween(before, after);
     const step: Step = {
       path,
       action: change,
@@ -103,8 +107,7 @@ function planShared(
     if (forced !== after) Object.assign(step, { action: change === "keep" ? "skip" : change, wanted: forced });
     return [step, record.entries.length > 0 ? record : undefined];
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return [{ path, action: "broken", before, after: before, note: error.message }, old];
+    return [{ path, action: "broken", before, after: before, note: asUserError(error).message }, old];
   }
 }
 

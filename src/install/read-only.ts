@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { codeOf, UserError } from "../core/errors";
+import { hasCode, UserError } from "../core/errors";
 import { parentsOf } from "../core/read";
 import { writeTarget } from "../core/write";
 import type { Change } from "./change";
@@ -12,7 +12,7 @@ function isReadOnly(path: string, isShared: boolean): boolean {
   try {
     accessSync(parentsOf(target).find(existsSync) ?? target, constants.W_OK);
   } catch (error) {
-    if (/^(EROFS|EACCES|EPERM)$/.test(codeOf(error) ?? "")) return true;
+    if (hasCode(error, "EROFS EACCES EPERM")) return true;
     throw error;
   }
   return isShared && existsSync(target) && (statSync(target).mode & 0o222) === 0;

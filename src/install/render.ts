@@ -64,7 +64,9 @@ export function renderHost(host: Host, destination: Destination, team: Team): Ou
   const defaultAgent = team.defaultAgent ? team.crews.find((crew) => crew.lead)?.lead : undefined;
   return host.render({
     destination,
+    folder: destination.scope === "project" ? join(destination.folder, host.projectFolder) : destination.folder,
     agents,
+    leads: agents.filter(({ role }) => role.members),
     skills: skillsNamed(names, team.catalog),
     mcp: team.mcp,
     defaultAgent,

@@ -2,14 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../core/errors";
 import type { HostId } from "../core/host-ids";
-import type { Machine } from "../core/machine";
-import { ownFolder, PROJECT_FOLDER, repositoryFolder } from "../core/machine";
+import { type Machine, ownFolder, PROJECT_FOLDER, repositoryFolder } from "../core/machine";
 import { isInside, projectRoot, realPath } from "../core/read";
 import type { Scope } from "../hosts/host";
 import { memoryFolder } from "../memory/notes";
 import { removeEmptyFolders } from "./apply";
-import type { Change } from "./change";
-import { changeTo } from "./change";
+import { type Change, changeTo } from "./change";
 import type { Installed } from "./manifest";
 import { siteOf } from "./site";
 

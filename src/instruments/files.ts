@@ -7,7 +7,7 @@ import { unique, words } from "../core/values";
 import { extensionOf } from "./syntax/grammars";
 
 /** Larger files are data or generated, whatever their name. */
-export const MAX_SOURCE_BYTES = 1_500_000;
+const MAX_SOURCE_BYTES = 1_500_000;
 
 const VENDORED =
   /(^|\/)(node_modules|bower_components|_?vendor(ed)?|third[_-]?party|site-packages|dist-packages|\.?venv|\.tox|\.git|__pycache__|Pods)(\/|$)/i;
@@ -64,7 +64,8 @@ export const subjectOf = (path: string): string =>
 const walk = (root: string, folder = ""): string[] =>
   readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     const path = folder + entry.name;
-    return entry.name.startsWith(".") || isVendored(path) ? [] : entry.isDirectory() ? walk(root, `${path}/`) : path;
+    if (entry.name.startsWith(".") || isVendored(path)) return [];
+    return entry.isDirectory() ? walk(root, `${path}/`) : path;
   });
 
 /** The project's files, tracked or not, without those that git ignores. */

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors";
 import { runGit, splitNul, tryGit } from "../core/git";
 import { type Machine, repositoryFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
-import { findRepository, isInside } from "../core/read";
+import { findRepository, isCheckout, isInside } from "../core/read";
 import { redact } from "../core/redact";
-import { clip } from "../core/values";
+import { clip, lowestFirst, sumOf } from "../core/values";
 import { isHandWritten, isTest, kindOf, sourceText, stemOf } from "./files";
 import { cachedDefinitions } from "./syntax/cache";
 import { type Definition, enclosing } from "./syntax/definitions";
@@ -35,7 +34,7 @@ function searchAll(root: string, words: string[]): Hit[] {
   const settings = splitNul(tryGit(root, "config", "-z", "--file=.gitmodules", "--get-regexp", String.raw`\.path$`));
   const submodules = settings
     .map((setting) => setting.slice(setting.indexOf("\n") + 1))
-    .filter((path) => isInside(root, join(root, path)) && path !== "." && existsSync(join(root, path, ".git")));
+    .filter((path) => isInside(root, join(root, path)) && path !== "." && isCheckout(join(root, path)));
   const within = (folder: string): Hit[] =>
     searchAll(join(root, folder), words).map((hit) => ({ ...hit, path: `${folder}/${hit.path}` }));
   return [...search(root, words), ...submodules.flatMap(within)];
@@ -77,11 +76,8 @@ function byPromise(hits: Hit[], word: string, owner: string): [string, Hit[]][] 
     Number(!own.some(({ text }) => defining.test(text.slice(0, 200)))) * 2 +
     Number(isTest(path)) * 1.5 -
     Number(stemOf(path).replace(/[_-]/g, "").toLowerCase() === owner.toLowerCase()) * 2;
-  return [...Map.groupBy(hits, ({ path }) => path)]
-    .filter(([path]) => isHandWritten(path))
-    .map((file) => ({ file, weight: weightOf(file) }))
-    .sort((a, b) => a.weight - b.weight)
-    .map(({ file }) => file);
+  const files = [...Map.groupBy(hits, ({ path }) => path)].filter(([path]) => isHandWritten(path));
+  return lowestFirst(files, weightOf);
 }
 
 /** A name may be qualified, as in `Cart.total`. That narrows its definitions, and not its uses. */
@@ -120,7 +116,7 @@ export async function findNames(root: string, names: string[], machine: Machine)
         list.push({ path, line, text: clip(redact(text.trim(), kindOf(path) === "code"), 140), within });
       }
     }
-    const total = files.reduce((sum, [, own]) => sum + own.length, 0);
+    const total = sumOf(files, ([, own]) => own.length);
     results.push({ name, definitions, uses, omitted: total - definitions.length - uses.length });
   }
   return results;

@@ -10,6 +10,8 @@ import { linesOf, numbered } from "./window";
 
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_LINES = 150;
+/** Whoever names both ends of a range would only ask again for the rest. */
+const MAX_LINES_OF_RANGE = 400;
 /** How much is shown around a line, of a definition that is too long to show whole. */
 const LINES_OF_LONG = 60;
 const MAX_MATCHES = 4;
@@ -110,7 +112,7 @@ function partsOf(source: Source, place: string | undefined): Part[] {
   if (line < 1 || line > lines.length)
     throw new UserError(`${path} has ${plural(lines.length, "line")}, so no line ${line}.`);
   if (to && Number(to) < line) throw new UserError(`${path}:${place} ends before it starts.`);
-  if (to) return [range(source, line, Number(to))];
+  if (to) return [range(source, line, Number(to), "", undefined, MAX_LINES_OF_RANGE)];
   const holder = enclosing(definitions ?? [], line);
   if (!holder || holder.start === holder.end) return [range(source, line - AROUND, line + AROUND, "", line)];
   const isLong = holder.end - holder.start >= MAX_LINES;

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { type Machine, ownFolder } from "../core/machine";
-import { listFolder, readText } from "../core/read";
-import { shortHash } from "../core/values";
+import { listFolder, readText, writtenAt } from "../core/read";
+import { highestFirst, shortHash } from "../core/values";
 
 /** Each call adds this many bytes to its run's counter, so counting is one `fstat` however many there were. */
 const CALL_BYTES = 32;
@@ -25,6 +25,12 @@ export class Conversation {
   ) {
     this.folder = join(conversationsFolder(machine), fileName(id));
     this.journal = join(this.folder, "journal.jsonl");
+  }
+
+  /** All of this user's, the latest first. */
+  static all(machine: Machine): Conversation[] {
+    const all = listFolder(conversationsFolder(machine)).map((name) => new Conversation(machine, name));
+    return highestFirst(all, ({ journal }) => writtenAt(journal));
   }
 
   /** The name under which its agents that edit share one scratch. */
@@ -57,13 +63,8 @@ export class Conversation {
   countCall(run: string, source: string, tool: string): number {
     const file = this.open(this.counterOf(run, source));
     try {
-      writeSync(
-        file,
-        tool
-          .replace(/[^!-~]/g, "?")
-          .slice(0, CALL_BYTES)
-          .padEnd(CALL_BYTES),
-      );
+      const ascii = tool.replace(/[^!-~]/g, "?");
+      writeSync(file, ascii.slice(0, CALL_BYTES).padEnd(CALL_BYTES));
       return Math.floor(fstatSync(file).size / CALL_BYTES);
     } finally {
       closeSync(file);
@@ -72,10 +73,10 @@ export class Conversation {
 
   /** The tools that a run has called, by the fullest of its counters. */
   callsOf(run: string): string[] {
-    const [fullest] = listFolder(this.folder)
+    const counters = listFolder(this.folder)
       .filter((name) => name.startsWith(`${fileName(run)}.calls.`))
-      .map((name) => join(this.folder, name))
-      .sort((a, b) => statSync(b).size - statSync(a).size);
+      .map((name) => join(this.folder, name));
+    const [fullest] = highestFirst(counters, (path) => statSync(path).size);
     const calls = fullest ? readText(fullest)?.match(new RegExp(`.{${CALL_BYTES}}`, "g")) : undefined;
     return calls?.map((tool) => tool.trim()) ?? [];
   }

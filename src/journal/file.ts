@@ -1,10 +1,9 @@
-import { closeSync, statSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, writeSync } from "node:fs";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { listFolder, readRecords } from "../core/read";
+import { readRecords, writtenAt } from "../core/read";
 import { removeTree } from "../core/write";
-import { type Conversation, conversationsFolder } from "./conversation";
+import { Conversation } from "./conversation";
 import type { JournalEvent, Timed } from "./events";
 
 // A journal has one line for each step, written by one append. A line that depends on what came before carries its
@@ -65,11 +64,6 @@ export function transact<T extends { events: JournalEvent[] }>(
 }
 
 export function pruneConversations(machine: Machine): void {
-  for (const name of listFolder(conversationsFolder(machine))) {
-    const folder = join(conversationsFolder(machine), name);
-    const [used = 0] = [join(folder, "journal.jsonl"), folder].flatMap(
-      (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? [],
-    );
-    if (Date.now() - used > KEEP_MS) removeTree(folder);
-  }
+  for (const { journal, folder } of Conversation.all(machine))
+    if (Date.now() - (writtenAt(journal) || writtenAt(folder)) > KEEP_MS) removeTree(folder);
 }

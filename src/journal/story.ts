@@ -1,10 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Machine } from "../core/machine";
-import { listFolder } from "../core/read";
 import { repositoryOf } from "../core/repository";
 import { shortName } from "../core/roles";
 import { plural } from "../core/values";
-import { Conversation, conversationsFolder } from "./conversation";
+import { Conversation } from "./conversation";
 import type { Timed } from "./events";
 import { readJournal } from "./file";
 import { referenceTo } from "./reports";
@@ -16,18 +15,16 @@ export interface Moment {
   text: string;
 }
 
-const writtenAt = ({ journal }: Conversation): number => statSync(journal, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 /** The latest conversation whose id starts or ends so; with no id, this repository's latest. */
 export function findConversation(machine: Machine, root: string, id: string | undefined): Conversation | undefined {
   const isHere = (conversation: Conversation): boolean => {
     const started = conversation.mark("root");
     return started !== undefined && repositoryOf(started) === repositoryOf(root);
   };
-  return listFolder(conversationsFolder(machine))
-    .map((name) => new Conversation(machine, name))
-    .filter((each) => writtenAt(each) > 0 && (id ? each.id.startsWith(id) || each.id.endsWith(id) : isHere(each)))
-    .sort((a, b) => Number(b.id === id) - Number(a.id === id) || writtenAt(b) - writtenAt(a))[0];
+  const fitting = Conversation.all(machine).filter(
+    (each) => existsSync(each.journal) && (id ? each.id.startsWith(id) || each.id.endsWith(id) : isHere(each)),
+  );
+  return fitting.find((each) => each.id === id) ?? fitting[0];
 }
 
 function textOf(event: Timed): string | undefined {
@@ -75,16 +72,11 @@ export function storyOf(conversation: Conversation): Moment[] {
     const text = textOf(event);
     if (!text || ("source" in event && isEcho(event.source, run + text))) return [];
     const proof = event.type === "end" ? event.report?.proof : undefined;
-    const proven =
-      proof === undefined
-        ? []
-        : [
-            {
-              ...told,
-              type: "proof" as const,
-              text: proof ? `proof ${proof.id}: ${proof.lines.at(-1)}` : "not proven",
-            },
-          ];
-    return [{ ...told, type: event.type, text }, ...proven];
+    const moment = { ...told, type: event.type, text };
+    if (proof === undefined) return [moment];
+    return [
+      moment,
+      { ...told, type: "proof", text: proof ? `proof ${proof.id}: ${proof.lines.at(-1)}` : "not proven" },
+    ];
   });
 }

@@ -57,7 +57,7 @@ export function appendTrace(machine: Machine, root: string, line: Omit<TraceLine
   appendFileSync(file, `${JSON.stringify({ version: 1, ...line })}\n`);
 }
 
-export const tracePaths = (machine: Machine, root: string): string[] =>
+const tracePaths = (machine: Machine, root: string): string[] =>
   stateFoldersOf(machine, root).toReversed().flatMap(traceFiles);
 
 /** The repository's whole trace, the oldest line first. */

@@ -62,7 +62,8 @@ export function blocksOf(text: string): Block[] {
     takeUpTo(start, "other");
     const lastFilled = seen.slice(start, end).findLastIndex((line) => line.trim() !== "");
     const isNote = !introduces && type !== "heading_open" && type !== "hr";
-    takeUpTo(start + lastFilled + 1, isItem ? "item" : isNote ? "text" : "other");
+    const kind = isNote ? "text" : "other";
+    takeUpTo(start + lastFilled + 1, isItem ? "item" : kind);
   }
   takeUpTo(lines.length, "other");
   return blocks;

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { writeInside } from "../core/inside";
 import { readExactly } from "../core/read";
-import { words } from "../core/values";
+import { highestFirst, unique, words } from "../core/values";
 import { blocksOf } from "./blocks";
 import { appendNotes, archiveFolder } from "./notebook";
 import { memoryFolder, type Note, noteIn, noteLine, ownersIn, TEAM } from "./notes";
@@ -31,7 +31,7 @@ function keyOf({ kind, text }: Note, isDeep: boolean): string {
     .replace(/[.!\s]+$/, "")
     .split(/[\s,;`"]+/)
     .filter(Boolean);
-  const stance = kind === "ruled-out" ? "not" : isDeep ? "so" : kind;
+  const stance = isDeep && kind !== "ruled-out" ? "so" : kind;
   return `${stance} ${parts.filter((part) => !isDeep || !FILLERS.has(part)).join(" ")} `;
 }
 
@@ -42,7 +42,7 @@ function compactOwner(text: string, owner: string, isDeep: boolean, known: Set<s
     return { block: block.source, note, key: note ? keyOf(note, isDeep) : "", stays: true };
   });
   const notes = blocks.filter(({ note }) => note).reverse();
-  const sorted = isDeep ? [...new Set(notes.map(({ key }) => key))].sort() : [];
+  const sorted = isDeep ? unique(notes.map(({ key }) => key)).sort() : [];
   const outgrown = new Set(sorted.filter((key, at) => words(key).length > 4 && sorted[at + 1]?.startsWith(key)));
   const seen = new Set<string>();
   let merged = 0;
@@ -67,7 +67,7 @@ function compactOwner(text: string, owner: string, isDeep: boolean, known: Set<s
 export function planCompaction(root: string, isDeep: boolean): Compaction[] {
   const folder = memoryFolder(root);
   const known = new Set<string>();
-  const owners = ownersIn(folder).sort((a, b) => Number(b === TEAM) - Number(a === TEAM));
+  const owners = highestFirst(ownersIn(folder), (owner) => owner === TEAM);
   return owners
     .filter((owner) => lstatSync(join(folder, `${owner}.md`)).isFile())
     .map((owner) => compactOwner(readExactly(join(folder, `${owner}.md`)) ?? "", owner, isDeep, known));

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { requireInside, writeInside } from "../core/inside";
 import { withLock } from "../core/lock";
 import { readExactly } from "../core/read";
+import { unique } from "../core/values";
 import { memoryFolder, type Note, noteLine, readNotes } from "./notes";
 
 export const MAX_NOTE_LENGTH = 1000;
@@ -23,10 +24,11 @@ export async function changingNotes<T>(root: string, change: () => T): Promise<T
 }
 
 /** Appends lines to an owner's file in `folder`, in that file's own line endings. */
-export function appendLines(root: string, folder: string, owner: string, lines: string): void {
+function appendLines(root: string, folder: string, owner: string, lines: string): void {
   const file = requireInside(root, join(folder, `${owner}.md`));
   const old = readExactly(file) ?? "";
-  const text = (old === "" ? heading(owner) : old.endsWith("\n") ? "" : "\n") + lines;
+  const lineBreak = old.endsWith("\n") ? "" : "\n";
+  const text = (old === "" ? heading(owner) : lineBreak) + lines;
   mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
@@ -36,7 +38,7 @@ export function appendNotes(root: string, folder: string, notes: Note[]): number
   let added = 0;
   for (const [owner, own] of Map.groupBy(notes, (note) => note.owner)) {
     const known = new Set(readNotes(folder, owner).map(noteLine));
-    const fresh = [...new Set(own.map(noteLine))].filter((line) => !known.has(line));
+    const fresh = unique(own.map(noteLine)).filter((line) => !known.has(line));
     if (fresh.length > 0) appendLines(root, folder, owner, fresh.join(""));
     added += fresh.length;
   }

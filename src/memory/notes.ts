@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { messageOf } from "../core/errors";
 import { PROJECT_FOLDER } from "../core/machine";
 import { listWritten, readExactly } from "../core/read";
-import { oneLine, plural } from "../core/values";
+import { oneLine, plural, sumOf } from "../core/values";
 
 import type { Block } from "./blocks";
 
 export const TEAM = "team";
-export const MAX_SHOWN_BYTES = 8000;
+const MAX_SHOWN_BYTES = 8000;
 export const NOTE_KINDS = ["decision", "learned", "ruled-out"] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
@@ -67,7 +67,7 @@ export function selectNotes(byOwner: Note[][], about = ""): { shown: Note[]; tot
   const ranked = all.filter(({ score }) => score > 0 || !about).sort((a, b) => b.score - a.score || a.age - b.age);
   const shown = new Map<string, Note>();
   // What is left over is room for the headings and the closing line.
-  let room = MAX_SHOWN_BYTES - 400 - byOwner.reduce((sum, [first]) => sum + (first?.owner.length ?? 0) + 6, 0);
+  let room = MAX_SHOWN_BYTES - 400 - sumOf(byOwner, ([first]) => (first?.owner.length ?? 0) + 6);
   for (const { note } of ranked) {
     const size = Buffer.byteLength(noteLine(note));
     if (size > room || shown.has(note.text)) continue;
@@ -78,14 +78,8 @@ export function selectNotes(byOwner: Note[][], about = ""): { shown: Note[]; tot
 }
 
 export function notesText({ shown, total }: ReturnType<typeof selectNotes>): string {
-  const owners = [...new Set(shown.map((note) => note.owner))];
-  const sections = owners.map(
-    (owner) =>
-      `## ${owner}\n${shown
-        .filter((note) => note.owner === owner)
-        .map(noteLine)
-        .join("")}`,
-  );
+  const byOwner = Map.groupBy(shown, (note) => note.owner);
+  const sections = [...byOwner].map(([owner, notes]) => `## ${owner}\n${notes.map(noteLine).join("")}`);
   const rest =
     total > shown.length
       ? `${plural(total - shown.length, "more note")} left out; \`away-team memory show WORDS\` searches them.\n`

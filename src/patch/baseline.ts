@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors";
-import { commitOf, git, gitBytes, gitSettings, runGit, splitNul, tryGit } from "../core/git";
+import { commitOf, git, gitBytes, gitSettings, ignoredAmong, listingOf, splitNul, tryGit } from "../core/git";
 import { PROJECT_FOLDER } from "../core/machine";
-import { unique } from "../core/values";
-import { bytesOf, type Content, isSame, type Patch, parentsOf, readContent, statIn } from "./content";
+import { sumOf, unique } from "../core/values";
+import { bytesOf, type Content, isSame, type Patch, parentsOf, type Reader, readContent, statIn } from "./content";
 
 /** How much of the uncommitted work a baseline holds whole. Of the rest it keeps only the size and the time. */
 const KEPT = { file: 2_000_000, bytes: 10_000_000, files: 2000 };
-export const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
+const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
 
 /** A tree at one moment: its commit, and all that differed from that. */
 export interface Baseline {
@@ -41,11 +41,7 @@ export function differencesFrom(tree: string, commit: string): Difference[] {
   const committed = commit
     ? splitNul(git(tree, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", commit, "HEAD"))
     : [];
-  const ignored = new Set(
-    committed.length > 0
-      ? splitNul(runGit(tree, ["check-ignore", "-z", "--stdin"], { input: committed.join("\0") }).stdout.toString())
-      : [],
-  );
+  const ignored = ignoredAmong(tree, committed);
   const statuses = new Map([
     ...committed.filter((path) => !ignored.has(path)).map((path) => [path, "  "] as const),
     ...splitNul(status)
@@ -74,30 +70,21 @@ export interface TreeEntry {
 }
 
 /** What a commit holds, by path. */
-export function entriesOf(checkout: string, commit: string): Map<string, TreeEntry> {
-  const lines = splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", commit) : "");
-  return new Map(
-    lines.map((line) => {
-      const tab = line.indexOf("\t");
-      const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
-      return [line.slice(tab + 1), { mode, id }];
-    }),
-  );
-}
+export const entriesOf = (checkout: string, commit: string): Map<string, TreeEntry> =>
+  listingOf(commit && git(checkout, "ls-tree", "-r", "-z", commit), ([mode = "", , id = ""]) => ({ mode, id }));
 
 const SUBMODULE_MODE = "160000";
 
 /** Reads files as a commit has them, with the line endings and filters of a checkout. */
-export function readerAt(checkout: string, commit: string): (path: string) => Content | null {
+export function readerAt(checkout: string, commit: string): Reader {
   let entries: Map<string, TreeEntry> | undefined;
-  const submodules = new Map<string, (path: string) => Content | null>();
+  const submodules = new Map<string, Reader>();
   return (path) => {
     entries ??= entriesOf(checkout, commit);
     const submodule = parentsOf(path).find((folder) => entries?.get(folder)?.mode === SUBMODULE_MODE);
     const entry = entries.get(submodule ?? path);
     if (entry && submodule) {
-      const read = submodules.get(submodule) ?? readerAt(join(checkout, submodule), entry.id);
-      submodules.set(submodule, read);
+      const read = submodules.getOrInsertComputed(submodule, () => readerAt(join(checkout, submodule), entry.id));
       return read(path.slice(submodule.length + 1));
     }
     if (!entry || entry.mode === SUBMODULE_MODE) return null;
@@ -119,8 +106,7 @@ export function hiddenEditsIn(tree: string): string[] {
   return flagged.filter(({ id }, at) => id !== ids[at]).map(({ path }) => path);
 }
 
-export const trustsModes = (checkout: string): boolean =>
-  gitSettings(checkout, "core.fileMode", "bool").at(-1) !== "false";
+const trustsModes = (checkout: string): boolean => gitSettings(checkout, "core.fileMode", "bool").at(-1) !== "false";
 
 function stampOf(tree: string, path: string): string {
   const stat = statIn(tree, path);
@@ -167,22 +153,17 @@ const withLf = (content: Content | null): string => bytesOf(content).toString("l
 
 /** Both sides count, so that a deleted file is within the limit too. */
 function requirePatchSize(paths: string[], tree: string, commit: string, checkout: string): void {
-  const committedSizes = (): Map<string, number> =>
-    new Map(
-      splitNul(commit ? git(checkout, "ls-tree", "-r", "-z", "--long", commit) : "").map((line) => {
-        const tab = line.indexOf("\t");
-        return [line.slice(tab + 1), Number(line.slice(0, tab).split(/ +/)[3]) || 0];
-      }),
-    );
   // A partial clone would fetch every file to learn its size.
   const isPartial = tryGit(checkout, "config", "--get-regexp", "promisor|partialclone") !== undefined;
-  const before = isPartial ? new Map<string, number>() : committedSizes();
+  const listed = isPartial ? "" : commit && git(checkout, "ls-tree", "-r", "-z", "--long", commit);
+  const before = listingOf(listed, (columns) => Number(columns[3]) || 0);
   const sizeOf = (path: string): number => Math.max(statIn(tree, path)?.size ?? 0, before.get(path) ?? 0);
-  const size = paths.reduce((sum, path) => sum + sizeOf(path), 0);
-  if (paths.length > MAX_PATCH.files || size > MAX_PATCH.bytes)
-    throw new UserError(
-      `The change has ${paths.length} files and ${Math.ceil(size / 1e6)} MB, and a patch holds at most ${MAX_PATCH.files} and ${MAX_PATCH.bytes / 1e6} MB. Have git ignore what is no part of it, or name the fix with --fix.`,
-    );
+  const size = sumOf(paths, sizeOf);
+  if (paths.length <= MAX_PATCH.files && size <= MAX_PATCH.bytes) return;
+  const limit = `a patch holds at most ${MAX_PATCH.files} and ${MAX_PATCH.bytes / 1e6} MB`;
+  throw new UserError(
+    `The change has ${paths.length} files and ${Math.ceil(size / 1e6)} MB, and ${limit}. Have git ignore what is no part of it, or name the fix with --fix.`,
+  );
 }
 
 /** How these files differ from a baseline. `checkout` supplies the history, as only it can fetch what a partial clone lacks. */

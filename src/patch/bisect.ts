@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors";
 import { commitOf, git, isAncestor, shortCommit, splitNul, tryGit } from "../core/git";
-import { realPath, slashed } from "../core/read";
+import { isCheckout, realPath, slashed } from "../core/read";
 import { redact } from "../core/redact";
 import { requireCheckout } from "../core/repository";
 import { plural } from "../core/values";
@@ -81,7 +80,7 @@ function keptFiles(tree: string, command: string[], folder: string): Contents {
   const uncommitted = differencesFrom(tree, "")
     .filter(({ path, status }) => /^(\?\?|A)/.test(status) || isTest(path))
     .map(({ path }) => path)
-    .filter((path) => !existsSync(join(tree, path, ".git")));
+    .filter((path) => !isCheckout(join(tree, path)));
   return new Map([...uncommitted, ...named].map((path) => [path, readContent(tree, path)]));
 }
 

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf } from "../core/errors";
+import { unlessCode } from "../core/errors";
 import { listFolder, statOf } from "../core/read";
 import { partialOf, removeTree } from "../core/write";
 
@@ -36,6 +36,8 @@ export type Patch = FileChange[];
 /** Files by their paths. */
 export type Contents = Map<string, Content | null>;
 
+export type Reader = (path: string) => Content | null;
+
 export const sideOf = (patch: Patch, side: "before" | "after"): Contents =>
   new Map(patch.map((change) => [change.path, change[side]]));
 
@@ -56,7 +58,7 @@ export const isSame = (a: Content | null, b: Content | null): boolean => a?.mode
 export const digestOf = (text: string): string =>
   (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex");
 
-export const pathsIn = (patch: Patch): string[] => patch.map(({ path }) => path);
+export const pathsIn = (files: { path: string }[]): string[] => files.map(({ path }) => path);
 
 /** The folders above a path, the outermost first. */
 export const parentsOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
@@ -80,12 +82,8 @@ function inherit(file: string, old: Stats, isExecutable: boolean): void {
   const permissions = old.mode & 0o7777;
   const runBits = isExecutable ? (permissions & 0o444) >> 2 : 0;
   const keepsRunBits = Boolean(permissions & 0o100) === isExecutable;
-  try {
-    chownSync(file, old.uid, old.gid);
-  } catch (error) {
-    // Only root can give a file away.
-    if (!/^(EPERM|EINVAL|ENOTSUP)$/.test(codeOf(error) ?? "")) throw error;
-  }
+  // Only root can give a file away.
+  unlessCode("EPERM EINVAL ENOTSUP", () => chownSync(file, old.uid, old.gid));
   chmodSync(file, keepsRunBits ? permissions : (permissions & ~0o111) | runBits);
   utimesSync(file, timeAfter(old), timeAfter(old));
 }

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, diffLines } from "diff";
-import { plural } from "../core/values";
+import { plural, sumOf } from "../core/values";
 import { contentText, type FileChange, type Patch } from "./content";
 
 const MAX_TEXT = 4_000_000;
@@ -15,8 +15,7 @@ function countsOf(change: FileChange): string {
   const texts = textsOf(change);
   const parts = texts && diffLines(...texts, { timeout: 2000 });
   if (!parts) return "changed";
-  const total = (side: "added" | "removed"): number =>
-    parts.reduce((sum, part) => sum + (part[side] ? part.count : 0), 0);
+  const total = (side: "added" | "removed"): number => sumOf(parts, (part) => (part[side] ? part.count : 0));
   return `+${total("added")} -${total("removed")}`;
 }
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type GitResult, runGit } from "../core/git";
-import { bytesOf, type Content, isSame, type Patch } from "./content";
+import { bytesOf, type Content, isSame, type Patch, type Reader } from "./content";
 
 // One change is carried to places that may each hold something else: a commit, the index and the working files.
 
@@ -59,16 +59,19 @@ export interface Rebased {
   patch: Patch;
   /** As `PATH:LINE`, or `PATH` for a whole file. */
   overlaps: string[];
+  overlappingFiles: string[];
 }
 
 /** The same change, made to the files that `read` gives. */
-export function rebasePatch(patch: Patch, read: (path: string) => Content | null): Rebased {
-  const rebased: Rebased = { patch: [], overlaps: [] };
+export function rebasePatch(patch: Patch, read: Reader): Rebased {
+  const rebased: Rebased = { patch: [], overlaps: [], overlappingFiles: [] };
   for (const { path, before, after } of patch) {
     const present = read(path);
     const { content, overlap } = merge(before, present, after);
     rebased.patch.push({ path, before: present, after: content });
-    if (overlap !== undefined) rebased.overlaps.push(overlap ? `${path}:${overlap}` : path);
+    if (overlap === undefined) continue;
+    rebased.overlaps.push(overlap ? `${path}:${overlap}` : path);
+    rebased.overlappingFiles.push(path);
   }
   return rebased;
 }

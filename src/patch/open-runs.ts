@@ -1,7 +1,7 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Machine, repositoryFolder } from "../core/machine";
-import { listFolder, readRecord } from "../core/read";
+import { listFolder, readRecord, writtenAt } from "../core/read";
 import { shortHash } from "../core/values";
 import { saveRecord } from "../core/write";
 import type { Baseline } from "./baseline";
@@ -23,8 +23,6 @@ const folderOf = (machine: Machine, checkout: string): string =>
   join(repositoryFolder(machine, "state", checkout), "open");
 const fileOf = (machine: Machine, checkout: string, run: string): string =>
   join(folderOf(machine, checkout), `${shortHash(checkout)}-${shortHash(run)}`);
-const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 export const noteOpenRun = (machine: Machine, run: string, open: OpenRun): void =>
   saveRecord(fileOf(machine, open.checkout, run), open);
 

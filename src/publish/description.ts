@@ -4,7 +4,7 @@ import { COST_TRAILER, PROOF_TRAILER } from "../patch/land/message";
 
 // A pull request's text is its commits' messages, which hold the cause, the risk and the proof.
 
-export const SECTION = { start: "<!-- away-team -->", end: "<!-- /away-team -->" };
+const SECTION = { start: "<!-- away-team -->", end: "<!-- /away-team -->" };
 
 export interface Commit {
   subject: string;

@@ -1,4 +1,4 @@
-import { commitOf, git, isAncestor, splitNul, tryGit } from "../core/git";
+import { commitOf, git, isAncestor, splitNul } from "../core/git";
 import { defaultBranchOf } from "../patch/land/destination";
 import { COST_TRAILER, PROOF_TRAILER } from "../patch/land/message";
 
@@ -18,26 +18,17 @@ export interface Fix {
 
 export interface LoggedCommit {
   hash: string;
-  parents: string[];
   time: string;
   message: string;
 }
 
 function commitsSaying(checkout: string, text: string, revisions: string[]): LoggedCommit[] {
-  const log = git(
-    checkout,
-    "log",
-    "-z",
-    "--format=%H %cI %P%n%B",
-    "--fixed-strings",
-    `--grep=${text}`,
-    ...revisions,
-    "--",
-  );
+  const search = ["--fixed-strings", `--grep=${text}`];
+  const log = git(checkout, "log", "-z", "--format=%H %cI%n%B", ...search, ...revisions, "--");
   return splitNul(log).map((entry) => {
     const [head = "", ...lines] = entry.split("\n");
-    const [hash = "", time = "", ...parents] = head.split(" ");
-    return { hash, time, parents, message: lines.join("\n") };
+    const [hash = "", time = ""] = head.split(" ");
+    return { hash, time, message: lines.join("\n") };
   });
 }
 
@@ -54,14 +45,8 @@ export function fixesIn(commit: LoggedCommit): Omit<Fix, "state">[] {
   return [...commit.message.matchAll(TRAILERS)].map(({ 1: proof = "", 2: cost, index }) => {
     const issue = /^[ \t]*Fixes (\S*#\d+)\s*$/m.exec(commit.message.slice(from, index))?.[1] ?? null;
     from = index;
-    return {
-      proof,
-      subject: subjectOf(commit),
-      issue,
-      cost: cost ? Number(cost) : null,
-      commit: commit.hash,
-      time: commit.time,
-    };
+    const { hash, time } = commit;
+    return { proof, subject: subjectOf(commit), issue, cost: cost ? Number(cost) : null, commit: hash, time };
   });
 }
 
@@ -77,8 +62,10 @@ export function isReverted(
       ([, hash = ""]) => hash,
     );
     // A forge's own revert, once squashed, names only the subject.
-    if (named.length === 0)
-      return subjectOf(revert).startsWith(`Revert "${plainSubject}`) && revert.time >= commit.time;
+    if (named.length === 0) {
+      const subject = /^Revert "(.*?)(?: \(#\d+\))?"(?: \(#\d+\))?$/.exec(subjectOf(revert))?.[1];
+      return subject === plainSubject && Date.parse(revert.time) >= Date.parse(commit.time);
+    }
     return named.some((hash) => commit.hash.startsWith(hash) || brings(hash));
   };
   const later = (revert: LoggedCommit): LoggedCommit[] => reverts.filter((each) => each !== revert);
@@ -99,10 +86,7 @@ export function committedFixes(checkout: string): Fix[] {
   const isMerge = new Map<string, boolean>();
   const stateOnMainline = (commit: LoggedCommit): Fix["state"] => {
     const brings = (merge: string): boolean =>
-      isMerge.getOrInsertComputed(
-        merge,
-        () => tryGit(checkout, "rev-parse", "-q", "--verify", `${merge}^2`) !== undefined,
-      ) &&
+      isMerge.getOrInsertComputed(merge, () => commitOf(checkout, `${merge}^2`) !== undefined) &&
       isAncestor(checkout, commit.hash, `${merge}^2`) &&
       !isAncestor(checkout, commit.hash, `${merge}^1`);
     return isReverted(commit, distinct, brings) ? "reverted" : "merged";

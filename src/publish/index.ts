@@ -32,7 +32,7 @@ export const canPublishFrom = (checkout: string): boolean =>
   /^git(hub|lab)$/.test(baseRemoteOf(checkout)?.project.forge ?? "");
 
 /** The forge that this checkout's pull requests go to. */
-export function forgeOf(checkout: string, { machine, patience }: PublishOptions): Forge {
+function forgeOf(checkout: string, { machine, patience }: PublishOptions): Forge {
   const base = baseRemoteOf(checkout) ?? pushRemoteOf(checkout, "");
   return forgeFor(base.project, checkout, machine, patience);
 }

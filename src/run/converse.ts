@@ -1,26 +1,23 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, parse, resolve } from "node:path";
-import type { Ending, RunEvent } from "../api/events";
-import { failure } from "../api/events";
+import { type Ending, failure, NOTHING_DONE, type RunEvent } from "../api/events";
 import { agentsOf } from "../catalog/load";
 import { messageOf } from "../core/errors";
 import { tryGit } from "../core/git";
 import { lineSplitter } from "../core/lines";
-import type { Machine } from "../core/machine";
-import { installedExecutable, scratchFolder, tempFolder } from "../core/machine";
+import { installedExecutable, type Machine, scratchFolder, tempFolder } from "../core/machine";
 import { runStreaming } from "../core/process";
 import { findRepository, realPath } from "../core/read";
 import { redact } from "../core/redact";
 import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
 import { clip, parseLine, printable, unique } from "../core/values";
-import type { CostQuery } from "../cost";
-import { readBills } from "../cost";
+import { type CostQuery, readBills } from "../cost";
 import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
 import type { PreparedAgent } from "../hosts/host";
 import { withoutDatabaseVariables } from "../patch/scratch/database";
 import type { CostCap } from "./cost-cap";
-import { failureText } from "./failure";
+import { type Cause, causeOf, failureText } from "./failure";
 import type { Ready } from "./prepare";
 import { detailOf, doingOf } from "./steps";
 import { hookWatcher } from "./watch";
@@ -114,10 +111,17 @@ interface Heard {
   errors: string;
 }
 
+export interface Reply {
+  ending: Ending;
+  /** Set when the host gave no answer. */
+  cause?: Cause | undefined;
+}
+
 /** Sends one message to a crew's lead, and follows the host until it ends. */
-export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Ending> {
+export async function converse(ready: Ready, message: Message, emit: (event: RunEvent) => void): Promise<Reply> {
   const { cap, resume } = message;
-  if (cap && cap.left <= 0) return { ...failure(cap.reachedText), conversation: resume ?? null };
+  if (cap && cap.left <= 0)
+    return { ending: { ...failure(cap.reachedText), conversation: resume ?? null }, cause: "cost" };
   const folder = mkdtempSync(join(tempFolder(ready.place.machine), "away-team-turn-"));
   try {
     return await follow(ready, message, turnOf(ready, message, folder), emit);
@@ -126,7 +130,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   }
 }
 
-async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: RunEvent) => void): Promise<Ending> {
+async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: RunEvent) => void): Promise<Reply> {
   const { host, place, crew } = ready;
   const { machine } = place;
   const { cap } = message;
@@ -157,14 +161,8 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
       if (cap && readCost() && cap.left <= 0) capped.abort();
     }
     said.waitedFor = progress.kind === "waiting" ? clip(printable(redact(progress.why)), 200) : undefined;
-    if (said.waitedFor)
-      emit({
-        type: "step",
-        agent: lead,
-        tool: "wait",
-        detail: said.waitedFor,
-        doing: `waiting to retry: ${said.waitedFor}`,
-      });
+    const detail = said.waitedFor;
+    if (detail) emit({ type: "step", agent: lead, tool: "wait", detail, doing: `waiting to retry: ${detail}` });
     if (progress.kind === "capped") capped.abort();
     if (progress.kind === "answer") said.answer = progress.text;
     if (progress.kind === "failure") said.failure = progress.message;
@@ -200,24 +198,14 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
   onOutput(Buffer.from("\n"));
 
   const { conversation = null, answer = "" } = said;
-  const isAnswered = exit.code === 0 && answer !== "" && said.failure === undefined;
-  const question = (isAnswered && questionIn(answer)) || null;
-  const isCapped = capped.signal.aborted && !message.signal.aborted;
-  const stopped = !isCapped && (exit.ending === "timed-out" || exit.ending === "interrupted") ? exit.ending : "failed";
-  const cost = readCost();
+  const ending = { ...NOTHING_DONE, conversation, answer, cost: readCost() };
+  if (exit.code === 0 && answer !== "" && said.failure === undefined) {
+    const question = questionIn(answer) || null;
+    return { ending: { ...ending, outcome: question ? "gate" : "done", question } };
+  }
+  if (cap && capped.signal.aborted && !message.signal.aborted)
+    return { ending: { ...ending, outcome: "failed", error: cap.reachedText }, cause: "cost" };
   const silence = { ...exit, said: said.failure ?? said.errors, waitedFor: said.waitedFor, seconds };
-  const error = isAnswered ? null : (isCapped && cap?.reachedText) || failureText(host, silence);
-  return {
-    type: "end",
-    outcome: question ? "gate" : isAnswered ? "done" : stopped,
-    conversation,
-    answer,
-    question,
-    error,
-    cost,
-    verdict: null,
-    proof: null,
-    landed: null,
-    published: null,
-  };
+  const outcome = exit.ending === "timed-out" || exit.ending === "interrupted" ? exit.ending : "failed";
+  return { ending: { ...ending, outcome, error: failureText(host, silence) }, cause: causeOf(silence) };
 }

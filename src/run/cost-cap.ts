@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors";
-import { pricesHere } from "../cost";
+import { configsHere } from "../cost";
 import { listedPrices } from "../cost/prices";
 import { lookUp } from "../cost/tokens";
 import { prepareAgents } from "../install/render";
@@ -11,9 +11,10 @@ export class CostCap {
 
   constructor(readonly dollars: number) {}
 
-  /** Notes a conversation's total. The first is what it had cost before this command. */
+  /** Notes a conversation's total. The first is what it had cost before this command. What is spent stays spent. */
   record(conversation: string, total: number): void {
-    this.conversations.getOrInsert(conversation, { before: total, now: total }).now = total;
+    const spent = this.conversations.getOrInsert(conversation, { before: total, now: total });
+    spent.now = Math.max(spent.now, total);
   }
 
   get left(): number {
@@ -38,7 +39,7 @@ export function requirePrices(
     uses.model && uses.agent
       ? [uses.model]
       : [uses.model ?? [], agents.map(({ model }) => model ?? "its default model")].flat();
-  const prices = Object.entries({ ...listedPrices(host.id), ...pricesHere(place.machine) });
+  const prices = Object.entries({ ...listedPrices(host.id), ...configsHere(place.machine).prices });
   const unpriced = host.headless.knowsMoney ? undefined : models.find((model) => !lookUp(prices, model));
   if (unpriced)
     throw new UserError(

@@ -12,8 +12,8 @@ const NO_SUCH_MODEL =
 const AT_LIMIT =
   /credit balance|usage limit|rate.?limit|too many requests|(hit|reached) your.{0,30}limit|exceeded your.*quota|no quota|(^|\b(status|HTTP|error)\W{1,3})(402|429)\b/i;
 
-/** An error that no other request would escape. */
-export const isAccountError = (error: string): boolean => / is not logged in\. Run | has reached a limit /.test(error);
+/** `account` is a failure that no other request would escape, and `cost` is the user's own cap. */
+export type Cause = "account" | "cost" | "other";
 
 export interface Silence extends Exit {
   /** The host's own words. */
@@ -23,16 +23,25 @@ export interface Silence extends Exit {
   seconds: number;
 }
 
+const wordsOf = ({ ending, waitedFor = "", said }: Silence): string =>
+  clip(redact(ending === "timed-out" ? waitedFor : said).trim(), 1500);
+
+export const causeOf = (silence: Silence): Cause =>
+  silence.ending !== "interrupted" && [LOGGED_OUT, AT_LIMIT].some((sign) => sign.test(wordsOf(silence)))
+    ? "account"
+    : "other";
+
 export function failureText({ title, headless }: Pick<Host, "title" | "headless">, silence: Silence): string {
-  const { code, ending, waitedFor, seconds } = silence;
+  const { code, ending, seconds } = silence;
   if (ending === "interrupted") return "Interrupted.";
-  const isLate = ending === "timed-out";
-  const words = clip(redact(isLate ? (waitedFor ?? "") : silence.said).trim(), 1500);
+  const words = wordsOf(silence);
   if (LOGGED_OUT.test(words)) return `${title} is not logged in. Run \`${headless.login}\`. It said: ${words}`;
   if (AT_LIMIT.test(words))
     return `${title} has reached a limit of your account. Go on when that has lifted. It said: ${words}`;
-  if (isLate) return `The time limit of ${seconds} s ran out${words ? `, while ${title} waited: ${words}` : "."}`;
+  if (ending === "timed-out")
+    return `The time limit of ${seconds} s ran out${words ? `, while ${title} waited: ${words}` : "."}`;
   if (NO_SUCH_MODEL.test(words))
     return `Your plan on ${title} lacks this model. Name another with --model, or set \`max-tier: balanced\` or \`models\` in the config. It said: ${words}`;
-  return `${title} ${code === 0 ? "gave no answer" : `failed with exit code ${code}`}${words ? `: ${words}` : "."}`;
+  const what = code === 0 ? "gave no answer" : `failed with exit code ${code}`;
+  return words ? `${title} ${what}: ${words}` : `${title} ${what}.`;
 }

@@ -12,7 +12,7 @@ import { append } from "../journal/file";
 import { converse } from "./converse";
 import { type CostCap, requirePrices } from "./cost-cap";
 import { chooseCrew, prepareRun } from "./prepare";
-import { conversationToResume } from "./resume";
+import { conversationToResume, RESUMING } from "./resume";
 
 export interface Request {
   text: string;
@@ -47,8 +47,7 @@ export async function runCrew(machine: Machine, request: Request, emit: (event: 
     throw new UserError(`\`run\` began no conversation ${resume} here. If a host did, name that with --target.`);
   const ready = await prepareRun(machine, chooseCrew(machine, request.crew ?? earlier.crew), host);
   if (request.cap) requirePrices(ready, { model });
-  // To resume is to answer, also where the host was stopped before it ended its turn.
-  if (resume) append(new Conversation(machine, resume), { type: "turn-end" }, { type: "user-turn" });
+  if (resume) append(new Conversation(machine, resume), ...RESUMING);
   const launch: Launch = {
     type: "launch",
     command: "run",
@@ -59,10 +58,11 @@ export async function runCrew(machine: Machine, request: Request, emit: (event: 
     asks,
   };
   const limit = request.pushes ? "publish" : "edit";
-  return untilSignal((signal) =>
+  const { ending } = await untilSignal((signal) =>
     converse(ready, { text, model, resume, limit, seconds, signal, usesMcp: true, cap: request.cap }, (event) => {
       if (event.type === "start") unlessClosed(() => append(new Conversation(machine, event.conversation), launch));
       emit(event);
     }),
   );
+  return ending;
 }

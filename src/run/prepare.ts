@@ -6,6 +6,7 @@ import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { findProgram } from "../core/process";
 import { projectRoot } from "../core/read";
 import type { Tier } from "../core/roles";
+import { unique } from "../core/values";
 import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
 import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
@@ -15,8 +16,7 @@ import { isInUse } from "../install/choices";
 import { type Choices, crewsOf, installsAt, listedCrews } from "../install/manifest";
 import { discoverServers, grantsOf } from "../install/mcp";
 import { changesDisk } from "../install/plan";
-import type { Team } from "../install/render";
-import { prepareAgents } from "../install/render";
+import { prepareAgents, type Team } from "../install/render";
 
 export type LedCrew = Crew & { lead: string };
 
@@ -47,13 +47,14 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     .filter((install) => crewsOf(install).crews.includes(crew.name))
     .flatMap((install) => install.manifest.choices.targets.map((target) => ({ ...install, target })))
     .filter(({ target }) => (!wanted || target.host === wanted) && isInUse(target, machine));
-  if (candidates.length === 0)
-    throw new UserError(
-      `The ${crew.name} crew is not installed${wanted ? ` for ${HOSTS[wanted].title}` : ""}. Run \`away-team install --crew ${crew.name}${wanted ? ` --target ${wanted}` : ""}\`.`,
-    );
+  if (candidates.length === 0) {
+    const [where, target] = wanted ? [` for ${HOSTS[wanted].title}`, ` --target ${wanted}`] : ["", ""];
+    const install = `away-team install --crew ${crew.name}${target}`;
+    throw new UserError(`The ${crew.name} crew is not installed${where}. Run \`${install}\`.`);
+  }
   const chosen = candidates.find(({ target }) => findProgram(target.host, machine));
   if (!chosen) {
-    const names = [...new Set(candidates.map(({ target }) => `${HOSTS[target.host].title} (${target.host})`))];
+    const names = unique(candidates.map(({ target }) => `${HOSTS[target.host].title} (${target.host})`));
     throw new UserError(`${names.join(", ")}: not found on PATH. Install the host, or name another with --target.`);
   }
   const { site, manifest, target } = chosen;

@@ -1,19 +1,19 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { listFolder, projectRoot, readRecord } from "../core/read";
-import { Conversation, conversationsFolder } from "../journal/conversation";
+import { projectRoot, readRecord } from "../core/read";
+import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
 import { readJournal } from "../journal/file";
 import { fold } from "../journal/state";
+
+/** To resume is to answer, also where the host was stopped before it ended its turn. */
+export const RESUMING = [{ type: "turn-end" }, { type: "user-turn" }] as const;
 
 /** What was chosen when a conversation began here. The first release kept that in a file of its own. */
 function storedLaunch(conversation: Conversation): Partial<Launch> | undefined {
   return fold(readJournal(conversation)).launch ?? readRecord<Launch>(join(conversation.folder, "run"));
 }
-
-const writtenAt = ({ journal }: Conversation): number => statSync(journal, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The conversation that an id or its start names. With none, it is the last that this command began in this checkout. */
 export function conversationToResume(
@@ -23,12 +23,9 @@ export function conversationToResume(
 ): Partial<Launch> & { id: string } {
   if (given !== undefined && !/^\w[\w-]*$/.test(given)) throw new UsageError(`${given} is not a conversation's id.`);
   const root = projectRoot(machine.cwd);
-  const names = listFolder(conversationsFolder(machine));
-  const matching = given && names.includes(given) ? [given] : names.filter((name) => name.startsWith(given ?? ""));
-  const launches = matching
-    .map((name) => new Conversation(machine, name))
-    .sort((a, b) => writtenAt(b) - writtenAt(a))
-    .map((conversation) => ({ ...storedLaunch(conversation), id: conversation.id }));
+  const starting = Conversation.all(machine).filter(({ id }) => id.startsWith(given ?? ""));
+  const exact = starting.filter(({ id }) => id === given);
+  const launches = (exact.length > 0 ? exact : starting).map((each) => ({ ...storedLaunch(each), id: each.id }));
   const own = launches.filter((launch) => launch.root === root && (launch.command ?? "run") === command);
   if (given && own.length > 1)
     throw new UserError(`${given} is the start of several ids: ${own.map(({ id }) => id).join(", ")}.`);

@@ -1,5 +1,5 @@
 import { escapeRegExp } from "../core/quote";
-import { fieldsOf, parseLine } from "../core/values";
+import { fieldsOf, parseLine, unique } from "../core/values";
 import { isHandWritten, kindOf, nameOf, sourceText } from "../instruments/files";
 import { extensionOf } from "../instruments/syntax/grammars";
 import { CORE_ROLE, type Template } from "./library";
@@ -78,12 +78,9 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
       const isDominant = codeIn(held) > 0.6 * total && !(isPackage && groups.size > 2);
       const holdsPackages =
         !isPackage && held.some((file) => MANIFEST.test(file.slice(path.length + 1).replace(/^[^/]+\//, "")));
-      if (
-        !byName &&
-        depth < MAX_DEPTH &&
-        direct.length < held.length &&
-        (CONTAINER.test(name) || isDominant || holdsPackages)
-      )
+      const hasSubfolders = direct.length < held.length;
+      const isWorthCutting = CONTAINER.test(name) || isDominant || holdsPackages;
+      if (!byName && depth < MAX_DEPTH && hasSubfolders && isWorthCutting)
         return within(path, held, byManifest ?? own, depth + 1);
       const telling = byManifest && TELLING.includes(byManifest) ? byManifest : undefined;
       const role = telling ?? byName ?? byManifest ?? roleByEndings(held, templates) ?? (isPackage ? CORE_ROLE : own);
@@ -103,11 +100,12 @@ export function globsOf(owned: Area[], all: Area[]): string[] {
     const whole = ancestorsOf(folder).find((ancestor) => !shared.has(ancestor));
     if (whole || !isLoose) return `${escapeGlob(whole ?? folder)}/**`;
     if (folder) return `${escapeGlob(folder)}/*`;
-    return files.flatMap((path) =>
-      kindOf(path) === "code" ? `*.${extensionOf(path)}` : MANIFEST.test(path) ? escapeGlob(path) : [],
-    );
+    return files.flatMap((path) => {
+      if (kindOf(path) === "code") return `*.${extensionOf(path)}`;
+      return MANIFEST.test(path) ? escapeGlob(path) : [];
+    });
   });
-  return [...new Set(globs)].sort();
+  return unique(globs).sort();
 }
 
 /** `a`, `a/b` and `a/b/c` for `a/b/c`. */

@@ -24,13 +24,9 @@ interface NewCrew {
 /** A crew for this repository, checked against what is there. Nothing is written. */
 export function planCrew(root: string, given: string, wish: Wish): NewCrew {
   const library = roleLibrary();
-  const {
-    success,
-    output: name,
-    issues,
-  } = v.safeParse(v.pipe(crewName, v.maxLength(32, "must be at most 32 characters")), given);
+  const newName = v.pipe(crewName, v.maxLength(32, "must be at most 32 characters"));
+  const { success, output: name, issues } = v.safeParse(newName, given);
   if (!success) throw new UsageError(`A crew's name ${issues[0].message}.`);
-  if (wish.preset && wish.roles.length > 0) throw new UsageError("--roles and --preset cannot go together.");
   const preset = Object.entries(library.presets).find(([key]) => key === wish.preset?.toLowerCase())?.[1];
   if (wish.preset && !preset)
     throw new UsageError(

@@ -1,3 +1,4 @@
+import { sumOf } from "../core/values";
 import { OUTCOMES, type Outcome } from "../journal/events";
 import type { TraceLine } from "../journal/trace";
 
@@ -18,20 +19,20 @@ export interface Health {
 }
 
 /** A Blocked or a Refused is an answer, and is sound unless the agent changed files that it should not have. */
-export const isFailure = ({ outcome, changed = [] }: TraceLine): boolean =>
+const isFailure = ({ outcome, changed = [] }: TraceLine): boolean =>
   outcome === "cut-off" || outcome === "invalid" || changed.length > 0;
 
 function stateOf(runs: number, successes: number): Health["state"] {
   if (runs < LEAST_RUNS) return runs === 0 ? "idle" : "too little data";
-  return successes * 10 > runs * 7 ? "green" : successes * 10 >= runs * 3 ? "yellow" : "red";
+  if (successes * 10 > runs * 7) return "green";
+  return successes * 10 >= runs * 3 ? "yellow" : "red";
 }
 
 export function healthOf(agents: string[], trace: TraceLine[], tokens: Map<string, number>): Health[] {
   const runsOf = Map.groupBy(trace, (line) => line.agent);
   return agents.map((agent) => {
     const lines = runsOf.get(agent) ?? [];
-    const sum = (of: (line: TraceLine) => number | boolean): number =>
-      lines.reduce((total, line) => total + (Number(of(line)) || 0), 0);
+    const sum = (of: (line: TraceLine) => number | boolean): number => sumOf(lines, (line) => Number(of(line)) || 0);
     const successes = lines.length - sum(isFailure);
     const deliveries = sum((line) => line.outcome === "report" && !isFailure(line));
     return {

@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors";
 import { globMatcher } from "../core/glob";
 import { PRODUCT } from "../core/roles";
-import { unique } from "../core/values";
+import { highestFirst, sumOf, unique } from "../core/values";
 import { folderOf, isOurs, kindOf, listFiles } from "../instruments/files";
 import { type Area, ancestorsOf, areasOf, escapeGlob, globsOf } from "./areas";
 import { CORE_ROLE, isHinted, type Library, type Template, templateNamed } from "./library";
@@ -26,22 +26,17 @@ export interface Wish {
   hint: string;
 }
 
+const filesIn = (areas: Area[]): number => sumOf(areas, ({ files }) => files.length);
+
 function chooseRoles(areas: Area[], { templates }: Library, hint: string): string[] {
-  const sizes = [...Map.groupBy(areas, (area) => area.role)].map(([role, own]) => ({
-    role,
-    size: own.reduce((sum, area) => sum + area.files.length, 0),
-  }));
-  const total = sizes.reduce((sum, { size }) => sum + size, 0);
-  const found = sizes
-    .filter(({ size }) => size >= total / 100)
-    .sort((a, b) => b.size - a.size)
-    .map(({ role }) => role);
+  const byRole = Map.groupBy(areas, (area) => area.role);
+  const sizeOf = (role: string): number => filesIn(byRole.get(role) ?? []);
+  const leastSize = filesIn(areas) / 100;
+  const found = highestFirst(byRole.keys(), sizeOf).filter((role) => sizeOf(role) >= leastSize);
   const hinted = templates.filter((template) => isHinted(template, hint)).map(({ name }) => name);
   const main = found.find((role) => !SUPPORTING.includes(role)) ?? CORE_ROLE;
-  const chosen = unique([main, ...hinted, ...found.filter((role) => role === "tester"), ...found]).slice(
-    0,
-    OWNERS.most,
-  );
+  const preferred = unique([main, ...hinted, ...found.filter((role) => role === "tester"), ...found]);
+  const chosen = preferred.slice(0, OWNERS.most);
   return unique([...chosen, "tester", "docs", "build"]).slice(0, Math.max(chosen.length, OWNERS.least));
 }
 
@@ -64,28 +59,25 @@ export function propose(root: string, library: Library, { crew, roles, hint }: W
   // Code whose role has no member goes to whoever is nearest to the core, so that no source folder lacks an owner.
   const present = wanted.filter(({ template }) => template.paths.length > 0).map(({ template }) => template.name);
   const heir = [CORE_ROLE, "backend", ...present].find((role) => present.includes(role) && !SUPPORTING.includes(role));
-  const ownerOf = ({ role }: Area): string | undefined =>
-    present.includes(role) ? role : roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
+  const ownerOf = ({ role }: Area): string | undefined => {
+    if (present.includes(role)) return role;
+    return roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
+  };
   const members = wanted.map(({ template, name }): Member => {
     const owned = areas.filter((area) => ownerOf(area) === template.name);
     const exists = (glob: string): boolean => files.some(globMatcher(glob));
     const isTaken = (glob: string): boolean =>
       areas.some(({ folder }) => `${folder}/`.startsWith(glob.replace(/\*+$/, "")));
     const usual = template.paths.filter((glob) => !isTaken(glob) && exists(glob));
-    const count = owned.reduce((sum, area) => sum + area.files.length, 0);
-    return { name, template, paths: unique([...globsOf(owned, areas), ...usual]), files: count };
+    return { name, template, paths: unique([...globsOf(owned, areas), ...usual]), files: filesIn(owned) };
   });
   const owners = members.filter(({ template }) => template.paths.length > 0);
   giveOutTheRest(files, owners, heir);
   // One who still has nothing gets the place where such work usually goes.
   for (const owner of owners) if (owner.paths.length === 0) owner.paths = owner.template.paths.slice(0, 1);
   const tester = owners.find(({ template }) => template.name === "tester");
-  const tests =
-    tester?.paths ??
-    globsOf(
-      areas.filter(({ role }) => role === "tester"),
-      areas,
-    );
+  const testAreas = areas.filter(({ role }) => role === "tester");
+  const tests = tester?.paths ?? globsOf(testAreas, areas);
   for (const owner of owners)
     if (!SUPPORTING.includes(owner.template.name)) owner.paths = unique([...owner.paths, ...tests]);
   return members;
@@ -105,12 +97,11 @@ function giveOutTheRest(files: string[], owners: Member[], heir: string | undefi
   };
   const withRole = (role: string | undefined): Member | undefined =>
     owners.find(({ template }) => template.name === role);
-  for (const [glob, held] of Map.groupBy(
-    left.filter((path) => !isOurs(path)),
-    globOf,
-  )) {
+  const unowned = left.filter((path) => !isOurs(path));
+  for (const [glob, held] of Map.groupBy(unowned, globOf)) {
     const kinds = new Set(held.map(kindOf));
-    const role = kinds.has("code") ? heir : kinds.has("prose") ? "docs" : "build";
+    const supporting = kinds.has("prose") ? "docs" : "build";
+    const role = kinds.has("code") ? heir : supporting;
     const owner = withRole(role) ?? withRole(heir) ?? owners[0];
     if (!owner) return;
     owner.paths.push(glob);

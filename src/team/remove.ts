@@ -1,15 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Catalog } from "../catalog/load";
-import { agentsOf, crewNamed } from "../catalog/load";
+import { agentsOf, type Catalog, crewNamed } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { requireInside } from "../core/inside";
 import type { Machine } from "../core/machine";
 import { projectRoot } from "../core/read";
 import { writeAtomic } from "../core/write";
 import { listedCrews } from "../install/manifest";
-import type { TraceLine } from "../journal/trace";
-import { dropFromTrace, readTrace } from "../journal/trace";
+import { dropFromTrace, readTrace, type TraceLine } from "../journal/trace";
 import { archiveFiles } from "./archive";
 
 /** What belongs to one crew alone. */

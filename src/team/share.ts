@@ -6,8 +6,7 @@ import { writeAtomic } from "../core/write";
 import { appendNotes, archiveFolder, changingNotes } from "../memory/notebook";
 import { memoryFolder } from "../memory/notes";
 import { archiveFiles } from "./archive";
-import type { Snapshot } from "./snapshot";
-import { MAX_SNAPSHOT_BYTES, type planImport, takeSnapshot } from "./snapshot";
+import { MAX_SNAPSHOT_BYTES, type planImport, type Snapshot, takeSnapshot } from "./snapshot";
 
 export function exportTo(file: string, root: string): ReturnType<typeof takeSnapshot> {
   const { snapshot, secrets } = takeSnapshot(root);

@@ -136,7 +136,8 @@ export function planImport(
       if ([...others.values()].some((other) => other.file === file))
         throw new UserError(`${file} is there already, and defines another name.`);
       const isSame = old?.text.replaceAll("\r\n", "\n") === source.text.replaceAll("\r\n", "\n");
-      return { name, file, text: source.text, action: !old ? "create" : isSame ? "keep" : "replace" };
+      const update = isSame ? "keep" : "replace";
+      return { name, file, text: source.text, action: old ? update : "create" };
     });
     return [arrivals, [...others.values(), ...labelled]];
   };

@@ -6,6 +6,7 @@ import { UserError } from "../core/errors";
 import { writeInside } from "../core/inside";
 import type { Machine } from "../core/machine";
 import { readExactly, readText } from "../core/read";
+import { lowestFirst } from "../core/values";
 import type { TraceLine } from "../journal/trace";
 import { archiveFiles } from "./archive";
 import { agentPath } from "./draft";
@@ -17,7 +18,8 @@ export function weakest(catalog: Catalog, trace: TraceLine[]): Agent | undefined
   const judged = healthOf([...catalog.agents.keys()], trace, new Map()).filter(
     ({ state }) => state === "red" || state === "yellow",
   );
-  return catalog.agents.get(judged.sort((a, b) => (a.success ?? 0) - (b.success ?? 0))[0]?.agent ?? "");
+  const [worst] = lowestFirst(judged, ({ success }) => success ?? 0);
+  return worst && catalog.agents.get(worst.agent);
 }
 
 /** The agent's source with new instructions. A built-in agent gets a copy in the repository. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Machine, ownFolder } from "../core/machine";
-import { readText } from "../core/read";
-import { parseLine, shortHash } from "../core/values";
+import { readOwnRecord, readText } from "../core/read";
+import { shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 
 /** `started` is written before a run, and `found` before its finding is posted, so a restart repeats neither. */
@@ -27,7 +27,7 @@ export class Ledger {
   }
 
   read(key: string): IssueState {
-    return (parseLine(readText(join(this.folder, `${key}.json`)) ?? "") as IssueState | undefined) ?? { state: "new" };
+    return readOwnRecord<IssueState>(join(this.folder, `${key}.json`)) ?? { state: "new" };
   }
 
   /** The first issue for which this patch was offered. It is `issue`, if none was. */

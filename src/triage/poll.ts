@@ -3,11 +3,10 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { projectCatalog } from "../catalog/load";
 import { UserError } from "../core/errors";
-import { tryGit } from "../core/git";
+import { isCommitted, tryGit } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import { withLock } from "../core/lock";
-import type { Machine } from "../core/machine";
-import { PROJECT_FOLDER } from "../core/machine";
+import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
 import { ForgeClient, ForgeError, type Patience } from "../forge/client";
@@ -16,8 +15,7 @@ import type { ForgeProject } from "../forge/links";
 import { remoteOf } from "../forge/remote";
 import { databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
 import { capOf, requirePrices } from "../run/cost-cap";
-import type { Ready } from "../run/prepare";
-import { chooseCrew, prepareRun } from "../run/prepare";
+import { chooseCrew, prepareRun, type Ready } from "../run/prepare";
 import { Ledger } from "./ledger";
 import type { Desk } from "./post";
 import { publishFindings, type Result, runRound } from "./round";
@@ -102,10 +100,7 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
   const desk = deskOf(machine, wish, { signal: finish.signal, tell: listener.warn });
   const crew = chooseCrew(machine, wish.crew);
   const ready: Ready | undefined = wish.execute ? await prepareRun(machine, crew, wish.target) : undefined;
-  if (
-    ready?.place.scope === "project" &&
-    tryGit(root, "cat-file", "-e", `HEAD:${PROJECT_FOLDER}/manifest.json`) === undefined
-  )
+  if (ready?.place.scope === "project" && !isCommitted(join(root, PROJECT_FOLDER, "manifest.json")))
     throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
   if (ready && wish["max-cost"] !== undefined) requirePrices(ready, { model: wish.model });
   const round = (isFirst: boolean): Promise<Result[]> => {

@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors";
+import { asUserError, UserError } from "../core/errors";
 import { isAncestor } from "../core/git";
 import type { Machine } from "../core/machine";
 import { PRODUCT } from "../core/roles";
@@ -68,7 +68,7 @@ async function landApart(patch: WaitingPatch, issue: number, { root, machine, ru
   // A file could name any commit, and the branch would bring that along.
   if (!runsCode && !isAncestor(root, base, defaultBranchOf(root)?.commit ?? "HEAD"))
     throw new UserError("It was not proven on a commit of the default branch.");
-  const trust = runsCode ? "confirmed" : "whole";
+  const trust = runsCode ? "confirmed" : "run no code";
   const { branch } = await landPatch(root, patch, { ...proveOptions(machine, root), apart: `issue-${issue}`, trust });
   return branch;
 }
@@ -97,32 +97,20 @@ async function deliver(patch: WaitingPatch, issue: number, desk: Desk): Promise<
   if (duplicate) return duplicate;
   const file = `issue-${issue}.json`;
   const kept = desk.isFolderNamed ? [`The patch is kept as \`${file}\`, for \`away-team land ${file}\`.`] : [];
+  const inComment = (outcome: Outcome, ...notes: string[]): Delivery => ({
+    outcome,
+    link: null,
+    notes: [diffText(patch), ...notes],
+  });
   const gate = opensPullRequests ? gateOfPush(patch) : gateOfPatch(patch);
   if (gate) {
     const waiting = desk.isFolderNamed ? kept : [`\`away-team land ${patch.proof.id}\` commits it.`];
-    return {
-      outcome: "gate",
-      link: null,
-      notes: [diffText(patch), `The crew stopped at a gate, since ${gate}. The patch waits.`, ...waiting],
-    };
+    return inComment("gate", `The crew stopped at a gate, since ${gate}. The patch waits.`, ...waiting);
   }
-  if (!opensPullRequests && !runsCode) return { outcome: "patch", link: null, notes: [diffText(patch), ...kept] };
-  const branch = await landApart(patch, issue, desk).catch((error) => {
-    if (error instanceof UserError) return error;
-    throw error;
-  });
-  if (branch instanceof UserError)
-    return {
-      outcome: "patch",
-      link: null,
-      notes: [diffText(patch), `It could not be committed: ${branch.message}`, ...kept],
-    };
-  if (!opensPullRequests)
-    return {
-      outcome: "patch",
-      link: null,
-      notes: [diffText(patch), `The commit is on \`${branch}\`. Nothing was pushed.`, ...kept],
-    };
+  if (!opensPullRequests && !runsCode) return inComment("patch", ...kept);
+  const branch = await landApart(patch, issue, desk).catch(asUserError);
+  if (branch instanceof UserError) return inComment("patch", `It could not be committed: ${branch.message}`, ...kept);
+  if (!opensPullRequests) return inComment("patch", `The commit is on \`${branch}\`. Nothing was pushed.`, ...kept);
   const options = { machine, patience, forge: github, isDraft: true, runsHooks: runsCode, marks: [patchMark(patch)] };
   const { url } = await publishBranch(root, branch, options);
   return { outcome: "pull request", link: url, notes: [`The fix is in ${url}`] };

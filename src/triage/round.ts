@@ -1,17 +1,17 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
-import { messageOf, UserError } from "../core/errors";
+import { asUserError, messageOf, UserError } from "../core/errors";
 import { asEvidence } from "../forge";
 import type { PullRequest } from "../forge/forge";
 import { issuesClosedBy } from "../forge/public-text";
 import { savePatchFile } from "../patch/waiting/file";
-import { isAccountError } from "../run/failure";
+import type { Cause } from "../run/failure";
 import type { Ready } from "../run/prepare";
 import { type Finding, findingOn, findingsIn, patchFileOf, saveFinding } from "./finding";
 import { type Job, keyOf, peoplesComments, reportsIn, standingOf } from "./job";
 import { type Desk, type Outcome, postFinding } from "./post";
 import { isLabelled, issueOf, type Routing, routeIssue } from "./route";
-import { type RunSettings, work } from "./work";
+import { NoAnswer, type RunSettings, work } from "./work";
 
 const COPILOT_LOGIN = "copilot-swe-agent[bot]";
 
@@ -87,6 +87,8 @@ function postInTurn(finding: Finding, desk: Desk, shared: Shared): Promise<Step>
   return step;
 }
 
+const causeIn = (error: unknown): Cause | undefined => (error instanceof NoAnswer ? error.kind : undefined);
+
 async function runCrewOn(
   job: Job & { routing: Routing & { kind: "run" } },
   comments: Parameters<typeof standingOf>[0],
@@ -101,10 +103,9 @@ async function runCrewOn(
   const hadWholeCap = cap?.left === cap?.dollars;
   ledger.write(key, { state: "started" });
   const worked = await work(number, issue, job.routing, ready, settings).catch((error) => {
-    const why = messageOf(error);
     // Neither an account's limit nor what other issues have spent is this issue's fault.
-    const isBlameless = isAccountError(why) || (cap && why.startsWith(cap.reachedText) && !hadWholeCap);
-    ledger.write(key, isBlameless ? { state: "new" } : { state: "failed", why });
+    const isBlameless = causeIn(error) === "account" || (causeIn(error) === "cost" && !hadWholeCap);
+    ledger.write(key, isBlameless ? { state: "new" } : { state: "failed", why: messageOf(error) });
     throw error;
   });
   const { report, notes, isBlocked, patch, ending } = worked;
@@ -159,11 +160,8 @@ async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
     return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
   const finding = await runCrewOn({ issue, routing }, comments, execution, desk);
   if (execution.posts) return postInTurn(finding, desk, shared);
-  return {
-    action: "written",
-    outcome: finding.hasPatch ? "patch" : finding.isBlocked ? "blocked" : "report",
-    cost: finding.cost,
-  };
+  const withoutPatch = finding.isBlocked ? "blocked" : "report";
+  return { action: "written", outcome: finding.hasPatch ? "patch" : withoutPatch, cost: finding.cost };
 }
 
 /** Looks at every labelled issue once. */
@@ -188,7 +186,7 @@ export async function runRound(round: Round): Promise<Result[]> {
     for (const job of queue) {
       if (fatal || execution?.settings.signal.aborted) return;
       const step = await handle(job, round, shared).catch((error): Step => {
-        if (!(error instanceof UserError) || isAccountError(error.message)) fatal = error;
+        if (!(error instanceof UserError) || causeIn(error) === "account") fatal = error;
         return { action: "failed", why: messageOf(error) };
       });
       const agents = job.routing.kind === "run" ? job.routing.agents : [];
@@ -206,10 +204,9 @@ export async function runRound(round: Round): Promise<Result[]> {
 export async function publishFindings({ desk, only, tell }: Pick<Round, "desk" | "only" | "tell">): Promise<Result[]> {
   const results: Result[] = [];
   for (const finding of findingsIn(desk.folder).filter(({ issue }) => !only || issue === only)) {
-    const step = await post(finding, desk).catch((error): Step => {
-      if (!(error instanceof UserError)) throw error;
-      return { action: "failed", why: error.message };
-    });
+    const step = await post(finding, desk).catch(
+      (error): Step => ({ action: "failed", why: asUserError(error).message }),
+    );
     const result = { issue: finding.issue, title: finding.title, ...NOTHING, ...step };
     results.push(result);
     tell(result);

@@ -72,4 +72,5 @@ export function routeIssue({ labels }: Issue, crew: Crew, catalog: Catalog): Rou
 
 /** The message for the lead. */
 export const requestFor = (number: number, issue: BugReport, agents: string[]): string =>
-  `Triage issue ${number}. Land nothing. Call ${agents.join(", then ")}, and nobody else. Nobody can answer a question: at a gate, stop and give it. Pass on what follows with its warning.\n\n${issue.text}`;
+  `Triage issue ${number}. Land nothing. Call ${agents.join(", then ")}, and nobody else. ` +
+  `Nobody can answer a question: at a gate, stop and give it. Pass on what follows with its warning.\n\n${issue.text}`;

@@ -12,9 +12,9 @@ import { listReports, withProof } from "../journal/reports";
 import { defaultBranchOf } from "../patch/land/destination";
 import { isProven } from "../patch/proof/record";
 import { proofLines } from "../patch/proof/text";
-import type { WaitingPatch } from "../patch/waiting";
-import { waitingProofs } from "../patch/waiting";
-import { converse, type Message } from "../run/converse";
+import { type WaitingPatch, waitingProofs } from "../patch/waiting";
+import { converse, type Message, type Reply } from "../run/converse";
+import type { Cause } from "../run/failure";
 import { prepareRun, type Ready } from "../run/prepare";
 import { type Routing, requestFor } from "./route";
 import { openWorktree } from "./worktree";
@@ -23,8 +23,17 @@ import { openWorktree } from "./worktree";
 
 export type RunSettings = Pick<Message, "model" | "seconds" | "signal" | "cap">;
 
-export interface Worked {
-  ending: Ending;
+/** The host gave no answer on an issue. */
+export class NoAnswer extends UserError {
+  constructor(
+    message: string,
+    readonly kind: Cause | undefined,
+  ) {
+    super(message);
+  }
+}
+
+export interface Worked extends Reply {
   report: string;
   isBlocked: boolean;
   patch: WaitingPatch | undefined;
@@ -38,7 +47,7 @@ const isFixRoute = (agents: string[]): boolean => agents.join() === `${PRODUCT}-
 async function fixIssue(issue: BugReport, ready: Ready, settings: RunSettings): Promise<Worked> {
   const { root } = ready.place;
   const quiet = { emit: (): void => {}, tell: (): void => {}, progress: undefined };
-  const { ending, report, patch, reason, cost } = await findFix({
+  const { ending, cause, diagnosis, patch, reason, cost } = await findFix({
     ...settings,
     ...quiet,
     ready,
@@ -50,8 +59,8 @@ async function fixIssue(issue: BugReport, ready: Ready, settings: RunSettings): 
     purpose: { commit: defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD") },
     deadline: Date.now() + settings.seconds * 1000,
   });
-  const said = report?.text ?? ending.answer;
-  const worked = { ending: { ...ending, cost }, notes: [] };
+  const said = diagnosis?.text ?? ending.answer;
+  const worked = { ending: { ...ending, cost }, cause, notes: [] };
   if (patch && isProven(patch.proof))
     return { ...worked, patch, isBlocked: false, report: [said, "", ...proofLines(patch.proof)].join("\n") };
   const why = patch?.proof.reason ?? reason ?? "it left no proven patch";
@@ -83,8 +92,8 @@ async function leadIssue(
   try {
     const ready = await prepareRun(machine, base.crew, base.host.id);
     const text = requestFor(number, issue, agents);
-    const ending = await converse(ready, { ...settings, text, limit, usesMcp: false }, () => {});
-    return { ending, ...reportsOf(ending, machine, root), notes };
+    const reply = await converse(ready, { ...settings, text, limit, usesMcp: false }, () => {});
+    return { ...reply, ...reportsOf(reply.ending, machine, root), notes };
   } finally {
     notes.push(...worktree.close());
   }
@@ -104,6 +113,6 @@ export async function work(
     ? fixIssue(issue, ready, settings)
     : leadIssue(number, issue, routing, ready, settings));
   const { error } = worked.ending;
-  if (error) throw new UserError([error, ...worked.notes].join(" "));
+  if (error) throw new NoAnswer([error, ...worked.notes].join(" "), worked.cause);
   return worked;
 }

@@ -100,7 +100,7 @@ const publishJob = (): Fields => ({
 });
 
 /** A workflow for each labelled issue. Of the issue, only its number reaches a shell, and as a variable. */
-export function workflowFor(host: Host, crew: Crew): string {
+function workflowFor(host: Host, crew: Crew): string {
   const workflow = {
     name: "away-team triage",
     on: { issues: { types: ["labeled"] }, issue_comment: { types: ["created"] } },

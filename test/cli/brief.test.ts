@@ -95,3 +95,9 @@ test("a line in a very long function gets a window, and the rest is named", asyn
   const [{ lines, omitted }] = (await place.json("show big.js:300")).shown;
   expect([lines.length, omitted]).toEqual([60, "big.js:1-269 and big.js:330-502"]);
 });
+
+test.each(["LICENSE", "COPYING", "NOTICE.txt", "AUTHORS.md"])("%s is never a likely file", async (name) => {
+  const place = world({ files: { [name]: "The warranty is void.\n", "options.md": "The warranty option.\n" } });
+  const { files } = await place.json(["brief", "The warranty is void"]);
+  expect(files.map(({ path }) => path)).toEqual(["options.md"]);
+});

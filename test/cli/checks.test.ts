@@ -236,3 +236,44 @@ test("whatever lands as Verified passes its test in a fresh clone, given the che
   );
   expect([...outcomes].sort()).toEqual(["object", "string", "undefined"]);
 });
+
+test.each([
+  ["a variable", (place) => Object.assign(place.env, { CARGO_TARGET_DIR: place.path("~/target") })],
+  ["its config", (place) => place.put("~/.cargo/config.toml", `[build]\ntarget-dir = "${place.path("~/target")}"`)],
+])("a proof does not build into the folder that Cargo shares through %s", async (_how, prepare) => {
+  const cargo = 'echo "$CARGO_TARGET_DIR" >> "$HOME/targets"; node --test test/cart.test.js';
+  const place = await verified({ edits: FIX, prepare, test: cargo });
+  expect(place.said).toMatch(/^0 /);
+  expect(place.read("~/targets")).not.toContain(place.path("~/target"));
+  if (place.has("~/.cargo")) expect(place.read("~/targets")).toContain("cargo-target");
+});
+
+test.skipIf(lacks("python3"))("a package that is installed as editable is loaded from the copy", async () => {
+  const { said } = await verified({
+    base: { "backend/pyproject.toml": "", "backend/fee.py": "FEE = 0\n" },
+    edits: { "backend/fee.py": "FEE = 5\n", "tests/test_fee.py": "from fee import FEE\nassert FEE == 5\n" },
+    async prepare(place) {
+      const { out: sitePackages } = await place.run(["python3", "-m", "site", "--user-site"]);
+      place.put(join(sitePackages.trim(), "shop.pth"), place.path("backend"));
+    },
+    test: "python3 -B tests/test_fee.py",
+  });
+  expect(said).toMatch(/^0 .*Verified/s);
+});
+
+test.skipIf(lacks("pytest-3"))("a red test hides no new failure where pytest is set to stop at the first", async () => {
+  const { said } = await verified({
+    base: {
+      "pytest.ini": "[pytest]\naddopts = -x\n",
+      "cart.py": "def total(p): return sum(p[1:])\n",
+      "test_a.py": "import cart\ndef test_red(): assert False\ndef test_empty(): assert cart.total([]) == 0\n",
+    },
+    edits: {
+      "cart.py": "def total(p): return sum(p) or None\n",
+      "test_one.py": "import cart\ndef test_one(): assert cart.total([5]) == 5\n",
+    },
+    prepare: (place) => symlinkSync("/usr/bin/python3", join(place.bin, "python")),
+    test: "python -B -m pytest -q test_one.py",
+  });
+  expect(said).toMatch(/^1 .*the patch breaks .*test_empty/s);
+});

@@ -256,3 +256,11 @@ test("a worker or a specialist cannot start another agent", async () => {
   for (const agent of ["away-team-scout", INVESTIGATOR])
     expect(await denial(place, toolCall(agent, call, { agent_id: "a" }))).toContain("may not delegate");
 });
+
+test("on Node, the script gives an agent its notes", async () => {
+  const place = world({ files: { ".away-team/memory/team.md": "- Money is whole cents\n" } });
+  const start = { hook_event_name: "SubagentStart", agent_id: "a", cwd: place.repo };
+  const input = JSON.stringify(toolCall(INVESTIGATOR, start));
+  const { out } = await place.run([Bun.which("node"), join(ROOT, "hooks/guard.mjs")], { input });
+  expect(out).toContain("decision: Money is whole cents");
+});

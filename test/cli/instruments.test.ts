@@ -3,6 +3,13 @@ import { join } from "node:path";
 import { SHOP } from "../support/shop";
 import { world } from "../support/world";
 
+test("find looks into submodules", async () => {
+  const library = world({ files: { "tax.js": "export function levy() {}\n" } });
+  const place = world({ files: SHOP });
+  place.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.repo, "lib");
+  expect(await place.ok("find levy")).toMatch(/lib\/tax.js:1.*function levy/s);
+});
+
 test("find gives definitions, then uses under what holds them", async () => {
   const place = world({
     files: { ...SHOP, "src/order.js": "class Order {\n  pay() {\n    return total(this.items) + subtotal;\n  }\n}\n" },
@@ -38,7 +45,7 @@ test("edit makes all of its changes or none, only in a scratch, in the file's ow
   const good = "@@@ a\ntwo\n@@@\n$& 2\n@@@ a\n@@@\nend\n@@@ new/b\n@@@\nb\n";
   for (const [bad, said] of [
     ["@@@ a\nthree\n@@@\n", "does not have"],
-    ["@@@ a\nwo\n@@@\n", "does not have"],
+    ["@@@ a\nwo\n@@@\n", "part of a longer word"],
     ["@@@ twice\nsame\n@@@\n", "times"],
     [`@@@ ${place.repo}/a\n@@@\nx\n`, "not a file of the scratch"],
     ["@@@ a\nx\n", "Each edit is"],
@@ -51,34 +58,6 @@ test("edit makes all of its changes or none, only in a scratch, in the file's ow
     "one\r\n$& 2\r\ntwo more\r\nend\r\n",
     "b\n",
   ]);
-});
-
-test("bisect finds a good commit itself, keeps the repro script, and skips what does not build", async () => {
-  const place = world({ files: { "fee.sh": "absent-tool" } });
-  const history = [
-    "echo 5",
-    "echo 5 ",
-    "absent-tool ",
-    "echo 5  ",
-    "echo 6",
-    "absent-tool",
-    "echo 6 ",
-    "echo 7",
-    "echo 8",
-    "echo 9",
-  ];
-  for (const [at, text] of history.entries()) place.commit({ "fee.sh": text }, `Step ${at}`);
-  place.put("repro.sh", 'set -e; fee=$(sh fee.sh); [ "$fee" = 5 ]');
-  const before = [place.snapshot(place.repo), place.snapshot(place.path(".git"))];
-  expect(await place.ok("bisect -- sh repro.sh")).toMatch(/first fails at:\n.* Step 4\nChanged: fee.sh/);
-  expect([place.snapshot(place.repo), place.snapshot(place.path(".git"))]).toEqual(before);
-  expect((await place.cli("bisect --good HEAD~1 -- sh repro.sh")).err).toContain("does not pass at HEAD~1");
-  expect((await place.cli("bisect -- true")).err).toContain("does not fail");
-  expect((await place.cli("bisect --good nope -- sh repro.sh")).err).toContain("names no commit");
-  expect((await place.cli("bisect -- absent-tool")).err).toContain("command not found");
-  place.commit({ "test/fee.sh": place.read("repro.sh") });
-  expect(await place.ok("bisect -- sh test/fee.sh")).toContain("Step 4\n");
-  expect(await place.ok(["bisect", "--", "cat test/* | sh"])).toContain("only added the failing test");
 });
 
 test.each([
@@ -134,6 +113,12 @@ test.each([
     "web/a/total.js",
     "web/a/total.test.js",
     "cd web/a && pnpm exec vitest run total.test.js",
+  ],
+  [
+    { "package.json": { scripts: { test: "vitest run --globals --coverage --config=unit.js" } } },
+    "total.js",
+    "total.test.js",
+    "npx vitest run --globals --config=unit.js total.test.js",
   ],
   [
     {

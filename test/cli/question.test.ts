@@ -68,6 +68,17 @@ test("edit by hand: it is proven again, and keeps its Diagnosis", async () => {
   ]);
 });
 
+test("edit by hand: a patch that the checkout has changed under is kept whole", async () => {
+  const place = await shop();
+  const script = `#!/bin/sh\necho echo 8 > "$1"; echo echo 99 > ${place.path("fee.sh")}`;
+  place.env.EDITOR = place.put("~/editor", script, 0o755);
+  const { screen } = await onTerminal(place, FIX, ["e", "e"]);
+  expect(screen).toContain("Your checkout has changed under the patch at fee.sh:1");
+  place.git("checkout", "fee.sh");
+  await place.ok("land");
+  expect(fee(place)).toBe("echo 8");
+});
+
 test("discard: nothing is left", async () => {
   const place = await shop();
   expect((await onTerminal(place, FIX, ["d"])).code).toBe(0);

@@ -26,10 +26,11 @@ describe.skipIf(thisPlatform() !== "linux-x64")("a release", () => {
   afterAll(() => rmSync(scratch, { recursive: true }));
 
   /** Serves the release on loopback. `damage` may change the archive's bytes. */
-  function serve(damage = (bytes) => bytes) {
+  function serve(damage = (bytes) => bytes, headers = {}) {
     const fetch = ({ url }) => {
       const name = url.split("/").at(-1);
-      return new Response((name === ARCHIVE ? damage : (bytes) => bytes)(readFileSync(join(out, name))));
+      const bytes = readFileSync(join(out, name));
+      return name === ARCHIVE ? new Response(damage(bytes), { headers }) : new Response(bytes);
     };
     const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
     atCleanUp(() => server.stop(true));
@@ -78,7 +79,8 @@ describe.skipIf(thisPlatform() !== "linux-x64")("a release", () => {
     for (const damage of DAMAGES)
       expect(await update(serve(damage))).toMatchObject({ code: 1, err: expect.stringContaining("checksum") });
     expect(readFileSync(own).equals(readFileSync(EXECUTABLE))).toBe(true);
-    expect((await update(serve())).code).toBe(0);
+    // Some mirrors label the archive as an encoding.
+    expect((await update(serve(undefined, { "content-encoding": "gzip" }))).code).toBe(0);
     const released = readFileSync(join(out, "bin/linux-x64/away-team"));
     expect([own, place.installed].map((file) => readFileSync(file).equals(released))).toEqual([true, true]);
     expect(readdirSync(place.path("~/bin"))).toEqual(["away-team"]);

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { BLOCKED, BUILD_REPORT, SHOP, TAX, TAX_TEST } from "../support/shop";
 import { EXECUTABLE, until } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { building, delegate, idIn, shell } from "./lab/script";
+import { building, delegate, inFlag, shell } from "./lab/script";
 
 const README = "# Shop\n\nIt adds up.\n\n## Notes\n\nNone.\n";
 const DOCS = "@@@ README.md\nIt adds up.\n@@@\nIt adds up, with tax.\n";
@@ -47,7 +47,7 @@ describe.each(HOSTS)("a feature on %s", (host) => {
   test("leaves the checkout alone when it is killed, and --resume finishes it", async () => {
     const shop = await shopOn(host);
     const before = shop.snapshot(shop.repo);
-    const half = (seen) => shell(`${shop.installed} edit --in ${idIn(seen)} <<'EOF'\n${TAX}EOF`);
+    const half = (seen) => shell(`${shop.installed} edit ${inFlag(seen)} <<'EOF'\n${TAX}EOF`);
     shop.model.scenario = { main: leading(shop), build: [half, () => new Promise(() => {})] };
     const child = shop.start([EXECUTABLE, "run", "--json", "@@main"]);
     await until(() => shop.seen("build").all.length === 2);

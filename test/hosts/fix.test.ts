@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
 import { EXECUTABLE } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { create, delegate, idIn, proving, scratchIn, shell } from "./lab/script";
+import { create, delegate, inFlag, proving, shell } from "./lab/script";
 
 const PADDED = `${SHOP["src/cart.js"]}\n\n\n\nexport const one = 1;\n\n\n\n\nexport const two = 2;\n`;
 const SHORT = `${DIAGNOSIS.replace(/^(Reproduction|Fix|Regression test|Ruled out):.*\n/gm, "")}\nSubject: Count the first item`;
@@ -100,11 +100,7 @@ test("a proof that leans on what was done to the scratch alone does not land", a
   const shop = await lab("claude", { files: { ...SHOP, ".gitignore": "local\n" } });
   const needsLocal = `import "../local/x.js";\n${REGRESSION_TEST}`;
   shop.model.scenario = {
-    find: [
-      (seen) => shell(`cd ${scratchIn(seen)} && mkdir local && touch local/x.js`),
-      ...proving(shop.installed, needsLocal),
-      BLOCKED,
-    ],
+    find: [shell("mkdir local && touch local/x.js"), ...proving(shop.installed, needsLocal), BLOCKED],
   };
   expect(await shop.cli("fix --yes @@find")).toMatchObject({
     code: 1,
@@ -136,7 +132,7 @@ test("with what install pre-approves, only verify needs the user; uninstall take
   const shop = await lab("claude");
   expect(shop.read("~/.claude/settings.json")).not.toContain('"allow"');
   await shop.ok("install --target claude --yes --pre-approve");
-  const show = (seen) => shell(`${shop.installed} show --in ${idIn(seen)} src/cart.js:total`);
+  const show = (seen) => shell(`${shop.installed} show ${inFlag(seen)} src/cart.js:total`);
   const [fill, ...rest] = proving(shop.installed);
   shop.model.scenario = {
     main: [delegate("away-team-investigator", "find"), "Done."],
@@ -150,9 +146,9 @@ test("with what install pre-approves, only verify needs the user; uninstall take
   expect(shop.has("~/.claude/settings.json")).toBe(false);
 });
 
-test("the first request of fix is under 15 kB on Claude Code", async () => {
+test("the first request of fix is under 9.5 kB on Claude Code", async () => {
   const shop = await lab("claude", { files: { "cart.js": SHOP["src/cart.js"] } });
   shop.model.scenario = { find: [BLOCKED] };
   await shop.cli(["fix", "@@find The total is short"]);
-  expect(shop.seen("find").first.bytes).toBeLessThan(15_000);
+  expect(shop.seen("find").first.bytes).toBeLessThan(9500);
 });

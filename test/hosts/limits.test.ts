@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { BLOCKED, DIAGNOSIS } from "../support/shop";
 import { HOSTS, lab } from "./lab";
-import { proving, scratchIn, shell, tool } from "./lab/script";
+import { proving, shell, tool } from "./lab/script";
 
 const CONFIG = "~/.config/away-team/config.yaml";
 /** Any request to any model of the lab costs at least a dollar. */
@@ -40,7 +40,7 @@ test.each(["claude", "copilot"])("%s: the shell of fix starts in the scratch", a
   const shop = await lab(host);
   shop.model.scenario = { find: [shell("echo x > try.txt; pwd"), BLOCKED] };
   await shop.cli("fix @@find");
-  expect(shop.seen("find").results[0]).toContain(scratchIn(shop.seen("find").first));
+  expect(shop.seen("find").results[0]).toMatch(/\/away-team-\d+\/scratch\/\w+\/shop$/m);
   expect(shop.has("try.txt")).toBe(false);
 });
 

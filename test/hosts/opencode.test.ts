@@ -26,12 +26,16 @@ test("where the guard cannot run, OpenCode denies a crew agent's call, and other
   expect(shop.has("made.txt")).toBe(true);
 });
 
-test("beside Claude Code, OpenCode has each agent and skill once, and they are its own", async () => {
+test("beside Claude Code, OpenCode has each agent and skill once, with the text that is meant for it", async () => {
   const shop = await lab("opencode", { install: "--target claude" });
   const skills = JSON.parse((await shop.run(["opencode", "debug", "skill"])).out).filter(({ name }) =>
     name.startsWith("away-team"),
   );
-  expect(skills.map(({ location }) => location.includes("/.config/opencode/"))).toEqual([true, true, true]);
+  expect(skills).toHaveLength(3);
+  // Of two skills with one name, OpenCode keeps whichever it happens to have read last.
+  for (const { name, content } of skills)
+    for (const folder of ["~/.config/opencode", "~/.claude"])
+      expect(shop.read(`${folder}/skills/${name}/SKILL.md`)).toEndWith(`---\n${content.trim()}\n`);
   const { out } = await shop.run(["opencode", "agent", "list"]);
   expect(out.match(/^away-team-investigator .*/gm)).toEqual(["away-team-investigator (subagent)"]);
 });

@@ -3,7 +3,7 @@ import { gitHub, issue } from "../support/github";
 import { BLOCKED, DIAGNOSIS, REGRESSION_TEST, SHOP } from "../support/shop";
 import { EXECUTABLE, lacks } from "../support/world";
 import { HOSTS, lab } from "./lab";
-import { delegate, idIn, shell } from "./lab/script";
+import { delegate, inFlag, shell } from "./lab/script";
 
 /** A shop whose suite has a test that listens on a port, and one that has long been red. */
 const FILES = {
@@ -31,7 +31,7 @@ const BREAKING = `${GOOD}@@@ src/cart.js\nreturn sum;\n@@@\nreturn Math.round(su
 const LOOSENING = `${BREAKING}@@@ test/server.test.js\n"0.5"\n@@@\n"1"\n`;
 
 function investigating(shop, edits) {
-  const own = (verb, seen) => `${shop.installed} ${verb} --in ${idIn(seen)}`;
+  const own = (verb, seen) => `${shop.installed} ${verb} ${inFlag(seen)}`;
   const work = (seen) =>
     shell(
       `${own("edit", seen)} <<'EOF'\n${edits}EOF\n${own("verify", seen)} --repeat 1 -- node --test test/cart.test.js`,

@@ -4,7 +4,7 @@ import { gitLab } from "../support/gitlab";
 import { BLOCKED, DIAGNOSIS, FIX_REPORT, FIXED_CART, REGRESSION_TEST, SHOP } from "../support/shop";
 import { lacks, world } from "../support/world";
 import { lab } from "./lab";
-import { delegate, idIn, proving, scratchIn, shell } from "./lab/script";
+import { delegate, inFlag, proving, shell } from "./lab/script";
 
 const FAILURE = [
   "not ok 1 - @@find the kumquat counts",
@@ -100,6 +100,28 @@ test.skipIf(lacks("glab"))("a missing tool, login or remote is named", async () 
   expect((await place.cli("fix 7", { env: { GITLAB_TOKEN: "stale" } })).err).toMatch(/not logged in.*glab auth login/);
 });
 
+test.skipIf(lacks("glab"))("a failed job in a child pipeline is found behind its bridge", async () => {
+  const place = world({ files: SHOP });
+  const { web } = gitLab(place, {
+    "pipelines/8/jobs": [{ id: 1, status: "failed", allow_failure: true }],
+    "pipelines/8/bridges": [{ status: "failed", downstream_pipeline: { id: 12, project_id: 4 } }],
+    "pipelines/12/jobs": [{ id: 9, name: "test", status: "failed" }],
+    "jobs/9/trace": FAILURE.join("\n"),
+  });
+  expect(await place.ok(["fix", "--dry-run", `${web}/-/pipelines/8`])).toContain("the kumquat counts");
+});
+
+test.each([
+  ["https://git.acme.example", "dummy-token"],
+  ["https://stranger.example", ""],
+])("for a link to %s, glab is given the token %j", async (origin, token) => {
+  const place = world({ env: { GITLAB_TOKEN: "dummy-token" } });
+  place.git("remote", "add", "origin", "https://git.acme.example/acme/team/shop");
+  place.standIn("glab", 'printf %s "$GITLAB_TOKEN" > "$HOME/given"; exit 1');
+  await place.cli(["fix", "--dry-run", `${origin}/acme/team/shop/-/issues/7`]);
+  expect(place.read("~/given")).toBe(token);
+});
+
 test("a work item and a failed build come through az", async () => {
   const place = world({ files: SHOP });
   const replies = {
@@ -131,11 +153,11 @@ test("a flaky test gets a rate and a proof by that rate, and a regression its co
     "[{ price: 5 }]",
     `[...(fs.appendFileSync("${count}", ".") ?? fs.statSync("${count}").size % 2 ? [{ price: 0 }] : []), { price: 5 }]`,
   );
-  const own = (verb) => (seen) => shell(`${shop.installed} ${verb.replace(" ", ` --in ${idIn(seen)} `)}`);
+  const own = (verb) => (seen) => shell(`${shop.installed} ${verb.replace(" ", ` ${inFlag(seen)} `)}`);
   const [edit] = proving(shop.installed);
   shop.model.scenario = {
     find: [
-      (seen) => shell(`cat > ${scratchIn(seen)}/test/cart.test.js <<'EOF'\nimport fs from "node:fs";\n${flaky}EOF`),
+      shell(`cat > test/cart.test.js <<'EOF'\nimport fs from "node:fs";\n${flaky}EOF`),
       own("check --repeat 6 -- node --test"),
       own("bisect -- 'node --test && node --test'"),
       edit,

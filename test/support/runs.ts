@@ -1,13 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Digest } from "../../src/instruments/check/digest";
-import { excerptOf, failingIn } from "../../src/instruments/check/excerpt";
+import { assertionOf, excerptOf, failingIn } from "../../src/instruments/check/excerpt";
 
 /** A run's result, from what it printed. */
 export function runOf(log, exitCode = undefined, more = {}) {
-  const digest = new Digest();
-  digest.write(Buffer.from(log), "stdout");
-  digest.end();
+  const digest = Digest.of(log);
   const code = exitCode ?? Number(Boolean(digest.tally?.failed || digest.failures.length));
   return {
     result: code === 0 ? "passed" : "failed",
@@ -17,6 +15,7 @@ export function runOf(log, exitCode = undefined, more = {}) {
     names: digest.tests.names,
     failing: code === 0 ? [] : failingIn(digest),
     excerpt: code === 0 ? [] : excerptOf(digest),
+    assertion: code === 0 ? [] : assertionOf(digest),
     setupProblem: digest.wrongReason ?? null,
     log,
     ...more,

@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 
 export const ROOT = join(import.meta.dir, "../..");
 const isWindows = process.platform === "win32";
@@ -79,8 +79,7 @@ export function world({ home: homeName = "home", files = {}, env: extra = {} } =
     ...windows,
     ...extra,
   };
-  const path = (name) =>
-    name.startsWith("~/") ? join(home, name.slice(2)) : isAbsolute(name) ? name : join(repo, name);
+  const path = (name) => (name.startsWith("~/") ? join(home, name.slice(2)) : resolve(repo, name));
 
   const start = (argv, { input, cwd = repo, env: more = {}, ...options } = {}) =>
     Bun.spawn(argv, {
@@ -140,7 +139,8 @@ export function world({ home: homeName = "home", files = {}, env: extra = {} } =
       const describe = (file) => {
         const stat = lstatSync(file);
         if (stat.isSymbolicLink()) return `-> ${readlinkSync(file)}`;
-        return `${stat.mode.toString(8)} ${stat.isFile() ? (stat.size > 1e6 ? stat.size : readFileSync(file, "latin1")) : ""}`;
+        if (!stat.isFile()) return `${stat.mode.toString(8)} `;
+        return `${stat.mode.toString(8)} ${stat.size > 1e6 ? stat.size : readFileSync(file, "latin1")}`;
       };
       const names = readdirSync(folder, { recursive: true }).filter((name) => !/^\.git($|[\\/])/.test(name));
       return Object.fromEntries(names.sort().map((name) => [name, describe(join(folder, name))]));

@@ -1,16 +1,44 @@
-import { expect, test } from "bun:test";
-import { diagnosticsIn, harmlessOutcome, newProblems, problemsOf } from "../../src/patch/proof/checks/compare";
+import { afterAll, expect, test } from "bun:test";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { proveOptions } from "../../src/fix/options";
+import { checkRunOf, diagnosticsIn, harmlessOutcome, newProblems } from "../../src/patch/proof/checks/compare";
 import { changedExpectations, oldTestsIn, titlesIn } from "../../src/patch/proof/checks/expectations";
-import { isUnwanted } from "../../src/patch/proof/checks/find";
+import { isUnwanted, pastFailures } from "../../src/patch/proof/checks/find";
 import { commandsLike, withoutLauncher } from "../../src/patch/proof/checks/nearest";
 import { runChecks } from "../../src/patch/proof/checks/run";
 import { parseCheckSettings } from "../../src/patch/proof/checks/settings";
 import { change, file, logOf, runOf, tap } from "../support/runs";
 
-const seen = (run) => ({ run, problems: problemsOf(run, () => run.log) });
+const LOGS = mkdtempSync(join(tmpdir(), "away-team-logs-"));
+afterAll(() => rmSync(LOGS, { recursive: true }));
+
+const seen = (run) => checkRunOf(run, () => run.log);
 const cutOff = (run, seconds = 40) => ({ ...run, result: "timed-out", seconds });
 const phpunit = (row) => runOf(`1) T::test with data set ${row}\nFAILURES!\nTests: 9, Assertions: 9, Failures: 1.`);
 const tsc = (...errors) => runOf(errors.map(([name, line]) => `${name}(${line},1): error TS2322: No.`).join("\n"), 2);
+
+/** What each runner prints when these test files fail to load, while the tests of the others pass. */
+const unloadable =
+  (each, summary) =>
+  (...names) =>
+    runOf([...names.map(each), summary].join("\n"), 1);
+const NOT_LOADING = {
+  Vitest: unloadable(
+    (name) => ` FAIL  tests/${name}.ts [ tests/${name}.ts ]\nError: cannot load\n⎯⎯⎯⎯⎯⎯⎯⎯[1/3]⎯`,
+    "      Tests  958 passed (958)",
+  ),
+  Jest: unloadable(
+    (name) => `FAIL tests/${name}.ts\n  ● Test suite failed to run\n\n    cannot load\n`,
+    "Tests:       1064 passed, 1064 total",
+  ),
+  pytest: unloadable(
+    (name) =>
+      `______ ERROR collecting tests/${name}.py ______\nE   KeyError: 1\n======\nERROR tests/${name}.py - KeyError: 1`,
+    "====== 356 passed, 1 error in 1.10s ======",
+  ),
+};
 
 test.each([
   ["src/a.ts(3,7): error TS2322: Type 'x' is wrong.", ["src/a.ts: error TS2322: Type 'x' is wrong."]],
@@ -39,6 +67,10 @@ test.each([
     runOf("  ● a\nTests: 1 failed"),
     ["1 more failed"],
   ],
+  ...Object.entries(NOT_LOADING).flatMap(([runner, run]) => [
+    [`a file that ${runner} could not load before`, run("a"), run("a"), []],
+    [`one more that ${runner} cannot load`, run("a", "b"), run("a"), [expect.stringMatching(/\/b.* does not load$/)]],
+  ]),
   ["a red row of data that a new row has moved", phpunit("#3 ('a')"), phpunit("#2 ('a')"), []],
   ["another row in its place", phpunit("#2 ('b')"), phpunit("#2 ('a')"), ["T::test with data set ('b')"]],
   ["a type error that has moved", tsc(["a.ts", 9]), tsc(["a.ts", 3]), []],
@@ -100,7 +132,10 @@ async function outcomeOf(patched, base, secondsLeft = 100, kinds = ["suite"]) {
     },
     async run() {
       count++;
-      return side.length > 1 ? side.shift() : side[0];
+      const run = side.length > 1 ? side.shift() : side[0];
+      const log = join(LOGS, String(count));
+      writeFileSync(log, run.log);
+      return { ...run, log };
     },
   };
   const checks = kinds.map((kind) => ({ kind, command: kind }));
@@ -158,6 +193,7 @@ test.each([
     counted("1 skipped, 1 passed"),
     ["a skipped test in test/a.js"],
   ],
+  ["tests that a slow run did not reach", edited(OLD), tap("empty", "a"), { ...tap("a"), result: "timed-out" }, []],
   ["a changed script", edited("true"), runOf("", 1), runOf("", 0), ["test/a.js", "empty"]],
 ])("what old tests expect: %s", (_name, patch, withOld, withOwn, changed) => {
   expect(
@@ -184,6 +220,7 @@ test("the old tests are the changed test files, and the test parts of shared one
 test("titles are found in each language", () => {
   const source = "it('a', f); xit('b', f); def test_c(): func TestD(t) { @Test void e() { #[test] fn f() { it \"g\" do";
   expect(titlesIn(source)).toEqual(["a", "g", "test_c", "TestD", "e", "f"]);
+  expect(titlesIn("t.test('a', f); st.test('b', f); format.test('c')")).toEqual(["a", "b"]);
 });
 
 test.each([
@@ -226,3 +263,20 @@ test("the checks file is read as people save it, and a mistake names its line", 
   expect(parseCheckSettings(null)).toEqual({});
   expect(() => parseCheckSettings(file("lint: false\ntest: x"))).toThrow(/checks.yaml:2: test: is not a known key/);
 });
+
+test.each([
+  ["echo 1 > built.txt", true],
+  ["echo 1 > /srv/shop.txt", false],
+  ["echo 1 > ~/.claude/settings.json", false],
+  ["git push", false],
+])("a check that runs `%s` may run: %p", (line, mayRun) => {
+  const machine = { home: "/home/dev", cwd: "/shop", env: {}, platform: "linux" };
+  expect(proveOptions(machine, "/shop").mayRun(line, "/copy")).toBe(mayRun);
+});
+
+test.each([
+  ["cd core && cargo test", "cd core && cargo test --no-fail-fast"],
+  ["./mvnw test -pl core -am", "./mvnw test --fail-at-end -pl core -am"],
+  ["../gradlew test", "../gradlew test --continue"],
+  ["npm test", "npm test"],
+])("the suite `%s` goes on after a failure", (suite, wanted) => expect(pastFailures(suite)).toBe(wanted));

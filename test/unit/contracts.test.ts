@@ -116,7 +116,7 @@ test.each([
   ],
   [
     "as is a tree that git could not read",
-    [ran("a", DIAGNOSIS, { changed: "no git" }), TURN_END],
+    [ran("a", DIAGNOSIS, { whyUnknown: "no git" }), TURN_END],
     /not known whether.*no git/,
   ],
   ["a fifth worker waits", [..."abcde"].map(() => call("Find it", {}, "scout")), /already running/],

@@ -19,9 +19,10 @@ test.each([
 ])("edit handles %s", (_what, text, old, fresh, wanted) => expect(edited(text, old, fresh)).toBe(wanted));
 
 test.each([
-  ["the start of a number", "t = 300\n", "t = 30\n", "t = 6\n", "does not have"],
-  ["the whole part of a decimal", "t = 30.5\n", "t = 30\n", "t = 6\n", "does not have"],
-  ["the end of a name", "subtotal = 1\n", "total = 1\n", "total = 2\n", "does not have"],
+  ["the start of a number", "t = 300\n", "t = 30\n", "t = 6\n", "part of a longer word"],
+  ["the whole part of a decimal", "t = 30.5\n", "t = 30\n", "t = 6\n", "part of a longer word"],
+  ["the end of a name", "subtotal = 1\n", "total = 1\n", "total = 2\n", "part of a longer word"],
+  ["a line that is not there", "t = 3\n", "u = 3\n", "u = 6\n", "does not have"],
   ["a line that is there twice", "n = 0\ngo()\nn = 0\n", "n = 0\n", "n = 1\n", "2 times"],
   ["an indent that could mean two things", "    go()\n", "go()\n", "if x:\n    go()\n", "whole indent"],
   ["lines for the start of an indented one", "  go() # now\n", "go()\n", "warm()\ngo()\n", "whole line"],

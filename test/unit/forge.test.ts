@@ -154,15 +154,17 @@ test("an item that the agent did not answer gets no answer", () => {
   ]);
 });
 
-const commit = (hash, message, time = "2") => ({ hash, message, time });
-const FIX = commit("aaaaaaa1", "Count it (#9)", "1");
+const commit = (hash, message, time = "2026-03-02T10:00:00Z") => ({ hash, message, time });
+const FIX = commit("aaaaaaa1", "Count it (#9)", "2026-03-02T11:00:00+02:00");
 const REVERT = commit("bbbbbbb1", 'Revert "Count it"\n\nThis reverts commit aaaaaaa1.');
 
 test.each([
   ["a revert", [REVERT], true],
   ["a revert that was reverted", [REVERT, commit("ccccccc1", "Reapply\n\nThis reverts commit bbbbbbb1.")], false],
   ["a squashed revert", [commit("ddddddd1", 'Revert "Count it" (#10)')], true],
-  ["an earlier revert of that name", [commit("ddddddd1", 'Revert "Count it"', "0")], false],
+  ["an earlier revert of that name", [commit("ddddddd1", 'Revert "Count it"', "2026-03-02T12:00:00+05:00")], false],
+  ["a squashed revert that keeps the number", [commit("ddddddd1", 'Revert "Count it (#9)" (#10)')], true],
+  ["the revert of a longer subject", [commit("ddddddd1", 'Revert "Count it twice" (#10)')], false],
   ["another commit's revert", [commit("eeeeeee1", 'Revert "Count it"\n\nThis reverts commit fffffff1.')], false],
 ])("whether a fix is gone after %s", (_what, reverts, isGone) => expect(isReverted(FIX, reverts)).toBe(isGone));
 

@@ -34,6 +34,8 @@ test.each([
     { patch: [{ path: ".github/workflows/ci.yml" }] },
     "this changes workflows or hooks (.github/workflows/ci.yml)",
   ],
+  ["git hooks", { patch: [{ path: "lefthook.yml" }] }, "this changes workflows or hooks (lefthook.yml)"],
+  ["nearest tests that only had no time", { checks: [check("nearest tests", "not run")] }, undefined],
   ["a sample of one", { patch: [{ path: "docs/.github/ci.yml" }] }, undefined],
   [
     "two reasons",
@@ -86,6 +88,7 @@ test.each([
   [undefined, undefined, true, "ask"],
   [undefined, undefined, false, "wait"],
   [undefined, "wait", true, "wait"],
+  ["a gate", "wait", true, "wait"],
 ])("with gate %p, %p said ahead and a terminal %p: %s", (gate, ahead, canAsk, step) => {
   expect(nextStep(gate, { ahead, canAsk })).toBe(step);
 });

@@ -7,6 +7,7 @@ import {
   runsToProve,
   vanishedTests,
 } from "../../src/patch/proof/judge";
+import { testsAmong } from "../../src/patch/proof/text";
 import { runTrial } from "../../src/patch/proof/trial";
 import { change, logOf, runOf, tap } from "../support/runs";
 
@@ -228,4 +229,15 @@ test("counts of another unit cannot be compared, which only a change to the buil
   const without = runWith({ tests: { passed: 9, failed: 1 } });
   const fixed = naming([], [], { tests: { passed: 1, failed: 0, unit: "package" } });
   expect([false, true].map((isStrict) => objectionWith(fixed, without, isStrict)?.kind)).toEqual([undefined, "other"]);
+});
+
+test("each failing test is named once, however many of its rows failed", () => {
+  const failures = ["a::fee[1-2]", "a::fee[3]", "a::tax[1]", "TestCart/one", "TestCart/two", "lists [a]", "lists [b]"];
+  expect(testsAmong(failures)).toEqual([
+    "a::fee (2 cases)",
+    "a::tax[1]",
+    "TestCart (2 cases)",
+    "lists [a]",
+    "lists [b]",
+  ]);
 });

@@ -36,7 +36,7 @@ test.each([
 
 test("an overlap is named by its line, or by its file", () => {
   const patch = [change("a", "1\n", "2\n"), change("b", null, "2\n"), change("c", "3\n", "4\n")];
-  expect(rebasePatch(patch, () => file("3\n")).overlaps).toEqual(["a:1", "b"]);
+  expect(rebasePatch(patch, () => file("3\n"))).toMatchObject({ overlaps: ["a:1", "b"], overlappingFiles: ["a", "b"] });
 });
 
 test.each([
@@ -88,5 +88,6 @@ test("a rebased patch holds each file as it is now, and as it becomes", () => {
   expect(rebasePatch(patch, () => file("1\n2\n3\n4\nfive\n"))).toEqual({
     patch: [{ path: "a.txt", before: file("1\n2\n3\n4\nfive\n"), after: file("one\n2\n3\n4\nfive\n") }],
     overlaps: [],
+    overlappingFiles: [],
   });
 });

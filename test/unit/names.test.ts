@@ -46,6 +46,12 @@ test.each([
   ],
   ["test_a (t.T) ... ok\ntest_b (t.T) ... skipped 'no'", { passed: ["test_a (t.T)"], skipped: ["test_b (t.T)"] }],
   ["Failure:\nCartTest#test_total [test/cart_test.rb:5]:", { failed: ["CartTest#test_total"] }],
+  [
+    "TAP version 13\n# order total\nok 1 should be equal\n# refund rate\nnot ok 2 should be equal",
+    { passed: ["order total: should be equal"], failed: ["refund rate: should be equal"] },
+  ],
+  ["1..2\nnot ok 1 adds\n# (in test file a.bats)\nok 2 rounds", { passed: ["rounds"], failed: ["adds"] }],
+  ["ERROR: t.m (unittest.loader._FailedTest.t.m)", { failed: ["t.m (unittest.loader._FailedTest.t.m)"] }],
   ["ok 1 - twin\nok 2 - twin", { passed: ["twin", "twin"] }],
 ])("%j", (log, names) => {
   expect(runOf(log).names).toEqual({ passed: [], failed: [], skipped: [], ...names });
@@ -66,4 +72,39 @@ test.each([
   writeFileSync(join(folder, "a.xml"), xml);
   expect(namesInReports([join(folder, "a.xml")])).toEqual(names);
   rmSync(folder, { recursive: true });
+});
+
+test("with go test -v, each failure has its own messages, wherever they were printed", () => {
+  const log = `=== RUN   TestFee
+=== RUN   TestFee/one
+    fee_test.go:9: got 0, want 1
+=== RUN   TestFee/two
+    fee_test.go:7: only logged
+--- FAIL: TestFee (0.00s)
+    --- FAIL: TestFee/one (0.00s)
+    --- PASS: TestFee/two (0.00s)
+FAIL\tshop\t0.002s
+`;
+  expect(runOf(log, 1).excerpt.map((line) => line.trim())).toEqual([
+    "--- FAIL: TestFee (0.00s)",
+    "--- FAIL: TestFee/one (0.00s)",
+    "fee_test.go:9: got 0, want 1",
+  ]);
+});
+
+test("tape's counts are read", () => {
+  expect(runOf("1..3\n# tests 3\n# pass  2\n# fail  1\n").tests).toMatchObject({ passed: 2, failed: 1 });
+});
+
+test("an error at the end of a deep Python traceback stays in the assertion", () => {
+  const frames = Array.from({ length: 30 }, (_each, at) => `shop/parser.py:${at + 1}: in parse`);
+  const log = ["____ test_total ____", ">   total()", "tests/test_cart.py:9:", ...frames, "E   KeyError: 'price'"];
+  expect(runOf([...log, "1 failed in 0.1s"].join("\n")).assertion.map((line) => line.trim())).toEqual([
+    "FAILED test_total",
+    ">   total()",
+    "tests/test_cart.py:9:",
+    "…",
+    ...frames.slice(-2),
+    "E   KeyError: 'price'",
+  ]);
 });

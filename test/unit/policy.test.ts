@@ -208,3 +208,14 @@ test.each([
 ])("the way out of %j at %s access", (effect, access, advice) => {
   expect(objectTo({ by: "cmd", ...effect }, { actor: { access }, zones }).instead).toContain(advice);
 });
+
+// A project's own checks may change the repository, so they are refused only for what lies outside it.
+test.each([
+  [write("/etc/hosts"), true],
+  [write("/home/dev/.claude/notes.md"), true],
+  [git("history", [], "/srv/repo"), true],
+  [write(".claude/settings.json"), false],
+])("whether the denial of %j is about something outside the repository", (effect, isOutside) => {
+  const standing = { actor: { access: "edit" }, zones, userWork: () => undefined };
+  expect(objectTo({ by: "cmd", ...effect }, standing).isOutside).toBe(isOutside);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { CostCap } from "../../src/run/cost-cap";
-import { failureText, isAccountError } from "../../src/run/failure";
+import { causeOf, failureText } from "../../src/run/failure";
 import { doingOf } from "../../src/run/steps";
 
 const HOST = { title: "Host", headless: { login: "host login" } };
@@ -14,7 +14,9 @@ test.each([
   ["Not logged in · Please run /login", true],
   ["API Error: 529 overloaded", false],
   ["cannot read line 429 of the file", false],
-])("whether %j stops all other work too", (said, isFatal) => expect(isAccountError(failed(said))).toBe(isFatal));
+])("whether %j stops all other work too", (said, isFatal) =>
+  expect(causeOf({ ending: "exited", said })).toBe(isFatal ? "account" : "other"),
+);
 
 test("a time limit that ran out while the host waited names what it waited for", () => {
   expect(failed("", { ending: "timed-out", waitedFor: "error 429 rate_limit" })).toContain("limit of your account");
@@ -39,6 +41,8 @@ test("a cap counts what each conversation has cost since it was first seen", () 
     ["new", 0],
     ["new", 1],
     ["new", 2],
+    // A log that cannot be read gives no money back.
+    ["new", 0],
   ])
     cap.record(id, total);
   expect(cap.left).toBe(5);

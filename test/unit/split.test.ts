@@ -11,6 +11,7 @@ function treeOf(files) {
   const isIn = (path, folder) => folder === undefined || posix.dirname(path) === (folder || ".");
   return {
     path: "/shop",
+    files: () => Object.keys(files),
     read: (path) => files[path] ?? "",
     matching: (pattern, folder) => where((text, path) => isIn(path, folder) && new RegExp(pattern).test(text)),
     onceHolding: (wanted) => where((text) => text.includes(wanted)),
@@ -133,6 +134,14 @@ test.each([
 ])("what the product imports is still a test when it %s", (_how, file) => {
   expect(partOf([file], { files: { "src/cli.js": 'import "./cmd/test"' } })).toBe("tests");
 });
+
+test.each(["tests/fixtures/optimizer/unnest.sql", "tests/optimizer/unnest.py"])(
+  "%s is not what the product imports, where the product has a file of that name",
+  (path) => {
+    const files = { "sql/run.py": "from sql.optimizer.unnest import unnest", "sql/optimizer/unnest.py": "" };
+    expect(partOf([edited(path)], { files })).toBe("tests");
+  },
+);
 
 test("code at the top that is named like a test is the product's if its neighbour imports it", () => {
   expect(partOf([edited("test.js")], { files: { "cli.js": "require('./test')" } })).toBe("fix");

@@ -44,9 +44,10 @@ export const PYTHON: Language = {
       "writes-receiver",
     ],
     [
-      /(?:\.(?:to_(?:csv|json|excel|parquet|pickle|feather|hdf|netcdf)|savefig|extractall|writeto)|\b(?:np|numpy)\.save\w*|\bFileHandler|\.(?:save|write)(?=\(§\d+§\))(?<=(?:img|image|im|tree|wb|doc)\.\w+))(?=\((?!\)|\s*(?!path|fname)\w+=))/g,
+      /(?:\.(?:to_(?:csv|json|excel|parquet|pickle|feather|hdf|netcdf)|savefig|extractall|writeto)|\.(?:save|write)(?=\(§\d+§\))(?<=(?:img|image|im|tree|wb|doc)\.\w+))(?=\((?!\)|\s*(?!path|fname)\w+=))/g,
       "writes-first",
     ],
+    [/\b(?:(?:np|numpy)\.save\w*|FileHandler)(?=\((?!\)|\s*(?!path|fname)\w+=))/g, "writes-first"],
     [/\bfileinput\.(?:input|FileInput)(?=\([^\n]{0,200}inplace=(?:True|1))/g, "writes-first"],
     [/\bsqlite3\.connect(?=\()/g, "connects"],
     [

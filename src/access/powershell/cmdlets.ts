@@ -4,7 +4,7 @@ import type { Call, Rule } from "../call";
 import { UNKNOWN, type WriteKind } from "../effects";
 import { endProcesses } from "../programs/machine";
 import { request } from "../programs/network";
-import { does, lookUp, reads, runs, type Table } from "../programs/rules";
+import { does, install, lookUp, reads, remote, runs, type Table, when, writesHere } from "../programs/rules";
 
 const SWITCHES = words(
   "force recurse append nonewline passthru whatif confirm verbose noclobber notypeinformation raw file directory usebasicparsing wait nonewwindow update",
@@ -125,22 +125,21 @@ const CMDLETS: Table = {
   "clear-disk format-volume clear-recyclebin": does("destroy"),
   "invoke-sqlcmd": (call) => call.exec(["sqlcmd", "-Q", new Parameters(call.args).get("query") ?? call.args[0] ?? ""]),
   "import-module add-type invoke-pester": runs,
-  "invoke-scriptanalyzer": (call) =>
-    call.args.some((arg) => /^-fix$/i.test(arg)) ? call.write(".", "tree") : runs(call),
+  "invoke-scriptanalyzer": when(/^-fix$/i, writesHere),
 };
 
 /** Cmdlets that are not listed are judged by their verb, which PowerShell's naming rules make reliable. */
 const VERBS: Table = {
   "get test select measure format convertto convertfrom convert compare group out write read find search show resolve wait":
     reads,
-  "install uninstall update save": does("install"),
+  "install uninstall update save": install,
   "set new remove clear add rename move copy stop restart enable disable register unregister export": does("system"),
-  publish: does("remote"),
+  publish: remote,
 };
 
 export function cmdletRule(name: string, args: string[]): Rule | undefined {
   if (name.includes("-") && args.some((arg) => /^-whatif$/i.test(arg))) return reads;
-  if (/^(?!get|test|find)[a-z]+-(az|ec2|s3|rds|gc[es])[a-z]+$/.test(name)) return does("remote");
+  if (/^(?!get|test|find)[a-z]+-(az|ec2|s3|rds|gc[es])[a-z]+$/.test(name)) return remote;
   return lookUp(CMDLETS, name) ?? (/^[a-z]+-[a-z]+$/.test(name) ? lookUp(VERBS, name.split("-")[0] ?? "") : undefined);
 }
 

@@ -112,11 +112,8 @@ class Session {
     if (invokes && rest[0]?.[0]?.type === "group") return UNKNOWN;
     const isExpression = !first || /^[$[!-]|^\d+(\.\.|$)/.test(first) || isOneOf(first.toLowerCase(), KEYWORDS);
     if (isExpression) return values[1] === "+" ? values.filter((value) => value !== "+").join("") : values[0];
-    const [name = "", ...args] = invokes
-      ? values.slice(1)
-      : head.length > 1 && head[1]?.type === "group"
-        ? [first, ...values.slice(1)]
-        : values;
+    const named = head[1]?.type === "group" ? [first, ...values.slice(1)] : values;
+    const [name = "", ...args] = invokes ? values.slice(1) : named;
     return this.invoke(name, args, stdin) ?? UNKNOWN;
   }
 

@@ -4,15 +4,14 @@ import type { Table } from "./rules";
 
 /** Azure DevOps's REST API, by resource. */
 function invoke(call: Call): void {
-  const options = call.options({ valued: "--http-method --resource" });
+  const options = call.options("--http-method --resource");
   const method = options.value("--http-method")?.toUpperCase() ?? "GET";
   const resource = options.value("--resource")?.toLowerCase() ?? "";
   if (method === "GET" || method === "HEAD" || resource === "wiql") return;
   const isDiscussion =
     (method === "POST" && resource === "pullrequests") || (method !== "DELETE" && /^pullrequestthread/.test(resource));
-  call
-    .with(method)
-    .does(isDiscussion ? "pull-request" : /^pullrequest(s|reviewers)$/.test(resource) ? "merge" : "remote");
+  const otherwise = /^pullrequest(s|reviewers)$/.test(resource) ? "merge" : "remote";
+  call.with(method).does(isDiscussion ? "pull-request" : otherwise);
 }
 
 function az(outer: Call): void {
@@ -20,9 +19,7 @@ function az(outer: Call): void {
   const words = outer.args.slice(0, end < 0 ? undefined : end);
   const path = words.join(" ");
   const call = outer.with(path);
-  const options = call.options({
-    valued: "--method -m --status --auto-complete -f --file -d --destination --path --out-file",
-  });
+  const options = call.options("--method -m --status --auto-complete -f --file -d --destination --path --out-file");
   if (isRehearsal(call) || path === "" || path === "boards work-item create") return;
   call.write(
     /download/.test(path) ? options.values("-f --file -d --destination --path") : options.values("--out-file"),

@@ -1,10 +1,7 @@
 import type { Call, Rule } from "../call";
 import { changesProject } from "./packages";
-import { does, family, runs, type Table, type ToolSpec, tool, writesHere } from "./rules";
+import { does, family, install, remote, runs, type Table, type ToolSpec, tool, when, writesHere } from "./rules";
 import { changeData, runScript, runTask } from "./scripts";
-
-const install = does("install");
-const remote = does("remote");
 
 /** A test runner. What it is given to run is never what it rewrites, so an update counts against the whole folder. */
 const runner =
@@ -44,8 +41,8 @@ const go = family(
       "tidy init edit vendor use sync": (call) =>
         call.options({ whole: true }).has("-diff -json -print") ? runs(call) : changesProject(call),
     }),
-    env: (call) => call.does(call.options().has("-w -u") ? "machine" : "run"),
-    clean: (call) => call.does(call.args.includes("-modcache") ? "system" : "run"),
+    env: when("-w -u", does("machine")),
+    clean: when(/^-modcache$/, does("system")),
     "build test tool": runner("-update", { whole: true, outputs: "-o -coverprofile -cpuprofile -memprofile -trace" }),
   },
   { folder: "-C", whole: true },
@@ -53,12 +50,12 @@ const go = family(
 
 const cargoCommands = family(
   {
-    fmt: (call) => (call.args.includes("--check") ? runs(call) : writesHere(call)),
+    fmt: when(/^--check$/, runs, writesHere),
     "fix generate": writesHere,
     release: remote,
     sqlx: (call) => call.exec(["sqlx", ...call.args]),
     "add remove rm update upgrade vendor generate-lockfile": changesProject,
-    "new init": (call) => call.write(call.options({ valued: "--name --vcs --edition" }).operands[0] ?? "."),
+    "new init": (call) => call.write(call.options("--name --vcs --edition").operands[0] ?? "."),
     "install uninstall binstall": install,
     "publish yank owner login": remote,
     insta: family({ "accept review reject": writesHere, test: runner("--accept --review") }),
@@ -85,42 +82,26 @@ export const BUILD_TOOLS: Table = {
   "gradle gradlew": tasks("--tests -x --task", "-p --project-dir", "-m --dry-run --help"),
   "mvn mvnw": (call) => {
     tasks("-pl -P -f -s -T", "", "")(call);
-    if (call.args.some((arg) => /^(versions:(set|use-|commit)|rewrite:run$|archetype:generate)/.test(arg)))
-      writesHere(call);
+    if (call.has(/^(versions:(set|use-|commit)|rewrite:run$|archetype:generate)/)) writesHere(call);
   },
-  sbt: (call) =>
-    call.args.some((arg) => /^scalaf(mt|ix)(All)?$/.test(arg)) ? writesHere(call) : tasks("", "", "")(call),
-  "turbo nx lerna": (call) =>
-    runTask(
-      call,
-      call
-        .options()
-        .operands.find((operand) => operand !== "run")
-        ?.replace(/^g$/, "generate") ?? "",
-      call.args,
-    ),
-  "tox nox": (call) => runTask(call, call.options({ valued: "-e -s" }).value("-e -s") ?? ""),
+  sbt: when(/^scalaf(mt|ix)(All)?$/, writesHere, tasks("", "", "")),
+  "turbo nx lerna": (call) => {
+    const task = call.options().operands.find((operand) => operand !== "run") ?? "";
+    runTask(call, task === "g" ? "generate" : task, call.args);
+  },
+  "tox nox": (call) => runTask(call, call.value("-e -s") ?? ""),
   "gcc g++ cc c++ clang clang++ rustc swiftc nvcc": compiler,
   tsc: runner("--init", { whole: true }),
   cmake: (call) => (call.args[0] === "--install" ? install(call) : runs(call)),
   go,
-  cargo: (call) =>
-    cargoCommands(
-      call.with(
-        undefined,
-        call.args.filter((arg) => !arg.startsWith("+")),
-      ),
-    ),
+  cargo: (call) => cargoCommands(call.withArgs(call.args.filter((arg) => !arg.startsWith("+")))),
   dotnet: family({
-    format: (call) => (call.args.includes("--verify-no-changes") ? runs(call) : writesHere(call)),
-    csharpier: (call) => (call.args.some((arg) => /^(--)?check$/.test(arg)) ? runs(call) : writesHere(call)),
+    format: when(/^--verify-no-changes$/, runs, writesHere),
+    csharpier: when(/^(--)?check$/, runs, writesHere),
     "add remove": changesProject,
-    "package sln reference": (call) =>
-      call.args.some((arg) => /^(add|remove|update)$/.test(arg)) ? changesProject(call) : runs(call),
+    "package sln reference": when(/^(add|remove|update)$/, changesProject),
     new: (call) =>
-      /^(list|search|--list)$/.test(call.args[0] ?? "")
-        ? runs(call)
-        : call.write(call.options({ valued: "-o --output" }).value("-o --output") ?? "."),
+      /^(list|search|--list)$/.test(call.args[0] ?? "") ? runs(call) : call.write(call.value("-o --output") ?? "."),
     "tool workload": family({ "install uninstall update": install }),
     nuget: family({ "push delete": remote }),
     ef: family({

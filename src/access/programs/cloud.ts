@@ -1,6 +1,6 @@
 import { words } from "../../core/values";
 import type { Call, Rule } from "../call";
-import { family, isOneOf, runs, type Table, tool, writesHere } from "./rules";
+import { family, isOneOf, runs, type Table, tool, when, writesHere } from "./rules";
 import { runTask } from "./scripts";
 
 // Cloud tools have thousands of subcommands, and name them alike. The first word that is a known verb decides.
@@ -21,8 +21,7 @@ const REHEARSAL =
 const VALUED = `--profile --region --output -o --query --endpoint-url --project --account --zone --format -g --resource-group -n --name -a --app -s --stack --stage -e --env --environment
   -c --config --token -t --scope --cwd --subscription --filter --limit --exclude --include --namespace --context`;
 
-export const isRehearsal = ({ args }: Call): boolean =>
-  args.some((arg) => REHEARSAL.test(arg)) || args.at(-1) === "help";
+export const isRehearsal = (call: Call): boolean => call.has(REHEARSAL) || call.args.at(-1) === "help";
 
 /** Undefined when no word is a verb that we know. */
 export function changesCloud(given: string[]): boolean | undefined {
@@ -44,12 +43,8 @@ function copies(call: Call, verb: string, paths: string[]): boolean {
   const destination = paths.at(-1) ?? "";
   if (!isOneOf(verb, "cp sync rsync copy copyto") || paths.length < 2 || isRemotePath(destination)) return false;
   call.does("run");
-  call.write(
-    destination,
-    call.args.some((arg) => /^(--delete|-d$)/.test(arg)) || (verb === "sync" && call.name === "rclone")
-      ? "remove"
-      : "file",
-  );
+  const deletes = call.has(/^(--delete|-d$)/) || (verb === "sync" && call.name === "rclone");
+  call.write(destination, deletes ? "remove" : "file");
   return true;
 }
 
@@ -63,7 +58,7 @@ interface Cloud {
 const cloud =
   ({ unknown = "run", services = "" }: Cloud = {}): Rule =>
   (call) => {
-    const all = call.options({ valued: VALUED }).operands.filter((word, at) => at > 0 || !isOneOf(word, "alpha beta"));
+    const all = call.options(VALUED).operands.filter((word, at) => at > 0 || !isOneOf(word, "alpha beta"));
     const operands = all.slice(Number(isOneOf(all[0], services)));
     const at = operands.findIndex((word) => changesCloud([word]) !== undefined);
     if (isRehearsal(call)) return runs(call);
@@ -76,22 +71,21 @@ const AWS_READS =
   /^(get|list|describe|head|ls$|scan|query|search|lookup|select|filter|tail|wait|batch-get|validate|simulate|estimate|presign|start-query$|start-live-tail|receive-message$|test-|check-|preview|generate-db-auth|decode|download)/;
 
 function aws(call: Call): void {
-  const options = call.options({ valued: `${VALUED} --bucket --key` });
+  const options = call.options(`${VALUED} --bucket --key`);
   const [service = "", operation = "help", ...rest] = options.operands;
   if (isRehearsal(call) || operation === "help") return call.does("run");
   if (service === "s3" && copies(call, operation, rest)) return;
   if (operation === "get-object") call.write(rest.at(-1));
-  call
-    .with(`${service} ${operation}`)
-    .does(AWS_READS.test(operation) ? "run" : service === "configure" ? "machine" : "remote");
+  const change = service === "configure" ? "machine" : "remote";
+  call.with(`${service} ${operation}`).does(AWS_READS.test(operation) ? "run" : change);
 }
 
 /** With no subcommand, or only a folder, it deploys. */
 const deploysBare =
   (harmless: string): Rule =>
   (call) => {
-    const { operands } = call.options({ valued: VALUED });
-    const changes = changesCloud(operands) ?? !(isOneOf(operands[0], harmless) || call.options().has("-v"));
+    const { operands } = call.options(VALUED);
+    const changes = changesCloud(operands) ?? !(isOneOf(operands[0], harmless) || call.has("-v"));
     call.does(changes && !isRehearsal(call) ? "remote" : "run");
   };
 
@@ -99,7 +93,7 @@ const ships: Rule = (call) => call.does(isRehearsal(call) ? "run" : "remote");
 
 const terraform: Rule = family(
   {
-    fmt: (call) => (call.args.some((arg) => /^--?(check|write=false)$/.test(arg)) ? runs(call) : writesHere(call)),
+    fmt: when(/^--?(check|write=false)$/, runs, writesHere),
     init: writesHere,
     "apply destroy import taint untaint refresh force-unlock": ships,
     state: family({ "rm mv push replace-provider": ships }),
@@ -123,20 +117,20 @@ export const CLOUD: Table = {
   gcloud: cloud({ unknown: "remote", services: "run deploy builds app functions container compute" }),
   "gsutil bq azcopy s3cmd doctl eksctl oci ibmcloud linode-cli hcloud scw": cloud({ unknown: "remote" }),
   "rclone mc b2": cloud(),
-  "fly flyctl heroku netlify ntl firebase wrangler serverless sls pulumi cdk cdktf sam sst eb amplify azd func railway render kamal cap dokku argocd flux skaffold helmfile kn istioctl nomad vault consul stripe eas expo convex neonctl pscale turso zappa chalice mkdocs docusaurus mike skopeo crane oras":
-    (call) =>
-      isOneOf(call.args[0], "dev start install export run:ios run:android") &&
-      /^(expo|netlify|ntl|wrangler)$/.test(call.name)
-        ? runs(call)
-        : cloud()(call),
+  "fly flyctl heroku firebase serverless sls pulumi cdk cdktf sam sst eb amplify azd func railway render kamal cap dokku argocd":
+    cloud(),
+  "flux skaffold helmfile kn istioctl nomad vault consul stripe eas convex neonctl pscale turso zappa chalice mkdocs docusaurus mike skopeo crane oras":
+    cloud(),
+  "expo netlify ntl wrangler": (call) =>
+    isOneOf(call.args[0], "dev start install export run:ios run:android") ? runs(call) : cloud()(call),
   supabase,
   "vercel vc now": deploysBare("env domains dns certs teams project projects secrets login link init bisect"),
   "surge gh-pages semantic-release np release-it ansible-playbook fastlane": ships,
-  "goreleaser packer vsce ovsx jsr flit maturin web-ext": (call) =>
-    /^(release|publish|upload|sign|unpublish)$/.test(call.args[0] ?? (call.name === "goreleaser" ? "release" : "")) ||
-    (call.name === "packer" && call.args[0] === "build")
-      ? ships(call)
-      : runs(call),
+  "goreleaser packer vsce ovsx jsr flit maturin web-ext": (call) => {
+    const verb = call.args[0] ?? (call.name === "goreleaser" ? "release" : "");
+    const buildsImage = call.name === "packer" && verb === "build";
+    return buildsImage || isOneOf(verb, "release publish upload sign unpublish") ? ships(call) : runs(call);
+  },
   ansible: (call) =>
     / -m ?(ping|setup|debug)\b|--list-hosts/.test(` ${call.args.join(" ")}`) ? runs(call) : ships(call),
   "terraform tofu terragrunt": terraform,

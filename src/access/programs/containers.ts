@@ -1,6 +1,6 @@
 import type { Call, Rule } from "../call";
 import { type Effect, UNKNOWN } from "../effects";
-import { does, family, isOneOf, runs, type Table, tool } from "./rules";
+import { does, family, isOneOf, remote, runs, type Table, tool, when } from "./rules";
 
 const TEMP = /^\/(tmp|var\/tmp|dev)\//;
 
@@ -28,7 +28,7 @@ export const onServer = (call: Call, follow: () => void): void =>
 /** A container often has the checkout mounted as its working folder, and a volume anywhere else. */
 function inContainer(call: Call, argv: string[], isFresh: boolean): void {
   const { cwd } = call.site;
-  const isThrownAway = isFresh && !call.args.some((arg) => /^(-v|--volume|--mount)/.test(arg));
+  const isThrownAway = isFresh && !call.has(/^(-v|--volume|--mount)/);
   elsewhere(
     call,
     () => call.exec(argv),
@@ -66,7 +66,7 @@ const byName =
 const withVolumes =
   (otherwise: Rule): Rule =>
   (call) =>
-    call.options({ valued: "-t" }).has("-v --volumes") ? call.does("destroy") : otherwise(call);
+    call.options("-t").has("-v --volumes") ? call.does("destroy") : otherwise(call);
 
 const system = does("system");
 const SYNTAX = { valued: "-f --file -p --project-name --project-directory --profile --env-file --context -H" };
@@ -75,8 +75,8 @@ const compose = family(
   {
     "exec run": runsInside,
     "down rm": withVolumes(runs),
-    up: (call) => call.does(call.options().has("-V --renew-anon-volumes") ? "destroy" : "run"),
-    "push publish": does("remote"),
+    up: when("-V --renew-anon-volumes", does("destroy")),
+    "push publish": remote,
     cp: (call) => copy(call),
   },
   { ...SYNTAX, dryRun: "--help" },
@@ -91,11 +91,10 @@ const containers: Rule = family(
     "kill stop restart": byName("kill", system),
     "rmi create tag commit": system,
     "prune reset": (call) => call.does(/ (image|builder|buildx|network) /.test(call.name) ? "system" : "destroy"),
-    "push login": does("remote"),
-    "build bake": (call) =>
-      call.does(call.args.some((arg) => /^--push$|push=true|type=registry/.test(arg)) ? "remote" : "run"),
+    "push login": remote,
+    "build bake": when(/^--push$|push=true|type=registry/, remote),
     volume: family({ "rm remove prune": does("destroy"), create: system }),
-    "stack service swarm": family({ "ls ps logs inspect services config": runs }, { otherwise: does("remote") }),
+    "stack service swarm": family({ "ls ps logs inspect services config": runs }, { otherwise: remote }),
     machine: family({ "rm reset": does("destroy") }),
     compose,
     "container image network system builder buildx manifest": (call) => containers(call),
@@ -106,8 +105,7 @@ const containers: Rule = family(
 );
 
 const KUBERNETES = { valued: "-n --namespace --context --kube-context --kubeconfig -c --container", dryRun: "--help" };
-const changesCluster: Rule = (call) =>
-  call.does(call.args.some((arg) => /^--dry-run(=(client|server|true))?$/.test(arg)) ? "run" : "remote");
+const changesCluster = when(/^--dry-run(=(client|server|true))?$/, runs, remote);
 
 const machineTool: Rule = (call) => {
   const words = call.options().operands.slice(0, 2);

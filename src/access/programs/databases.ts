@@ -18,7 +18,7 @@ function sqlite(call: Call): void {
 const client =
   (statement: string): Rule =>
   (call) => {
-    const options = call.options({ valued: `${statement} -o --output -U -u -d -h -f --file` });
+    const options = call.options(`${statement} -o --output -U -u -d -h -f --file`);
     const files = options.values("-f --file").map((file) => call.site.analysis.contents.get(call.path(file)) ?? "");
     const sql = [...options.values(statement), ...files, call.stdin ?? ""].join(";");
     call.write(options.values("-o --output"));
@@ -30,7 +30,7 @@ const client =
 const judgedBy =
   (destroys: RegExp, changes: RegExp, valued = ""): Rule =>
   (call) => {
-    const options = call.options({ valued });
+    const options = call.options(valued);
     const text = `${valued ? options.operands.join(" ") : call.args.join(" ")}\n${call.stdin ?? ""}`;
     if (destroys.test(text) || changes.test(text)) changeData(call, destroys.test(text));
     else call.does("run");
@@ -42,10 +42,7 @@ const THROWAWAY = /shadow|(^|[_:=/-])(test|tmp|temp|scratch)($|[_:/.?])|^docker(
 /** A migration tool. Its words, joined, read as a task's name: `db:migrate:undo`. */
 const migrator: Rule = (call) => {
   // These tools empty the database that they are given to rehearse in.
-  const rehearsal = [
-    ...call.options({ valued: REHEARSAL }).values(REHEARSAL),
-    call.site.variables?.SHADOW_DATABASE_URL ?? [],
-  ];
+  const rehearsal = [...call.options(REHEARSAL).values(REHEARSAL), call.site.variables?.SHADOW_DATABASE_URL ?? []];
   if (rehearsal.flat().some((address) => !THROWAWAY.test(address))) return call.does("destroy");
   const words = call.options({
     valued: "-c --config -d -x -dir -path -database --app --url -u --env --schema",
@@ -64,12 +61,7 @@ export const DATABASES: Table = {
   "dropdb dropuser pg_dropcluster pg_resetwal": (call) => changeData(call, true),
   createdb: does("system"),
   "pg_restore mongorestore mongoimport": (call) =>
-    call.options().has("-l --list")
-      ? call.does("run")
-      : changeData(
-          call,
-          call.args.some((arg) => /^(-c|--clean|--drop)$/.test(arg)),
-        ),
+    call.has("-l --list") ? call.does("run") : changeData(call, call.has(/^(-c|--clean|--drop)$/)),
   "mysqladmin mariadb-admin": judgedBy(/\bdrop\b/, /\b(create|shutdown|password)\b/),
   "redis-cli valkey-cli keydb-cli": judgedBy(
     /^(flush(all|db)|del|unlink)\b/im,

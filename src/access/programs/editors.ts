@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import { followAwk } from "../code/awk";
 import { UNKNOWN } from "../effects";
-import { type Table, tool } from "./rules";
+import { type Table, tool, writesTo } from "./rules";
 
 const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|[+~]\d+|/(?:\\.|[^\\/\n])*/[IM]*|\\(?<mark>.)(?:\\.|(?!\k<mark>)[^\\\n])*\k<mark>)`;
 const SED_ADDRESSES = new RegExp(String.raw`(?:[\s;{},!]|${ADDRESS})*`, "y");
@@ -35,7 +35,7 @@ function sed(call: Call): void {
   const args = call.args
     .filter((arg, index) => !isBsdSuffix(arg, index))
     .map((arg) => arg.replace(/^(-[nrEsuz]*[iI]).+/, "$1"));
-  const options = call.with(undefined, args).options({ valued: "-e -f -l --expression --file" });
+  const options = call.withArgs(args).options("-e -f -l --expression --file");
   const files = [...options.operands];
   const scripts = options.has("-e -f --expression --file") ? options.values("-e --expression") : files.splice(0, 1);
   if (options.has("-i -I --in-place")) call.with("-i").write(files);
@@ -44,7 +44,7 @@ function sed(call: Call): void {
 }
 
 function patch(outer: Call): void {
-  const options = outer.options({ valued: "-p -i -d -o -r -F -B -z --input --directory --output --strip" });
+  const options = outer.options("-p -i -d -o -r -F -B -z --input --directory --output --strip");
   if (options.has("--dry-run --check -C")) return;
   const call = outer.in(options.value("-d --directory"));
   call.write(options.value("-o --output") ?? options.operands[0] ?? ".", "tree");
@@ -63,7 +63,7 @@ export const EDITORS: Table = {
   patch,
   "apply_patch applypatch": (call) => followPatch(call, call.args[0] ?? call.stdin ?? ""),
   "yq xq tomlq": (call) => {
-    const options = call.options({ valued: "-o -p -I" });
+    const options = call.options("-o -p -I");
     const files = options.operands.filter((arg) => !/^(e|ea|eval|eval-all)$/.test(arg)).slice(1);
     if (options.has("-i --inplace --in-place")) call.with("-i").write(files.length > 0 ? files : ".");
   },
@@ -89,9 +89,9 @@ export const EDITORS: Table = {
   openssl: tool({ whole: true, outputs: "-out -keyout" }),
   "ssh-keygen": (call) => {
     call.does("run");
-    const options = call.options({ valued: "-a -b -C -D -E -F -f -I -M -m -N -n -O -P -R -r -s -t -V -w -Y -Z -z" });
+    const options = call.options("-a -b -C -D -E -F -f -I -M -m -N -n -O -P -R -r -s -t -V -w -Y -Z -z");
     if (options.value("-Y") === "sign") call.write(options.operands.map((file) => `${file}.sig`));
     else if (!options.has("-B -D -e -F -i -L -l -Q -r -Y -y")) call.write(options.value("-f") ?? ".", "tree");
   },
-  "ctags etags": (call) => call.write(call.options({ valued: "-f -o" }).value("-f -o") ?? "tags"),
+  "ctags etags": writesTo("-f -o", "tags"),
 };

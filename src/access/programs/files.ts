@@ -11,7 +11,7 @@ interface Transfer {
 }
 
 function transfer(call: Call, valued: string, folderOption = "-t --target-directory"): Transfer {
-  const options = call.options({ valued: `${valued} ${folderOption}` });
+  const options = call.options(`${valued} ${folderOption}`);
   const folder = options.value(folderOption);
   const sources = [...options.operands];
   const destination = folder ?? (sources.length > 1 ? sources.pop() : undefined) ?? ".";
@@ -24,7 +24,7 @@ function transfer(call: Call, valued: string, folderOption = "-t --target-direct
 function link(call: Call): void {
   const { sources, targets } = transfer(call, "-S");
   call.write(targets);
-  const isSymbolic = call.options().has("-s --symbolic");
+  const isSymbolic = call.has("-s --symbolic");
   targets.forEach((target, index) => {
     const from = isSymbolic ? call.in(posix.dirname(target)) : call;
     call.site.analysis.links.set(call.path(target), from.path(sources[index] ?? UNKNOWN));
@@ -36,7 +36,7 @@ const REMOTE = /^[^/]{2,}:/;
 const synchronise =
   (valued: string): Rule =>
   (call) => {
-    const options = call.options({ valued });
+    const options = call.options(valued);
     if (options.has("-n --dry-run --list-only") || options.operands.length < 2) return call.does("run");
     const { sources, destination } = transfer(call, valued, "");
     if (options.has("--remove-source-files")) call.write(sources, "remove");
@@ -45,7 +45,7 @@ const synchronise =
   };
 
 function makeTemp(call: Call): string {
-  const options = call.options({ valued: "-p --suffix" });
+  const options = call.options("-p --suffix");
   const [template] = options.operands;
   const temp = call.site.variables?.TMPDIR ?? call.site.analysis.around.temp;
   const folder = options.value("-p --tmpdir") || (template && !options.has("-t --tmpdir") ? "." : temp);
@@ -64,9 +64,9 @@ const changeMode: Rule = (call) => {
 export const FILE_COMMANDS: Table = {
   "rm rmdir unlink trash trash-put rimraf del del-cli": (call) => call.write(call.options().operands, "remove"),
   shred: tool({ harmless: true, valued: "-n -s", rewrites: true, how: "remove" }),
-  "mkdir mkdirp": (call) => call.write(call.options({ valued: "-m" }).operands, "folder"),
-  "touch truncate fallocate": (call) => call.write(call.options({ valued: "-d -r -t -s -l --size --date" }).operands),
-  mkfifo: (call) => call.write(call.options({ valued: "-m" }).operands),
+  "mkdir mkdirp": (call) => call.write(call.options("-m").operands, "folder"),
+  "touch truncate fallocate": (call) => call.write(call.options("-d -r -t -s -l --size --date").operands),
+  mkfifo: (call) => call.write(call.options("-m").operands),
   "tee sponge": (call) => {
     const files = call.options().operands;
     call.write(files);
@@ -82,7 +82,7 @@ export const FILE_COMMANDS: Table = {
   },
   "ln link": link,
   install: (call) => {
-    const options = call.options({ valued: "-m -o -g" });
+    const options = call.options("-m -o -g");
     call.write(options.has("-d --directory") ? options.operands : transfer(call, "-m -o -g").targets);
   },
   rsync: synchronise("-e -f --exclude --include --filter --exclude-from --files-from"),
@@ -91,7 +91,7 @@ export const FILE_COMMANDS: Table = {
   setfacl: tool({ valued: "-m -x", rewrites: true }),
   rename: tool({ rewrites: true, unless: "-n --dry-run --no-act", skip: 1 }),
   dd: (call) => call.write(call.args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3))),
-  split: (call) => call.write(call.options({ valued: "-a -b -C -l -n -t" }).operands[1] ?? "xaa"),
-  csplit: (call) => call.write(call.options({ valued: "-f --prefix -b -n" }).value("-f --prefix") ?? "xx00"),
+  split: (call) => call.write(call.options("-a -b -C -l -n -t").operands[1] ?? "xaa"),
+  csplit: (call) => call.write(call.options("-f --prefix -b -n").value("-f --prefix") ?? "xx00"),
   mktemp: makeTemp,
 };

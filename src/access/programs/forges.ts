@@ -1,17 +1,15 @@
 import type { Call, Rule } from "../call";
 import { type Action, UNKNOWN } from "../effects";
-import { does, family, reads, type Table } from "./rules";
+import { does, family, reads, remote, type Table, when, writesTo } from "./rules";
 
 const READ_VERBS =
   "(none) list ls view status diff checks watch get show check verify field-list item-list trace lint issues approvers search logs ports config compile events members verify-asset trusted-root";
-const remote = does("remote");
 
 /** A noun such as `gh issue`: the usual verbs read, and any that is not listed changes the remote. */
 const noun = (verbs: Table = {}): Rule =>
   family({ ...verbs, [READ_VERBS]: reads }, { valued: "-R --repo", otherwise: remote });
 
-const download: Rule = (call) =>
-  call.write(call.options({ valued: "-D --dir -O --output" }).value("-D --dir -O --output") ?? ".");
+const download = writesTo("-D --dir -O --output", ".");
 
 const ENDPOINTS: [pattern: RegExp, action: Action | undefined][] = [
   [/^POST .*repos\/[^/]+\/[^/]+\/issues$/, undefined],
@@ -33,7 +31,7 @@ const ENDS_REVIEW =
   /\b(event["']?\s*[:=]\s*["']?APPROVE|state(_event)?["']?\s*[:=]\s*["']?closed?\b|merge_when_pipeline|auto_merge)|(^|=)\/(merge|approve|close)\b/im;
 
 function discusses(call: Call): void {
-  const isAutomatic = call.options().has("--auto-merge --auto --merge-when-pipeline-succeeds");
+  const isAutomatic = call.has("--auto-merge --auto --merge-when-pipeline-succeeds");
   const hasQuickAction =
     call.name.startsWith("glab") &&
     [...call.args, call.stdin ?? ""].some((text) => /^\/(merge|approve|close)\b/m.test(text));
@@ -45,7 +43,7 @@ function classify(call: Call, subject: string, table: typeof ENDPOINTS): void {
   const action = row ? row[1] : "remote";
   const fields = [
     ...call.args.filter((arg) => !/^(body|description|title)=[^/]/.test(arg)),
-    call.args.some((arg) => /^body=@/.test(arg)) ? "" : (call.stdin ?? ""),
+    call.has(/^body=@/) ? "" : (call.stdin ?? ""),
   ];
   if (action)
     call.does(action === "pull-request" && fields.some((field) => ENDS_REVIEW.test(field)) ? "merge" : action);
@@ -53,16 +51,13 @@ function classify(call: Call, subject: string, table: typeof ENDPOINTS): void {
 
 function api(call: Call): void {
   const sending = "-f -F --field --raw-field --input";
-  const options = call.options({
-    valued: `${sending} -X --method -H --header -q --jq -t --template -p --preview --hostname --cache`,
-  });
+  const options = call.options(
+    `${sending} -X --method -H --header -q --jq -t --template -p --preview --hostname --cache`,
+  );
   const [endpoint = ""] = options.operands;
   if (endpoint === "graphql") {
-    const given =
-      options
-        .values(sending)
-        .find((field) => field.startsWith("query="))
-        ?.slice(6) ?? "@";
+    const field = options.values(sending).find((each) => each.startsWith("query="));
+    const given = field?.slice("query=".length) ?? "@";
     const query = (given.startsWith("@") ? (call.stdin ?? UNKNOWN) : given).replace(/"(?:\\.|[^"\\])*"/g, "");
     if (query.trim().startsWith(UNKNOWN)) return call.does("unreadable");
     if (!/(^|\})\s*mutation\b/.test(query)) return;
@@ -82,23 +77,23 @@ const gh = family(
     issue: noun({ "create new": reads }),
     "pr mr": noun({
       "create new edit update comment note ready": discusses,
-      review: (call) => call.does(call.options({ valued: "-b --body" }).has("-a --approve") ? "merge" : "pull-request"),
+      review: (call) => call.does(call.options("-b --body").has("-a --approve") ? "merge" : "pull-request"),
       "merge accept approve close": does("merge"),
-      "checkout co": (call) => call.git(call.options().has("-f --force") ? "discard" : "history"),
+      "checkout co": (call) => call.git(call.has("-f --force") ? "discard" : "history"),
     }),
     "repo gist": noun({
-      clone: (call) =>
-        call.write(
-          call.options({ ordered: true }).operands.filter((arg) => !arg.startsWith("-"))[1] ?? `./${UNKNOWN}`,
-          "folder",
-        ),
+      clone: (call) => {
+        const [, folder] = call.options({ ordered: true }).operands.filter((arg) => !arg.startsWith("-"));
+        call.write(folder ?? `./${UNKNOWN}`, "folder");
+      },
       "gitignore license contributors": reads,
-      "set-default": (call) => (call.options().has("-v --view") ? undefined : call.does("remote")),
+      "set-default": when("-v --view", reads, remote),
       archive: (call) => (call.name.startsWith("glab") ? download(call) : remote(call)),
       "deploy-key autolink": noun(),
     }),
     "run release attestation ci pipe pipeline job": noun({ "download artifact": download }),
-    "workflow label secret variable cache project ruleset rs org codespace cs extension ext alias config auth ssh-key gpg-key snippet incident schedule milestone iteration user deploy-key securefile token runner stack agent-task discussion":
+    "workflow label secret variable cache project ruleset rs org codespace cs extension ext alias config": noun(),
+    "auth ssh-key gpg-key snippet incident schedule milestone iteration user deploy-key securefile token runner stack agent-task discussion":
       noun(),
   },
   { valued: "-R --repo", otherwise: remote },

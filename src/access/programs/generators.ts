@@ -25,9 +25,7 @@ const protoc: Rule = (call) => {
 const SCAFFOLDS = "generate g destroy d new n add update";
 const framework: Rule = (call) => {
   if (!isOneOf(call.args[0], SCAFFOLDS)) return runTask(call, call.args[0] ?? "", call.args);
-  return call.args.some((arg) => /^(-p|-d)$/.test(arg)) || isReporting(call.args)
-    ? runs(call)
-    : call.write(".", "tree");
+  return call.has(/^(-p|-d)$/) || isReporting(call.args) ? runs(call) : call.write(".", "tree");
 };
 
 export const GENERATORS: Table = {

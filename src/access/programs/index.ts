@@ -37,10 +37,7 @@ export const programName = (path: string): string =>
 const found = new Map<string, Rule | undefined>();
 
 export function ruleFor(name: string): Rule | undefined {
-  if (!found.has(name))
-    found.set(
-      name,
-      TABLES.reduce((rule: Rule | undefined, table) => rule ?? lookUp(table(), name), undefined),
-    );
+  const search = (rule: Rule | undefined, table: () => Table): Rule | undefined => rule ?? lookUp(table(), name);
+  if (!found.has(name)) found.set(name, TABLES.reduce(search, undefined));
   return found.get(name);
 }

@@ -2,7 +2,7 @@ import type { Call, Printed, Rule } from "../call";
 import { followCode } from "../code/follow";
 import { JAVASCRIPT, type Language, PERL, PHP, PYTHON, RUBY } from "../code/languages";
 import { changesProject, nodePackages } from "./packages";
-import { family, isOneOf, runs, type Table, tool } from "./rules";
+import { family, install, isOneOf, remote, runs, type Table, tool, when } from "./rules";
 
 interface Interpreter {
   language: Language;
@@ -30,10 +30,10 @@ const interpreter =
 
 /** Python's own modules that act as file tools. */
 const MODULES: Record<string, Rule | undefined> = {
-  "json.tool": (call) => call.write(call.options({ valued: "--indent" }).operands[1]),
+  "json.tool": (call) => call.write(call.options("--indent").operands[1]),
   zipfile: (call) => call.write({ "-c": call.args[1], "-e": call.args[2] }[call.args[0] ?? ""]),
   tarfile: (call) => call.write({ "-c": call.args[1], "-e": call.args[2] ?? "." }[call.args[0] ?? ""]),
-  ensurepip: (call) => call.does("install"),
+  ensurepip: install,
   django: (call) => call.exec(["django-admin", ...call.args]),
 };
 
@@ -55,11 +55,8 @@ function python(call: Call): Printed {
 const inPlaceInterpreter =
   (spec: Interpreter): Rule =>
   (outer) => {
-    const call = outer.with(
-      undefined,
-      outer.args.map((arg) => arg.replace(/^(-[\dalnpsw]*i)\S+$/, "$1")),
-    );
-    const options = call.options({ valued: `${spec.code} ${spec.valued}` });
+    const call = outer.withArgs(outer.args.map((arg) => arg.replace(/^(-[\dalnpsw]*i)\S+$/, "$1")));
+    const options = call.options(`${spec.code} ${spec.valued}`);
     const leading = call.options({ valued: `${spec.code} ${spec.valued}`, ordered: true });
     if (leading.has("-i")) call.with("-i").write(options.operands.slice(options.has(spec.code) ? 0 : 1));
     return leading.has("-c") ? runs(call) : interpreter(spec)(call);
@@ -73,10 +70,9 @@ const runJavaScript = interpreter({
 
 const node: Rule = (call) => {
   if (call.args.includes("--test-update-snapshots")) return call.with("--test-update-snapshots").write(".", "tree");
-  if (call.args[0] === "--run") return nodePackages(call.with(undefined, ["run", ...call.args.slice(1)]));
+  if (call.args[0] === "--run") return nodePackages(call.withArgs(["run", ...call.args.slice(1)]));
   return runJavaScript(
-    call.with(
-      undefined,
+    call.withArgs(
       call.args
         .filter((arg, at) => arg !== "-p" || call.args[at + 1] !== "-e")
         .map((arg) => (arg === "-pe" ? "-e" : arg)),
@@ -87,7 +83,7 @@ const node: Rule = (call) => {
 function bun(call: Call): Printed {
   const [first = "", second = ""] = call.args;
   if (/^(-[ep]?|--eval|--print)$|\.[cm]?[jt]sx?$/.test(first)) return node(call);
-  if (first === "run" && /^-$|\.[cm]?[jt]sx?$/.test(second)) return node(call.with(undefined, call.args.slice(1)));
+  if (first === "run" && /^-$|\.[cm]?[jt]sx?$/.test(second)) return node(call.withArgs(call.args.slice(1)));
   return nodePackages(call);
 }
 
@@ -100,8 +96,8 @@ export const INTERPRETERS: Table = {
     fmt: tool({ rewrites: true, unless: "--check" }),
     lint: tool({ rewrites: "--fix" }),
     "add remove install init": changesProject,
-    "publish deploy": (call) => call.does(call.args.includes("--dry-run") ? "run" : "remote"),
-    task: (call) => nodePackages(call.with(undefined, ["run", ...call.args])),
+    "publish deploy": when(/^--dry-run$/, runs, remote),
+    task: (call) => nodePackages(call.withArgs(["run", ...call.args])),
   }),
   ruby: inPlaceInterpreter({ language: RUBY, code: "-e", valued: "-I -r -C -E -F" }),
   perl: inPlaceInterpreter({ language: PERL, code: "-e -E", valued: "-I -M -m -F" }),

@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import { UNKNOWN } from "../effects";
 import { onServer } from "./containers";
-import type { Table } from "./rules";
+import { remote, type Table, writesTo } from "./rules";
 import { changeData } from "./scripts";
 
 const LOOPBACK =
@@ -23,7 +23,7 @@ const CURL_OTHER =
   "-X --request -o --output --output-dir --url -H --header -u --user -A --user-agent -b --cookie -e -w --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -K -r -C -E --cacert --cert --key --resolve --unix-socket";
 
 function curl(call: Call): void {
-  const options = call.options({ valued: `${CURL_BODY} ${CURL_FILES} ${CURL_OTHER}` });
+  const options = call.options(`${CURL_BODY} ${CURL_FILES} ${CURL_OTHER}`);
   const sends = options.has(CURL_BODY) && !options.has("-G --get");
   request(call, options.value("-X --request") ?? (sends ? "POST" : "GET"), [
     ...options.operands,
@@ -37,9 +37,7 @@ function curl(call: Call): void {
 
 function wget(call: Call): void {
   const body = "--post-data --post-file";
-  const options = call.options({
-    valued: `${body} -O --output-document -P --directory-prefix -o -a --method --header -t -T -U`,
-  });
+  const options = call.options(`${body} -O --output-document -P --directory-prefix -o -a --method --header -t -T -U`);
   request(call, options.value("--method") ?? (options.has(body) ? "POST" : "GET"), options.operands);
   call.write(options.values("-o -a"));
   if (options.has("--spider --version --help")) return;
@@ -47,7 +45,7 @@ function wget(call: Call): void {
 }
 
 function httpie(call: Call): void {
-  const options = call.options({ valued: "-o --output -a --auth" });
+  const options = call.options("-o --output -a --auth");
   const [first = "", ...rest] = options.operands;
   const isMethod = /^[A-Z]+$/.test(first);
   const implied = rest.some((item) => /^[^=]+=(?!=)/.test(item)) ? "POST" : "GET";
@@ -66,7 +64,7 @@ export const NETWORK: Table = {
   curl,
   wget,
   "http https xh": httpie,
-  aria2c: (call) => call.write(call.options({ valued: "-d --dir" }).value("-d --dir") ?? "."),
+  aria2c: writesTo("-d --dir", "."),
   ssh,
-  sftp: (call) => call.does("remote"),
+  sftp: remote,
 };

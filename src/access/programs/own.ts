@@ -1,7 +1,7 @@
 import flags from "../../../dist/own-flags.json";
-import type { Call, Rule } from "../call";
+import type { Call } from "../call";
 import { UNKNOWN } from "../effects";
-import { does, family, reads, runs, type Table } from "./rules";
+import { does, family, reads, runs, type Table, when } from "./rules";
 
 /** One command's flags, each list separated by spaces. The build derives them from the flags' definitions. */
 export interface OwnFlags {
@@ -24,7 +24,7 @@ function followFlags(outer: Call): void {
   const [name = "", ...args] = outer.args;
   const own = (flags as Record<string, OwnFlags>)[name];
   if (!own) return;
-  const options = outer.with(name, args).options({ valued: own.valued });
+  const options = outer.with(name, args).options(own.valued);
   const { scratches, root, ownScratch } = outer.site.analysis.around;
   const takesDefault = own.valued.split(" ").includes("--in") && !outer.site.cwd.startsWith(scratches);
   const id = options.value("--in") ?? (takesDefault ? ownScratch : undefined);
@@ -41,27 +41,27 @@ function followFlags(outer: Call): void {
   call.site.analysis.isCarrying = false;
 }
 
-const changesSetup: Rule = (call) => (call.options().has("--dry-run --check --help") ? undefined : call.does("setup"));
+const changesSetup = when("--dry-run --check --help", reads, does("setup"));
 
 const verbs = family(
   {
     "brief show find redact map explain status doctor cost reports log help completions": reads,
-    "(none)": (call) => (call.options().has("--yes -y --target") ? call.does("setup") : undefined),
+    "(none)": when("--yes -y --target", does("setup"), reads),
     // It refuses any path outside the scratch that it stands in.
     edit: runs,
     "check verify bisect": runs,
-    scratch: (call) => (call.options().has("--clean") ? changesSetup(call) : runs(call)),
+    scratch: when("--clean", changesSetup),
     // Notes are the one thing that a read-only agent may leave behind.
     memory: family({ "(none) add show": reads }, { otherwise: changesSetup }),
     crew: family(
       {
         "(none) list roles health check": reads,
-        tune: (call) => (call.options().has("--apply") ? changesSetup(call) : undefined),
+        tune: when("--apply", changesSetup, reads),
       },
       { otherwise: changesSetup },
     ),
     land: (call) => {
-      const options = call.options({ valued: "-m --message --drop" });
+      const options = call.options("-m --message --drop");
       const [proof] = options.operands;
       if (options.has("--dry-run --help --list")) return;
       // A file could hold anything.

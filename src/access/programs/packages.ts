@@ -1,27 +1,19 @@
 import type { Call, Rule } from "../call";
-import { does, family, isOneOf, runs, type Table, tool, writesHere } from "./rules";
+import { does, family, install, isOneOf, remote, runs, type Table, tool, when, writesHere, writesTo } from "./rules";
 import { runPackageScript } from "./scripts";
 import { wrapper } from "./wrappers";
 
-const install = does("install");
-const remote = does("remote");
-
 /** Changes the project's dependencies, or the machine's with a global flag. */
-export const changesProject: Rule = (call) =>
-  call.options().has("-g --global") ? call.does("install") : call.write(".");
+export const changesProject = when("-g --global", install, (call) => call.write("."));
 
 const settings = family({
   "set delete unset edit": (call) =>
-    call.does(
-      /^bundle/.test(call.name) || call.args.some((arg) => /^--(local|site|location=project)$/.test(arg))
-        ? "system"
-        : "machine",
-    ),
+    call.does(/^bundle/.test(call.name) || call.has(/^--(local|site|location=project)$/) ? "system" : "machine"),
   "rm add remove clean clear purge prune": does("system"),
 });
 
 /** `npx prettier@3` and `npx @biomejs/biome` run the programs `prettier` and `biome`. */
-export const runPackage: Rule = (call) => {
+const runPackage: Rule = (call) => {
   call.does("run");
   const options = call.options({
     valued: "-p --package -c --call -w --workspace --from --with --spec --python",
@@ -71,11 +63,9 @@ export const nodePackages: Rule = family(
     audit: family({ fix: changesProject }),
     pkg: family({ "set delete fix": changesProject }),
     version: (call) =>
-      call.options().operands.length > 0 || call.options().has("--major --minor --patch")
-        ? writesHere(call)
-        : runs(call),
-    pack: (call) => call.write(call.options({ valued: "--pack-destination" }).value("--pack-destination") ?? "."),
-    workspace: (call) => nodePackages(call.with(undefined, call.args.slice(1))),
+      call.options().operands.length > 0 || call.has("--major --minor --patch") ? writesHere(call) : runs(call),
+    pack: writesTo("--pack-destination", "."),
+    workspace: (call) => nodePackages(call.withArgs(call.args.slice(1))),
     global: family({ "add remove upgrade": install }),
     npm: (call) => nodePackages(call),
   },
@@ -88,7 +78,7 @@ export const nodePackages: Rule = family(
 );
 
 const pipInstall: Rule = (call) => {
-  const target = call.options({ valued: "-t --target --prefix --root -r -e" }).value("-t --target --prefix --root");
+  const target = call.options("-t --target --prefix --root -r -e").value("-t --target --prefix --root");
   const environment = call.site.program?.replace(/\/[^/]+$/, "") ?? call.site.variables?.VIRTUAL_ENV;
   const place = target ?? environment;
   if (place) call.write(place);
@@ -98,36 +88,32 @@ const pipInstall: Rule = (call) => {
 const pip = family(
   {
     "install uninstall sync": pipInstall,
-    "download wheel": (call) =>
-      call.write(call.options({ valued: "-d --dest -w --wheel-dir" }).value("-d --dest -w --wheel-dir") ?? "."),
+    "download wheel": writesTo("-d --dest -w --wheel-dir", "."),
     compile: tool({ outputs: "-o --output-file" }),
     "config cache": settings,
   },
   { dryRun: "--dry-run" },
 );
 
-export const makeEnvironment: Rule = (call) =>
-  call.write(call.options({ valued: "-p --python --prompt" }).operands[0] ?? ".venv", "folder");
+const makeEnvironment: Rule = (call) =>
+  call.write(call.options("-p --python --prompt").operands[0] ?? ".venv", "folder");
 
-const lock: Rule = (call) => (call.options().has("--check --locked") ? runs(call) : changesProject(call));
+const lock = when("--check --locked", runs, changesProject);
 
 export const PACKAGE_MANAGERS: Table = {
   "npm pnpm": (call) =>
     nodePackages(
-      call.with(
-        undefined,
-        call.name === "npm" ? call.args.map((arg) => (arg === "-w" ? "--workspace" : arg)) : call.args,
-      ),
+      call.withArgs(call.name === "npm" ? call.args.map((arg) => (arg === "-w" ? "--workspace" : arg)) : call.args),
     ),
   yarn: (call) =>
-    call.options({ valued: "--cwd" }).operands.length > 0 || call.options().has("-v --version -h --help")
+    call.options("--cwd").operands.length > 0 || call.has("-v --version -h --help")
       ? nodePackages(call)
       : changesProject(call),
   "npx pnpx bunx uvx": runPackage,
   corepack: family({ "enable disable prepare install": install, "use up": changesProject }, { otherwise: wrapper() }),
   "ncu npm-check-updates": tool({ rewrites: "-u --upgrade" }),
   pip,
-  "pip-compile pip-sync": (call) => (call.options().has("-n --dry-run") ? runs(call) : changesProject(call)),
+  "pip-compile pip-sync": when("-n --dry-run", runs, changesProject),
   "virtualenv venv": makeEnvironment,
   "uv poetry pipenv pdm hatch rye pixi": family(
     {
@@ -189,12 +175,8 @@ export const PACKAGE_MANAGERS: Table = {
       { dryRun: "--dry-run --simulate -s" },
     ),
   "dpkg rpm": (call) =>
-    call.does(
-      !call.options().has("-q") && call.options().has("-i -r -P -U -e --install --remove --purge --configure")
-        ? "install"
-        : "run",
-    ),
-  pacman: (call) => call.does(call.args.some((arg) => /^-(S[yuc]*|R\w*|U)$/.test(arg)) ? "install" : "run"),
+    call.does(!call.has("-q") && call.has("-i -r -P -U -e --install --remove --purge --configure") ? "install" : "run"),
+  pacman: when(/^-(S[yuc]*|R\w*|U)$/, install),
   "cpan cpanm easy_install": install,
   twine: family({ upload: remote }, { dryRun: "--help" }),
 };

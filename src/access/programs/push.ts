@@ -30,12 +30,8 @@ function pushedBranches(call: Call, refspecs: string[], onlyTags: boolean): stri
   const upstreamOf = (branch: string): string =>
     (switched?.branch === branch && switched.from?.replace(/^[^/]+\//, "")) ||
     (valuesOf(`branch.${branch}.merge`).at(-1) ?? branch);
-  const given =
-    refspecs.length > 0 || onlyTags
-      ? refspecs
-      : mappings.length > 0
-        ? mappings
-        : [mode === "matching" ? "*" : current()];
+  const byDefault = (): string[] => (mappings.length > 0 ? mappings : [mode === "matching" ? "*" : current()]);
+  const given = refspecs.length > 0 || onlyTags ? refspecs : byDefault();
   return given.map((refspec) => {
     if (refspec.includes(":")) return refspec.replace(/.*:/, "");
     if (refspec === "HEAD" || refspec === "@") return current();
@@ -46,7 +42,7 @@ function pushedBranches(call: Call, refspecs: string[], onlyTags: boolean): stri
 }
 
 export function push(call: Call): void {
-  const options = call.options({ valued: "-o --push-option --repo" });
+  const options = call.options("-o --push-option --repo");
   const forces = options.has("-f --force --force-with-lease --force-if-includes --mirror -d --delete --prune");
   if (forces || options.operands.some((refspec) => /^[+:]/.test(refspec))) return call.does("force-push");
   if (options.has("-n --dry-run")) return call.does("run");
@@ -56,5 +52,6 @@ export function push(call: Call): void {
     pushedBranches(call, options.operands.slice(1), options.has("--tags")).some(
       (branch) => bare(branch) === "*" || isMainBranch(call, branch),
     );
-  call.does(merges ? "merge" : /^(heroku|dokku)$/.test(options.operands[0] ?? "") ? "remote" : "push");
+  if (merges) return call.does("merge");
+  call.does(/^(heroku|dokku)$/.test(options.operands[0] ?? "") ? "remote" : "push");
 }

@@ -14,7 +14,7 @@ export const pathsUnder = (folders: string[]): string =>
 const secondOperand =
   (valued: string): Rule =>
   (call) => {
-    call.write(call.options({ valued }).operands[1]);
+    call.write(call.options(valued).operands[1]);
     return call.stdin;
   };
 
@@ -29,7 +29,7 @@ function printf(call: Call): string {
 }
 
 function search(call: Call): string | undefined {
-  const options = call.options({ valued: "-e -f -m -A -B -C -g -t -T --glob --type --pre --regexp" });
+  const options = call.options("-e -f -m -A -B -C -g -t -T --glob --type --pre --regexp");
   for (const program of options.values("--pre")) call.exec([program]);
   const zones = options.operands.slice(options.has("-e -f --regexp --files") ? 0 : 1);
   if (options.has("-l -L --files --files-with-matches")) return pathsUnder(zones);
@@ -45,7 +45,7 @@ export const READERS: Table = {
     return texts.includes(undefined) ? undefined : texts.join("");
   },
   "grep egrep fgrep zgrep rg ag ack": search,
-  "head tail tac": (call) => (call.options({ valued: "-n -c" }).operands.length === 0 ? call.stdin : undefined),
+  "head tail tac": (call) => (call.options("-n -c").operands.length === 0 ? call.stdin : undefined),
   ls: (call) => {
     const { operands } = call.options();
     return operands.length > 0 && operands.every((path) => path.includes("*")) ? operands.join("\n") : undefined;
@@ -68,7 +68,7 @@ export const READERS: Table = {
   uniq: secondOperand("-f -s -w"),
   xxd: secondOperand("-c -g -l -o -s -n"),
   "tree iconv base64": tool({ harmless: true, outputs: "-o --output" }),
-  date: (call) => (call.options({ valued: "-d -f -r -I" }).has("-s --set") ? call.does("system") : undefined),
+  date: (call) => (call.options("-d -f -r -I").has("-s --set") ? call.does("system") : undefined),
   "wc nl cut tr paste join comm column fold fmt expand unexpand rev od hexdump strings file stat du df diff diff3 sdiff colordiff cmp less more bat batcat eza exa lsd jq basename seq expr bc cal yes":
     reads,
   "md5 md5sum sha1sum sha256sum sha512sum shasum cksum b2sum zcat bzcat xzcat zstdcat zipinfo tokei cloc scc locate whereis man help hash":

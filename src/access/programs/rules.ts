@@ -24,7 +24,22 @@ export const does =
 
 export const runs = does("run");
 
+export const install = does("install");
+export const remote = does("remote");
+
 export const writesHere: Rule = (call) => call.write(".", "tree");
+
+/** Writes to the value of one of these options, or else to the usual place. */
+export const writesTo =
+  (options: string, usual: string): Rule =>
+  (call) =>
+    call.write(call.value(options) ?? usual);
+
+/** One rule if the call has one of these options, or an argument that matches, and another if not. */
+export const when =
+  (sign: string | RegExp, rule: Rule, otherwise = runs): Rule =>
+  (call) =>
+    (call.has(sign) ? rule : otherwise)(call);
 
 /** A program that is described by its options alone. Each field is a list of options. */
 export interface ToolSpec extends Syntax {
@@ -76,5 +91,5 @@ export const family =
     if (all.has(spec.dryRun ?? "")) return call.does("run");
     const rule = lookUp(table, name ?? "(none)");
     if (rule) return rule(call.with(name, args));
-    return (spec.otherwise ?? runs)(call.with(undefined, name === undefined ? [] : [name, ...args]));
+    return (spec.otherwise ?? runs)(call.withArgs(name === undefined ? [] : [name, ...args]));
   };

@@ -34,7 +34,8 @@ export function changeData(call: Call, destroys: boolean): void {
   const { variables = {} } = call.site;
   const settings = ["RAILS_ENV", "RACK_ENV", "MIX_ENV", "NODE_ENV", "APP_ENV"].map((name) => variables[name] ?? "");
   const names = [call.name.split(" ").at(-1) ?? "", ...call.args.filter((arg) => !/\s/.test(arg)), ...settings];
-  call.does(names.some((name) => /(^|[_:=/-])test(ing)?($|[_:])/.test(name)) ? "run" : destroys ? "destroy" : "system");
+  if (names.some((name) => /(^|[_:=/-])test(ing)?($|[_:])/.test(name))) return call.does("run");
+  call.does(destroys ? "destroy" : "system");
 }
 
 /** A named task of make, npm, Gradle and the like. */

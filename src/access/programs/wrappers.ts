@@ -1,7 +1,8 @@
+import { words } from "../../core/values";
 import type { Call, Printed, Rule } from "../call";
 import { UNKNOWN } from "../effects";
 import { pathsUnder } from "./readers";
-import { family, isOneOf, runs, type Table } from "./rules";
+import { family, install, isOneOf, runs, type Table, when } from "./rules";
 
 interface Wrapper {
   valued?: string;
@@ -34,8 +35,6 @@ export const wrapper =
     return call.exec(rest.slice(start), { variables });
   };
 
-const linesOf = (text: string | undefined): string[] => text?.trim().split(/\s+/).filter(Boolean) ?? [];
-
 function xargs(call: Call): void {
   const options = call.options({
     valued: "-a -d -E -I -J -L -n -P -s --max-args --max-procs --delimiter --arg-file",
@@ -43,7 +42,7 @@ function xargs(call: Call): void {
   });
   const placeholder =
     options.value("-I -J") ?? (options.has("-i --replace") ? options.value("--replace") || "{}" : undefined);
-  const known = linesOf(call.stdin);
+  const known = words(call.stdin ?? "");
   const items = known.length > 0 ? known : [UNKNOWN];
   const site = { stdin: undefined };
   if (options.operands.length === 0) return;
@@ -66,12 +65,8 @@ function parallel(call: Call): void {
 }
 
 function find(call: Call): Printed {
-  const args = call.args.slice(
-    Math.max(
-      0,
-      call.args.findIndex((arg) => !/^-[HLPE]$/.test(arg)),
-    ),
-  );
+  const start = call.args.findIndex((arg) => !/^-[HLPE]$/.test(arg));
+  const args = call.args.slice(Math.max(0, start));
   const firstTest = args.findIndex((arg) => /^[-(!]/.test(arg));
   const starts = args.slice(0, firstTest < 0 ? undefined : firstTest);
   const found = (starts.length > 0 ? starts : ["."]).map((start) => `${start}/${UNKNOWN}`);
@@ -95,21 +90,19 @@ function find(call: Call): Printed {
 
 function fd(call: Call): Printed {
   const split = call.args.findIndex((arg) => isOneOf(arg, "-x -X --exec --exec-batch"));
-  const own = call.with(undefined, call.args.slice(0, split < 0 ? undefined : split));
-  const output = pathsUnder(own.options({ valued: "-e -t -d -E -S --extension --type --exclude" }).operands.slice(1));
+  const own = call.withArgs(call.args.slice(0, split < 0 ? undefined : split));
+  const output = pathsUnder(own.options("-e -t -d -E -S --extension --type --exclude").operands.slice(1));
   const command = split < 0 ? [] : call.args.slice(split + 1);
   const withPlaceholder = command.some((arg) => /\{[./]*\}/.test(arg)) ? command : [...command, "{}"];
   if (split >= 0)
-    for (const path of linesOf(output)) call.exec(withPlaceholder.map((arg) => arg.replace(/\{[./]*\}/g, () => path)));
+    for (const path of words(output ?? ""))
+      call.exec(withPlaceholder.map((arg) => arg.replace(/\{[./]*\}/g, () => path)));
   return output;
 }
 
 function shell(call: Call): Printed {
   const options = call
-    .with(
-      undefined,
-      call.args.map((arg) => arg.replace(/^\+(\w+)$/, "-$1")),
-    )
+    .withArgs(call.args.map((arg) => arg.replace(/^\+(\w+)$/, "-$1")))
     .options({ valued: "-o -O --rcfile", ordered: true });
   const [first, ...rest] = options.operands;
   if (options.has("-n --version --help")) return undefined;
@@ -154,7 +147,7 @@ const printsSetup: Rule = (call) => {
 const versionManager = family({
   "init env hook activate shellenv export shell.bash": printsSetup,
   "exec x": wrapper(),
-  "install uninstall global default": (call) => call.does("install"),
+  "install uninstall global default": install,
   local: (call) => (call.args.length > 0 ? call.write(".") : runs(call)),
 });
 
@@ -172,33 +165,24 @@ export const WRAPPERS: Table = {
   exec: wrapper({ valued: "-a" }),
   "nice ionice stdbuf": wrapper({ valued: "-n -c -i -o -e" }),
   "sudo doas": wrapper({ valued: "-u -g -h -p -C -U --user --group", folder: "-D --chdir" }),
-  "su runuser": (call) =>
-    call.shell(call.options({ valued: "-c --command" }).value("-c --command") ?? call.stdin ?? ""),
+  "su runuser": (call) => call.shell(call.value("-c --command") ?? call.stdin ?? ""),
   "taskset chrt faketime": wrapper({ skip: 1 }),
   flock: wrapper({ valued: "-w -E", skip: 1, script: "-c --command" }),
   "strace ltrace": wrapper({ valued: "-e -p -s -u -E -P", outputs: "-o --output" }),
   valgrind: wrapper({ outputs: "--log-file --xml-file" }),
   "xvfb-run": wrapper({ valued: "-n -s -f -e" }),
   "dotenv dotenvx env-cmd": (call) =>
-    wrapper({ valued: "-e -f -v" })(
-      call.with(
-        undefined,
-        call.args.filter((arg, at) => at > 0 || arg !== "run"),
-      ),
-    ),
-  "doppler op infisical foreman aws-vault": (call) =>
-    call.args.includes("--") ? call.exec(call.options().tail) : runs(call),
+    wrapper({ valued: "-e -f -v" })(call.withArgs(call.args.filter((arg, at) => at > 0 || arg !== "run"))),
+  "doppler op infisical foreman aws-vault": when(/^--$/, (call) => call.exec(call.options().tail)),
   "c8 nyc": wrapper({ valued: "-r --reporter" }),
   watch: wrapper({ valued: "-n --interval", joins: true }),
   script: (call) => {
-    const options = call.options({ valued: "-c --command" });
+    const options = call.options("-c --command");
     call.write(options.operands[0] ?? "typescript");
     call.shell(options.value("-c --command") ?? options.operands.slice(1).join(" "));
   },
   "hyperfine concurrently": (call) => {
-    const options = call.options({
-      valued: "-w -r -n -p -s -c --warmup --runs --prepare --setup --cleanup --export-json",
-    });
+    const options = call.options("-w -r -n -p -s -c --warmup --runs --prepare --setup --cleanup --export-json");
     call.write(options.values("--export-json"));
     for (const script of [...options.operands, ...options.values("-p --prepare --setup --cleanup")]) call.shell(script);
   },

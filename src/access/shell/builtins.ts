@@ -13,7 +13,7 @@ const changeFolder: Builtin = (call, scope) => {
 };
 
 const forget: Builtin = (call, scope) => {
-  for (const name of call.options({ valued: "-d -n -s -u" }).operands) scope.variables[name] = UNKNOWN;
+  for (const name of call.options("-d -n -s -u").operands) scope.variables[name] = UNKNOWN;
 };
 
 const declare: Builtin = (call, scope) => {
@@ -51,7 +51,7 @@ export const BUILTINS: Record<string, Builtin | undefined> = Object.assign(Objec
   mapfile: forget,
   readarray: forget,
   read: (call, scope) => {
-    const names = call.options({ valued: "-d -n -N -p -t -u" }).operands;
+    const names = call.options("-d -n -N -p -t -u").operands;
     const line = call.stdin?.trim() ?? UNKNOWN;
     for (const name of names) scope.variables[name] = names.length === 1 && !line.includes("\n") ? line : UNKNOWN;
   },

@@ -1,10 +1,8 @@
 import { crewNamed, projectCatalog } from "../../catalog/load";
 import type { Machine } from "../../core/machine";
-import { projectRoot } from "../../core/read";
 import { shortName } from "../../core/roles";
-import { unique } from "../../core/values";
+import { sumOf, unique } from "../../core/values";
 import { readBills } from "../../cost";
-import { byAgent } from "../../cost/bill";
 import { listedCrews } from "../../install/manifest";
 import { readTrace, type TraceLine } from "../../journal/trace";
 import { type Health, healthOf } from "../../team/health";
@@ -14,13 +12,12 @@ import { colors, figure, print, printJson, table, wrapped } from "../terminal";
 
 function tokensByAgent(machine: Machine, trace: TraceLine[]): Map<string, number> {
   const [first] = trace;
-  const tokens = new Map<string, number>();
   const sessions = new Set(trace.map((line) => line.session));
   // A run is traced when it ends, so its conversation began some time before.
   const bills = first ? readBills(machine, { since: new Date(Date.parse(first.time) - 86_400_000) }) : [];
-  for (const { agent, total } of byAgent(bills.filter(({ id }) => sessions.has(id))))
-    tokens.set(agent, (tokens.get(agent) ?? 0) + total);
-  return tokens;
+  const lines = bills.flatMap(({ id, agents }) => (sessions.has(id) ? agents : []));
+  const byName = Map.groupBy(lines, ({ agent }) => agent);
+  return new Map([...byName].map(([agent, own]) => [agent, sumOf(own, ({ total }) => total)]));
 }
 
 function stateText({ state, delivered }: Health): string {
@@ -34,8 +31,7 @@ export const health = command({
   operands: "[CREW]",
   flags: JSON_FLAG,
   examples: ["away-team crew health", "away-team crew health bug --json"],
-  run({ flags, operands: [given], machine }) {
-    const root = projectRoot(machine.cwd);
+  run({ flags, operands: [given], machine, root }) {
     const catalog = projectCatalog(root);
     const trace = readTrace(machine, root);
     const enabled = listedCrews(machine, "crews");
@@ -52,21 +48,13 @@ export const health = command({
       .map((each) => {
         const { agent, runs, outcomes, success, denials, tokens } = each;
         const failed = Math.round(runs * (1 - (success ?? 1)));
-        return [
-          shortName(agent),
-          runs,
-          outcomes.blocked,
-          outcomes.refused,
-          failed,
-          denials,
-          figure(tokenText(tokens)),
-          stateText(each),
-        ];
+        const counts = [runs, outcomes.blocked, outcomes.refused, failed, denials];
+        return [shortName(agent), ...counts, figure(tokenText(tokens)), stateText(each)];
       });
     const idle = agents.filter(({ runs }) => runs === 0).map(({ agent }) => shortName(agent));
     print(
       rows.length > 0
-        ? table([["Agent", "Runs", "Blocked", "Refused", "Failed", "Denied", "Tokens", "Health"], ...rows])
+        ? table(["Agent", "Runs", "Blocked", "Refused", "Failed", "Denied", "Tokens", "Health"], rows)
         : "No agent has run in this repository yet.",
       ...(idle.length > 0 ? [wrapped(`Idle: ${idle.join(", ")}.`)] : []),
     );

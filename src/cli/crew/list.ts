@@ -1,7 +1,6 @@
 import { projectCatalog } from "../../catalog/load";
 import { checkPrompts } from "../../catalog/prompt";
 import { globMatcher } from "../../core/glob";
-import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { installsAt } from "../../install/manifest";
 import { listFiles } from "../../instruments/files";
@@ -13,17 +12,16 @@ export const list = command({
   summary: "Show the crews, and which are enabled",
   flags: JSON_FLAG,
   examples: ["away-team crew list"],
-  run({ flags, machine }) {
+  run({ flags, machine, root }) {
     const installs = installsAt(machine);
     const scopesWith = (key: "crews" | "parked", name: string): string[] =>
       installs.filter(({ manifest }) => manifest.choices[key].includes(name)).map(({ site }) => site.scope);
-    const crews = [...projectCatalog(projectRoot(machine.cwd)).crews.values()].map(
-      ({ name, description, custom, lead, members }) => {
-        const scopes = scopesWith("crews", name);
-        const state = scopes.length > 0 ? "enabled" : scopesWith("parked", name).length > 0 ? "parked" : "available";
-        return { name, state, scopes, custom, lead: lead ?? null, members, description };
-      },
-    );
+    const crews = [...projectCatalog(root).crews.values()].map(({ name, description, custom, lead, members }) => {
+      const scopes = scopesWith("crews", name);
+      const idle = scopesWith("parked", name).length > 0 ? "parked" : "available";
+      const state = scopes.length > 0 ? "enabled" : idle;
+      return { name, state, scopes, custom, lead: lead ?? null, members, description };
+    });
     if (flags.json) return printJson({ crews });
     const rows = crews.map((crew) => [
       crew.name,
@@ -32,7 +30,7 @@ export const list = command({
       crew.members.length,
       crew.description,
     ]);
-    print(table([["Crew", "State", "Scope", "Members", "For"], ...rows]));
+    print(table(["Crew", "State", "Scope", "Members", "For"], rows));
   },
 });
 
@@ -50,7 +48,10 @@ export const roles = command({
     if (flags.json) return printJson({ roles: found });
     print(
       found.length > 0
-        ? table([["Role", "Access", "For"], ...found.map((role) => Object.values(role))])
+        ? table(
+            ["Role", "Access", "For"],
+            found.map((role) => Object.values(role)),
+          )
         : `No role mentions ${word}.`,
     );
   },
@@ -59,8 +60,7 @@ export const roles = command({
 export const check = command({
   summary: "Validate this repository's own crews and agents",
   examples: ["away-team crew check"],
-  run({ machine }) {
-    const root = projectRoot(machine.cwd);
+  run({ machine, root }) {
     const catalog = checkPrompts(projectCatalog(root));
     const agents = [...catalog.agents.values()].filter(({ custom }) => custom);
     const crews = [...catalog.crews.values()];

@@ -1,20 +1,19 @@
 import { projectCatalog } from "../../catalog/load";
-import { projectRoot } from "../../core/read";
 import { plural } from "../../core/values";
 import { withdrawing } from "../../install/choices";
 import { installsAt, listedCrews } from "../../install/manifest";
 import { carryOutRemoval, planRemoval } from "../../team/remove";
 import { command, DRY_RUN, YES } from "../command";
 import { carryOut, SCOPE_FLAG } from "../lifecycle";
-import { confirm, print, shortPath, wrapped } from "../terminal";
+import { confirm, print, printProse, shortPath } from "../terminal";
 
 export const remove = command({
   summary: "Take a crew out of the hosts, and archive its files and its trace",
   operands: "NAME",
   flags: { purge: { type: "boolean", description: "Delete its trace for good" }, ...SCOPE_FLAG, ...YES, ...DRY_RUN },
   examples: ["away-team crew remove shop", "away-team crew remove shop --purge"],
-  async run({ flags, operands: [given = ""], machine }) {
-    const catalog = projectCatalog(projectRoot(machine.cwd));
+  async run({ flags, operands: [given = ""], machine, root }) {
+    const catalog = projectCatalog(root);
     const inUse = listedCrews(machine, "crews", "parked");
     if (!catalog.crews.has(given) && inUse.includes(given))
       return (await carryOut(withdrawing(machine, given, false, flags), { ...flags, json: false })) ? 0 : 1;
@@ -39,7 +38,7 @@ export const remove = command({
     if (!(await carryOut(changes, { ...flags, yes: flags.yes || flags.purge, json: false }))) return 1;
     if (flags["dry-run"]) return 0;
     const archive = carryOutRemoval(machine, removal, flags.purge);
-    print(wrapped(`Removed the ${crew.name} crew.${archive ? ` Its archive is ${shortPath(archive, machine)}` : ""}`));
+    printProse(`Removed the ${crew.name} crew.${archive ? ` Its archive is ${shortPath(archive, machine)}` : ""}`);
     return 0;
   },
 });

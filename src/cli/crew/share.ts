@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UsageError, UserError } from "../../core/errors";
-import { projectRoot } from "../../core/read";
 import { shortName } from "../../core/roles";
 import { plural } from "../../core/values";
 import { refuseHome, siteOf } from "../../install/site";
@@ -9,7 +8,7 @@ import { exportTo, importInto } from "../../team/share";
 import { planImport, readSnapshot, type Snapshot } from "../../team/snapshot";
 import { command, DRY_RUN, YES } from "../command";
 import { TARGET_FLAG } from "../install";
-import { confirm, print, shortPath, table, wrapped } from "../terminal";
+import { confirm, print, printProse, shortPath, table } from "../terminal";
 import { enableWritten } from "./switch";
 
 const contentsOf = ({ crews, agents, notes, archivedNotes }: Snapshot): string =>
@@ -22,15 +21,13 @@ export const exportCrews = command({
     force: { type: "boolean", description: "Replace that file if it exists" },
   },
   examples: ["away-team crew export --out team.json"],
-  run({ flags, machine }) {
+  run({ flags, machine, root }) {
     if (!flags.out) throw new UsageError("--out FILE is missing.");
     const file = resolve(machine.cwd, flags.out);
     if (existsSync(file) && !flags.force) throw new UserError(`${flags.out} is there already. --force replaces it.`);
-    const { snapshot, secrets } = exportTo(file, projectRoot(machine.cwd));
-    print(
-      wrapped(
-        `Wrote ${contentsOf(snapshot)} to ${flags.out}.${secrets > 0 ? ` ${plural(secrets, "secret")} redacted.` : ""}`,
-      ),
+    const { snapshot, secrets } = exportTo(file, root);
+    printProse(
+      `Wrote ${contentsOf(snapshot)} to ${flags.out}.${secrets > 0 ? ` ${plural(secrets, "secret")} redacted.` : ""}`,
     );
   },
 });
@@ -45,8 +42,7 @@ export const importCrews = command({
     ...DRY_RUN,
   },
   examples: ["away-team crew import team.json --dry-run"],
-  async run({ flags, operands: [given = ""], machine }) {
-    const root = projectRoot(machine.cwd);
+  async run({ flags, operands: [given = ""], machine, root }) {
     refuseHome(siteOf("project", machine));
     const snapshot = readSnapshot(resolve(machine.cwd, given));
     const { agents, crews, catalog } = planImport(root, snapshot, given);
@@ -57,7 +53,7 @@ export const importCrews = command({
     });
     print(
       `${given} holds ${contentsOf(snapshot)}.`,
-      ...(rows.length > 0 ? [table([["Agent", "Action", "Access", "May change"], ...rows])] : []),
+      ...(rows.length > 0 ? [table(["Agent", "Action", "Access", "May change"], rows)] : []),
     );
     const replaced = [...agents, ...crews].filter(({ action }) => action === "replace");
     if (replaced.length > 0 && !flags.force)
@@ -70,12 +66,7 @@ export const importCrews = command({
     const archive = await importInto(root, snapshot, [...agents, ...crews], machine);
     if (archive) print(`What it replaces is in ${shortPath(archive, machine)}`);
     print("Imported.");
-    return crews.length > 0
-      ? enableWritten(
-          machine,
-          crews.map(({ name }) => name),
-          flags.target,
-        )
-      : 0;
+    const names = crews.map(({ name }) => name);
+    return names.length > 0 ? enableWritten(machine, names, flags.target) : 0;
   },
 });

@@ -11,11 +11,8 @@ import { print } from "../terminal";
 
 /** Enables crews whose files were just written, and says how to start them. */
 export async function enableWritten(machine: Machine, names: string[], target: string[]): Promise<number> {
-  const change = enabling(
-    machine,
-    names.map((name) => ({ name, custom: true })),
-    { target },
-  );
+  const crews = names.map((name) => ({ name, custom: true }));
+  const change = enabling(machine, crews, { target });
   if (!change) {
     print(`No host was found. Name one: away-team crew enable ${names[0]} --target HOST`);
     return 0;
@@ -53,13 +50,10 @@ export const disable = command({
     if (!(await carryOut(changes, flags))) return 1;
     const isParkedHere =
       changes.length === 0 && !flags.scope && !flags["dry-run"] && setParkedHere(machine, name, true);
-    if (isParkedHere && !flags.json) print("The team's files stay, so this holds for your clone alone.");
-    if (!flags.json && !flags["dry-run"])
-      print(
-        changes.length > 0 || isParkedHere
-          ? `Parked. \`away-team crew enable ${name}\` brings it back.`
-          : `The ${name} crew is not enabled.`,
-      );
+    if (flags.json || flags["dry-run"]) return 0;
+    if (isParkedHere) print("The team's files stay, so this holds for your clone alone.");
+    if (changes.length > 0 || isParkedHere) print(`Parked. \`away-team crew enable ${name}\` brings it back.`);
+    else print(`The ${name} crew is not enabled.`);
     return 0;
   },
 });

@@ -2,13 +2,12 @@ import { resolve } from "node:path";
 import { agentNamed, projectCatalog } from "../../catalog/load";
 import type { Agent } from "../../catalog/schema";
 import { UsageError } from "../../core/errors";
-import { projectRoot } from "../../core/read";
 import { readTrace, type TraceLine } from "../../journal/trace";
 import { evidenceOf, healthOf, LEAST_RUNS } from "../../team/health";
 import { giveInstructions, readInstructions, weakest } from "../../team/tune";
 import { command, DRY_RUN, JSON_FLAG, YES } from "../command";
 import { diffText } from "../diff";
-import { confirm, print, printJson, shortPath, wrapped } from "../terminal";
+import { confirm, print, printJson, printProse, shortPath } from "../terminal";
 
 const TITLES = { failures: "Failures", denials: "Denials", stops: "Blocked or refused, which is no failure" };
 
@@ -33,8 +32,7 @@ export const tune = command({
     ...JSON_FLAG,
   },
   examples: ["away-team crew tune", "away-team crew tune basher --apply revised.md"],
-  async run({ flags, operands: [given], machine }) {
-    const root = projectRoot(machine.cwd);
+  async run({ flags, operands: [given], machine, root }) {
     const catalog = projectCatalog(root);
     const trace = readTrace(machine, root);
     if (flags.apply && (!given || flags.json))
@@ -51,6 +49,6 @@ export const tune = command({
     await confirm(`Give ${agent.name} these instructions?`, flags.yes);
     const file = giveInstructions(machine, root, agent, body);
     const next = agent.custom ? "update" : "install";
-    print(wrapped(`Wrote ${shortPath(file, machine)}. \`away-team ${next} --scope project\` gives it to the hosts.`));
+    printProse(`Wrote ${shortPath(file, machine)}. \`away-team ${next} --scope project\` gives it to the hosts.`);
   },
 });

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { messageOf, UserError } from "../../core/errors";
 import { commitOf, git, splitNul } from "../../core/git";
-import { readRecord } from "../../core/read";
+import { isCheckout, readRecord } from "../../core/read";
 import { unique } from "../../core/values";
 import { saveRecord } from "../../core/write";
 import type { Conversation } from "../../journal/conversation";
 import { type Baseline, changedSince, takeBaseline } from "../../patch/baseline";
+import type { RunEffects } from "../crew-event";
 
 /** A checkout as a run first saw it. `problem` says why git could not tell. */
 export interface StartingState {
@@ -18,7 +17,7 @@ export interface StartingState {
 export function saveStartingState(file: string, checkout: string): StartingState {
   const starting: StartingState = { checkout };
   try {
-    if (existsSync(join(checkout, ".git"))) starting.baseline = takeBaseline(checkout);
+    if (isCheckout(checkout)) starting.baseline = takeBaseline(checkout);
   } catch (error) {
     starting.problem = messageOf(error);
   }
@@ -38,20 +37,19 @@ export function baselineFor(conversation: Conversation, run: string, checkout: s
   return starting?.baseline;
 }
 
-/** What has changed in a checkout since then, or why that is not known. */
-export function changesAfter({ checkout, baseline, problem }: StartingState): string[] | string {
-  if (!baseline) return problem ?? [];
+/** What has changed in a checkout since then. */
+export function changesAfter({
+  checkout,
+  baseline,
+  problem,
+}: StartingState): Pick<RunEffects, "changed" | "whyUnknown"> {
+  if (!baseline) return { changed: [], whyUnknown: problem };
   try {
-    const staged = baseline.commit
-      ? splitNul(git(checkout, "diff", "--cached", "--name-only", "--no-renames", "-z"))
-      : [];
-    const moved = (commitOf(checkout, "HEAD") ?? "") !== baseline.commit;
-    return unique([
-      ...changedSince(checkout, baseline),
-      ...staged.filter((path) => !baseline.staged.includes(path)),
-      ...(moved ? ["HEAD"] : []),
-    ]);
+    const staged = baseline.commit ? git(checkout, "diff", "--cached", "--name-only", "--no-renames", "-z") : "";
+    const newlyStaged = splitNul(staged).filter((path) => !baseline.staged.includes(path));
+    const hasMoved = (commitOf(checkout, "HEAD") ?? "") !== baseline.commit;
+    return { changed: unique([...changedSince(checkout, baseline), ...newlyStaged, ...(hasMoved ? ["HEAD"] : [])]) };
   } catch (error) {
-    return messageOf(error);
+    return { changed: [], whyUnknown: messageOf(error) };
   }
 }

@@ -8,7 +8,7 @@ const DENIES = /\b(not|no|never|cannot|unable|unproven|unverified|refus\w+|skipp
 /** A report that says that `verify` proved something where it did not, or whose proof is void. */
 export function proofProblems({ text, fields }: Report, proof: Proof | undefined, isVoid: boolean): string[] {
   const claims =
-    /\b(Verified|Tested|Checked): /.test(text) ||
+    /\b(Verified: |Tested: |Checked: `)/.test(text) ||
     (/\bverif(y|ied)\b/i.test(fields.Proof ?? "") && !DENIES.test(fields.Proof ?? ""));
   if (proof || (!claims && (!isVoid || /\bnot proven\b/i.test(text)))) return [];
   const found = isVoid

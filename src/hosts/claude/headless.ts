@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { readJson } from "../../core/json-file";
 import { readText } from "../../core/read";
-import { type Fields, fieldsOf, listOf, textOf, unique } from "../../core/values";
+import { type Fields, fieldsOf, listOf, recordsIn, textOf, unique } from "../../core/values";
+import { settingsOf, splitSettings } from "../../core/yaml-file";
 import type { Headless, Progress, Turn } from "../headless";
 import type { Installation } from "../inspection";
 import { editRule, mcpTool } from "./render";
@@ -19,7 +19,7 @@ function read(line: Fields): Progress[] {
     const text = textOf(line.result) ?? listOf(line.errors).join("\n");
     return [line.is_error ? { kind: "failure", message: text || String(line.subtype) } : { kind: "answer", text }];
   }
-  const blocks = line.type === "assistant" ? listOf(fieldsOf(line.message).content).map(fieldsOf) : [];
+  const blocks = line.type === "assistant" ? recordsIn(fieldsOf(line.message).content) : [];
   return blocks
     .filter(({ type, name }) => type === "tool_use" && name !== "Agent" && name !== "Task")
     .map(({ name, input }) => ({
@@ -34,8 +34,8 @@ function read(line: Fields): Progress[] {
 function agentsWithServers({ place, agents, mcp }: Turn): Fields {
   const definitions = agents.flatMap(({ name, redacted }) => {
     const file = readText(join(place.folder, "agents", `${name}.md`)) ?? "";
-    const [, head = "", prompt] = /^---\r?\n(.*?)\r?\n---\r?\n(.*)$/s.exec(file) ?? [];
-    const settings = fieldsOf(parse(head));
+    const settings = settingsOf(file);
+    const prompt = splitSettings(file).body;
     // The commas in `Agent(a, b)` part no tools.
     const tools = textOf(settings.tools)?.split(/, *(?![^(]*\))/);
     if (!tools || redacted || mcp.every((grant) => tools.includes(mcpTool(grant)))) return [];

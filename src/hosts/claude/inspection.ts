@@ -1,8 +1,11 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readJson } from "../../core/json-file";
 import { findProgram } from "../../core/process";
+import { parentsOf } from "../../core/read";
 import { fieldsOf, listOf } from "../../core/values";
 import {
+  guardOff,
+  guardPartial,
   hooksDisabledBy,
   type Inspection,
   type Installation,
@@ -20,10 +23,9 @@ const readsSharedHooks = ({ scope, start, root }: Installation): boolean => scop
 
 function isTrusted({ machine, home, start }: Installation): boolean {
   const projects = fieldsOf(readJson(stateFile(machine, home)).projects);
-  const accepted = (folder: string): boolean =>
-    fieldsOf(projects[folder] ?? projects[folder.replaceAll("\\", "/")]).hasTrustDialogAccepted === true ||
-    (dirname(folder) !== folder && accepted(dirname(folder)));
-  return accepted(start);
+  const isAccepted = (folder: string): boolean =>
+    fieldsOf(projects[folder] ?? projects[folder.replaceAll("\\", "/")]).hasTrustDialogAccepted === true;
+  return [start, ...parentsOf(start)].some(isAccepted);
 }
 
 function obstacles(place: Installation): Obstacle[] {
@@ -32,9 +34,9 @@ function obstacles(place: Installation): Obstacle[] {
   const found = isManaged ? [] : hooksDisabledBy(settingsFiles(place.machine, place.start, place.home), readJson);
   if (place.scope === "global" || isTrusted(place)) return found;
   const fix = "Start claude here, and accept the trust dialog.";
-  const untrusted: Obstacle = readsSharedHooks(place)
-    ? { state: "advisory", problem: "this folder is not trusted, so its hooks run only under `claude -p`", fix }
-    : { state: "off", problem: "this folder is not trusted, so below the root no hook runs", fix };
+  const untrusted = readsSharedHooks(place)
+    ? guardPartial("this folder is not trusted, so its hooks run only under `claude -p`", fix)
+    : guardOff("this folder is not trusted, so below the root no hook runs", fix);
   return [...found, untrusted];
 }
 

@@ -1,5 +1,5 @@
 import { readJson } from "../../core/json-file";
-import { fieldsOf, listOf } from "../../core/values";
+import { fieldsOf, recordsIn } from "../../core/values";
 import { jsonLines, managedBlocker, type Policy, repliesOf } from "../policy";
 import { managedFiles } from "./settings";
 
@@ -14,9 +14,7 @@ export const claudePolicy: Policy = {
     const request = { type: "control_request", request_id: "1", request: { subtype: "get_settings" } };
     const replies = await repliesOf(COMMAND, jsonLines(request), place);
     const { sources } = fieldsOf(fieldsOf(replies.find(({ type }) => type === "control_response")?.response).response);
-    const managed = listOf(sources)
-      .map(fieldsOf)
-      .find(({ source }) => source === "policySettings");
+    const managed = recordsIn(sources).find(({ source }) => source === "policySettings");
     return sources ? fieldsOf(managed?.settings) : undefined;
   },
   files: managedFiles,

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { ToolAlias } from "../../catalog/schema";
-import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
 import type { Entry, Output } from "../../core/output";
 import { quoteShell } from "../../core/quote";
@@ -9,10 +8,13 @@ import { type Fields, unique } from "../../core/values";
 import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
 import {
   agentArguments,
-  HOOK_MARK,
+  type HookGroup,
+  hookEntries,
+  hookSettings,
   launcherLines,
   leadSkill,
   markdown,
+  pluginHooks,
   qualify,
   type ShellLines,
   sharedArguments,
@@ -70,14 +72,11 @@ function handler(destination: Destination, args: string[]): Fields {
 }
 
 /** The hook that all agents share, with the event of each of its groups. */
-function sharedGroups(destination: Destination): [event: string, group: Fields][] {
+function sharedGroups(destination: Destination): HookGroup[] {
   const hooks = [handler(destination, sharedArguments("claude", destination))];
   const events = snakeEvents({ returned: "Agent|Task", ...(destination.scope === "global" && { tool: "Agent|Task" }) });
   return events.map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]);
 }
-
-const hookSettings = (groups: [string, Fields][]): Fields =>
-  Object.fromEntries(groups.map(([event, group]) => [event, [group]]));
 
 /**
  * One agent's own hooks. That for tool calls fails closed, which a hook that all agents share must not. Below a
@@ -131,9 +130,7 @@ function approvals({ destination, preApproved }: Rendering): Entry[] {
 }
 
 export function renderClaude(rendering: Rendering): Output[] {
-  const { destination, agents, skills, defaultAgent } = rendering;
-  const folder = destination.scope === "project" ? join(destination.folder, ".claude") : destination.folder;
-  const leads = agents.filter((agent) => agent.role.members);
+  const { destination, folder, agents, leads, skills, defaultAgent } = rendering;
   const files = [
     ...agents.map((agent) => ({
       path: join(folder, "agents", `${agent.name}.md`),
@@ -147,20 +144,11 @@ export function renderClaude(rendering: Rendering): Output[] {
   ];
 
   const groups = sharedGroups(destination);
-  if (destination.scope === "plugin") {
-    const content = jsonText({ hooks: hookSettings(groups) });
-    return [...files, { path: join(folder, "hooks", "hooks.json"), content }];
-  }
+  if (destination.scope === "plugin") return [...files, pluginHooks(folder, groups)];
+  const noDelegation = leads.map(({ name }) => `Agent(${name})`);
   const entries: Entry[] = [
-    ...groups.map(([event, value]): Entry => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK })),
-    ...leads.map(
-      (lead): Entry => ({
-        kind: "item",
-        at: ["permissions", "deny"],
-        value: `Agent(${lead.name})`,
-        mark: `Agent(${lead.name})`,
-      }),
-    ),
+    ...hookEntries(groups),
+    ...noDelegation.map((value): Entry => ({ kind: "item", at: ["permissions", "deny"], value, mark: value })),
   ];
   if (defaultAgent) entries.push({ kind: "key", at: ["agent"], value: defaultAgent });
   return [...files, { path: join(folder, "settings.json"), entries: [...entries, ...approvals(rendering)] }];

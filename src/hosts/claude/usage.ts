@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { scanRecords } from "../../core/lines";
 import { readText } from "../../core/read";
-import { type Fields, fieldsOf, listOf, numberOf, parseLine, textOf } from "../../core/values";
-import type { Request, Statement, Tokens, UsageLogs, UsageSink } from "../usage";
+import { type Fields, fieldsOf, numberOf, parseLine, recordsIn, textOf } from "../../core/values";
+import { type Request, type Statement, type Tokens, tokensOf, type UsageLogs, type UsageSink } from "../usage";
 
 /** A subagent's log lies at any depth below its conversation's `subagents` folder. */
 const SUBAGENT = /([^\\/]+)[\\/]subagents[\\/](?!.*[\\/]projects[\\/])/;
@@ -10,12 +10,14 @@ const SUBAGENT = /([^\\/]+)[\\/]subagents[\\/](?!.*[\\/]projects[\\/])/;
 /** The steps within a reply whose tokens its own counts leave out. */
 const BILLED_APART = ["advisor_message", "compaction"];
 
-const tokensOf = (usage: Fields): Tokens & { hourWrite: number } => ({
-  input: numberOf(usage.input_tokens),
-  cached: numberOf(usage.cache_read_input_tokens),
-  cacheWrite: numberOf(usage.cache_creation_input_tokens),
+const countsOf = (usage: Fields): Tokens & { hourWrite: number } => ({
+  ...tokensOf(
+    usage.input_tokens,
+    usage.cache_read_input_tokens,
+    usage.cache_creation_input_tokens,
+    usage.output_tokens,
+  ),
   hourWrite: numberOf(fieldsOf(usage.cache_creation).ephemeral_1h_input_tokens),
-  output: numberOf(usage.output_tokens),
 });
 
 function statementOf(row: Fields, after: string | undefined): Statement {
@@ -23,12 +25,7 @@ function statementOf(row: Fields, after: string | undefined): Statement {
     const usage = fieldsOf(given);
     return [
       model,
-      {
-        input: numberOf(usage.inputTokens),
-        cached: numberOf(usage.cacheReadInputTokens),
-        cacheWrite: numberOf(usage.cacheCreationInputTokens),
-        output: numberOf(usage.outputTokens),
-      },
+      tokensOf(usage.inputTokens, usage.cacheReadInputTokens, usage.cacheCreationInputTokens, usage.outputTokens),
     ];
   });
   return { after, money: numberOf(row.totalCostUSD), models: Object.fromEntries(models) };
@@ -67,16 +64,15 @@ function read(file: string, sink: UsageSink): void {
       model,
       agent: agent ?? textOf(row.attributionAgent) ?? (parent && "subagent"),
       thread,
-      ...tokensOf(usage),
+      ...countsOf(usage),
     };
-    const apart = listOf(usage.iterations)
-      .map(fieldsOf)
+    const apart = recordsIn(usage.iterations)
       .filter(({ type }) => BILLED_APART.includes(String(type)))
       .map((step, at) => ({
         ...reply,
         id: id && `${id} ${at}`,
         model: textOf(step.model) ?? (step.type === "advisor_message" ? textOf(row.advisorModel) : undefined) ?? model,
-        ...tokensOf(step),
+        ...countsOf(step),
       }));
     pending = [reply, ...apart];
   });

@@ -4,6 +4,8 @@ import { PROJECT_FOLDER } from "../../core/machine";
 import { repositoryOf } from "../../core/repository";
 import { type Fields, fieldsOf, textOf } from "../../core/values";
 import {
+  guardOff,
+  guardPartial,
   type Handler,
   type Inspected,
   type Inspection,
@@ -62,24 +64,22 @@ function obstaclesTo(agent: Inspected, place: Installation): Obstacle[] {
   const switchedOff = [configFile, ...(isTrusted ? [join(root, ".codex", "config.toml")] : [])].find((file) =>
     turnsHooksOff(readToml(file)),
   );
-  if (switchedOff)
-    return [{ state: "off", problem: `${switchedOff} turns the hooks feature off`, fix: "Remove that setting." }];
+  if (switchedOff) return [guardOff(`${switchedOff} turns the hooks feature off`, "Remove that setting.")];
   if (scope === "project" && !isTrusted)
-    return [{ state: "off", problem: "Codex does not trust this project", fix: "Start codex here, and trust it." }];
+    return [guardOff("Codex does not trust this project", "Start codex here, and trust it.")];
   const hooks = readJson(hooksFile);
   const fix = `Start \`codex${scope === "global" && agent.lead ? ` -p ${agent.lead}` : ""}\`, and approve the hooks when it asks, or in /hooks.`;
   const inProfile = isApproved(profileFile, profile, "PreToolUse");
   const inShared = isApproved(hooksFile, hooks, "PreToolUse");
-  if (!inProfile && (hasProfile(agent, place) || !inShared))
-    return [{ state: "off", problem: "Codex has not approved the hook", fix }];
-  if (!inShared) return [{ state: "advisory", problem: "Codex has approved only the lead's own hook", fix }];
+  if (!inProfile && (hasProfile(agent, place) || !inShared)) return [guardOff("Codex has not approved the hook", fix)];
+  if (!inShared) return [guardPartial("Codex has approved only the lead's own hook", fix)];
   // A lead that starts as a skill is known only from its prompt.
   if (agent.isLead && scope === "project" && !isApproved(hooksFile, hooks, "UserPromptSubmit"))
-    return [{ state: "off", problem: "Codex has not approved the hook that sees a lead start", fix }];
+    return [guardOff("Codex has not approved the hook that sees a lead start", fix)];
   const hasContracts = ["SubagentStart", "SubagentStop"].every((event) => isApproved(hooksFile, hooks, event));
   return hasContracts
     ? modelObstacles(agent, place)
-    : [{ state: "advisory", problem: "Codex has not approved the hooks that check reports", fix }];
+    : [guardPartial("Codex has not approved the hooks that check reports", fix)];
 }
 
 function modelObstacles(agent: Inspected, place: Installation): Obstacle[] {
@@ -91,7 +91,7 @@ function modelObstacles(agent: Inspected, place: Installation): Obstacle[] {
     place.scope === "global"
       ? "Run `away-team update`."
       : `Set \`models\` in ${PROJECT_FOLDER}/config.yaml, and run \`away-team update\`.`;
-  return [{ state: "advisory", problem: `Bedrock knows ${model} only as ${prefix}${model}`, fix }];
+  return [guardPartial(`Bedrock knows ${model} only as ${prefix}${model}`, fix)];
 }
 
 export const codexInspection: Inspection = {

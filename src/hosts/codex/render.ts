@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { jsonText } from "../../core/json-file";
 import { PROJECT_FOLDER } from "../../core/machine";
-import type { Entry, Output, OwnFile } from "../../core/output";
+import type { Output, OwnFile } from "../../core/output";
 import { quotePowerShell, quoteShell } from "../../core/quote";
 import { PRODUCT } from "../../core/roles";
 import type { Fields } from "../../core/values";
@@ -9,10 +8,12 @@ import type { Destination, PreparedAgent, Rendering } from "../host";
 import {
   agentArguments,
   executableLines,
-  HOOK_MARK,
+  type HookGroup,
+  hookEntries,
   instructionsOf,
   launcherLines,
   leadSkill,
+  pluginHooks,
   type ShellLines,
   sharedArguments,
   skillFile,
@@ -21,13 +22,16 @@ import { snakeEvents } from "../snake-wire";
 
 const TOOL_MATCHER = "^(Bash|apply_patch|mcp__.*|.*spawn_agent)$";
 
+const UNLISTED = "policy:\n  allow_implicit_invocation: false\n";
+
 export const SEAT_GREETING = "You work alone, as";
 export const LEAD_GREETING = "The user asks you to delegate, as";
 
 /** Codex tells its model not to delegate unless asked, and its defaults would copy the history into every specialist. */
 const delegation = (lead: PreparedAgent): string => `## On Codex
 
-${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the hand-off as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
+${LEAD_GREETING} ${lead.name}. Call \`spawn_agent\` with the specialist's name as \`agent_type\`, the hand-off as \`message\`, and \`fork_turns: "none"\`; then call \`wait_agent\` until its report arrives. \
+If no such agent type exists, tell the user to run \`away-team install --target codex\`, and stop.`;
 
 /** The default sandbox keeps `.git` read-only and the network off, so nobody could commit or push. */
 export const sandbox = (opens: { commits: boolean; network: boolean; gitFolders: string[] }): Fields => ({
@@ -120,37 +124,20 @@ function profile(lead: PreparedAgent, destination: Destination & { scope: "globa
   return { path: join(destination.folder, `${lead.name}.config.toml`), content };
 }
 
-export function renderCodex({ destination, agents, skills, basePrompt }: Rendering): Output[] {
-  const folder = destination.scope === "project" ? join(destination.folder, ".codex") : destination.folder;
-  const leads = agents.filter((agent) => agent.role.members);
+export function renderCodex({ destination, folder, agents, leads, skills, basePrompt }: Rendering): Output[] {
   const preloaded = new Set(agents.flatMap((agent) => agent.skills.map((skill) => skill.name)));
   const offered = [...skills, ...leads.map((lead) => leadSkill(lead, `${lead.prompt}\n\n${delegation(lead)}`))];
-  const files: Output[] = offered.flatMap((skill) => [
-    skillFile(folder, skill),
-    // Unlisted skills cost no tokens, and `$name` still starts them.
-    ...(preloaded.has(skill.name) || leads.some((lead) => lead.name === skill.name)
-      ? [
-          {
-            path: join(folder, "skills", skill.name, "agents", "openai.yaml"),
-            content: "policy:\n  allow_implicit_invocation: false\n",
-          },
-        ]
-      : []),
-  ]);
-  const groups = snakeEvents({ tool: TOOL_MATCHER, returned: ".*wait_agent" }).map(
-    ([event, matcher]) =>
-      [
-        event,
-        {
-          ...(matcher && { matcher }),
-          hooks: [handler(destination, sharedArguments("codex", destination), event === "PreToolUse")],
-        },
-      ] as const,
-  );
-  if (destination.scope === "plugin") {
-    const content = jsonText({ hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) });
-    return [...files, { path: join(folder, "hooks", "hooks.json"), content }];
-  }
+  // Unlisted skills cost no tokens, and `$name` still starts them.
+  const isUnlisted = (name: string): boolean => preloaded.has(name) || leads.some((lead) => lead.name === name);
+  const files: Output[] = offered.flatMap((skill) => {
+    const policy = { path: join(folder, "skills", skill.name, "agents", "openai.yaml"), content: UNLISTED };
+    return [skillFile(folder, skill), ...(isUnlisted(skill.name) ? [policy] : [])];
+  });
+  const groups = snakeEvents({ tool: TOOL_MATCHER, returned: ".*wait_agent" }).map(([event, matcher]): HookGroup => {
+    const hooks = [handler(destination, sharedArguments("codex", destination), event === "PreToolUse")];
+    return [event, { ...(matcher && { matcher }), hooks }];
+  });
+  if (destination.scope === "plugin") return [...files, pluginHooks(folder, groups)];
   return [
     ...agents
       .filter((agent) => !agent.role.members)
@@ -158,9 +145,6 @@ export function renderCodex({ destination, agents, skills, basePrompt }: Renderi
     ...files,
     ...(leads.length > 0 ? [{ path: basePromptFile(folder), content: `${basePrompt}\n` }] : []),
     ...(destination.scope === "global" ? leads.map((lead) => profile(lead, destination)) : []),
-    {
-      path: join(folder, "hooks.json"),
-      entries: groups.map(([event, value]): Entry => ({ kind: "item", at: ["hooks", event], value, mark: HOOK_MARK })),
-    },
+    { path: join(folder, "hooks.json"), entries: hookEntries(groups) },
   ];
 }

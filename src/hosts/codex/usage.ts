@@ -1,6 +1,6 @@
 import { scanRecords } from "../../core/lines";
-import { fieldsOf, numberOf, textOf } from "../../core/values";
-import { type UsageLogs, type UsageSink, withCacheApart } from "../usage";
+import { fieldsOf, textOf } from "../../core/values";
+import { tokensOf, type UsageLogs, type UsageSink, withCacheApart } from "../usage";
 import { LEAD_GREETING, SEAT_GREETING } from "./render";
 
 const LEAD_NAME = new RegExp(`(?:${LEAD_GREETING}|${SEAT_GREETING}) (away-team[a-z0-9-]*)`);
@@ -27,12 +27,9 @@ function read(file: string, sink: UsageSink): void {
       model: textOf(payload.model) ?? "unknown",
       agent,
       thread: meta.thread,
-      ...withCacheApart({
-        input: numberOf(usage.input_tokens),
-        cached: numberOf(usage.cached_input_tokens),
-        cacheWrite: numberOf(usage.cache_write_input_tokens),
-        output: numberOf(usage.output_tokens),
-      }),
+      ...withCacheApart(
+        tokensOf(usage.input_tokens, usage.cached_input_tokens, usage.cache_write_input_tokens, usage.output_tokens),
+      ),
     });
   });
 }

@@ -3,8 +3,7 @@ import type { HookEvent, Tool, Wire } from "../../core/event";
 import type { Machine } from "../../core/machine";
 import { escapeRegExp } from "../../core/quote";
 import { listFolder, readText } from "../../core/read";
-import type { Fields } from "../../core/values";
-import { fieldsOf, textOf } from "../../core/values";
+import { type Fields, fieldsOf, textOf } from "../../core/values";
 import { mcpTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
 /** The schema marks `message` as encrypted, so a real model's hand-off may reach the hook as one opaque token. */
@@ -21,6 +20,7 @@ function readTool(name: string, given: unknown): Tool {
   // The older tool has no `fork_turns`, and forks only when `fork_context` is set.
   const isCurrent = name !== "spawn_agent" || "fork_turns" in input;
   const forks = isCurrent ? input.fork_turns !== "none" : input.fork_context === true;
+  const howToStartFresh = isCurrent ? 'fork_turns: "none"' : "fork_context: false";
   return {
     name,
     kind: "delegate",
@@ -28,7 +28,7 @@ function readTool(name: string, given: unknown): Tool {
     handOff: ENCRYPTED.test(message) ? undefined : message,
     task: textOf(input.task_name),
     overridesModel: Boolean(input.model ?? input.reasoning_effort),
-    inheritsHistory: forks ? (isCurrent ? 'fork_turns: "none"' : "fork_context: false") : undefined,
+    inheritsHistory: forks ? howToStartFresh : undefined,
   };
 }
 
@@ -42,29 +42,21 @@ function read(payload: Fields): HookEvent {
 
 /** Each `prefix_rule` that forbids. A part of its pattern is a word, or a list of words. */
 function deniedCommands({ env, home }: Machine, root: string): RegExp[] {
-  const folders = [env.CODEX_HOME || join(home, ".codex"), join(root, ".codex"), "/etc/codex"].map((folder) =>
-    join(folder, "rules"),
-  );
-  const text = folders
-    .flatMap((folder) =>
-      listFolder(folder)
-        .filter((name) => name.endsWith(".rules"))
-        .map((name) => readText(join(folder, name))),
-    )
-    .join("\n");
+  const homes = [env.CODEX_HOME || join(home, ".codex"), join(root, ".codex"), "/etc/codex"];
+  const files = homes.flatMap((each) => listFolder(join(each, "rules")).map((name) => join(each, "rules", name)));
+  const text = files.flatMap((file) => (file.endsWith(".rules") ? readText(file) : [])).join("\n");
   const choicesIn = (part: string): string =>
     [...part.matchAll(/"([^"]*)"|'([^']*)'/g)].map(([, a, b]) => escapeRegExp(a ?? b ?? "")).join("|");
+  const asRegExp = (pattern: string): RegExp => {
+    const parts = pattern.match(/\[[^\]]*\]|"[^"]*"|'[^']*'/g) ?? [];
+    return new RegExp(`^${parts.map((part) => `(${choicesIn(part)})`).join(" ")}( |$)`);
+  };
   return text
     .replace(/^\s*#.*$/gm, "")
     .split("prefix_rule")
     .filter((rule) => /decision\s*=\s*["']forbidden/.test(rule))
     .flatMap((rule) => /pattern\s*=\s*\[((?:[^[\]]|\[[^\]]*\])*)\]/.exec(rule)?.[1] ?? [])
-    .map(
-      (pattern) =>
-        new RegExp(
-          `^${(pattern.match(/\[[^\]]*\]|"[^"]*"|'[^']*'/g) ?? []).map((part) => `(${choicesIn(part)})`).join(" ")}( |$)`,
-        ),
-    );
+    .map(asRegExp);
 }
 
 export const codexWire: Wire = {

@@ -11,16 +11,10 @@ function reader(): ReturnType<Headless["reader"]> {
         agents.set(agentId, String(data.agentName));
         return [{ kind: "agent", agent: String(data.agentName) }];
       case "tool.execution_start":
-        return data.toolName === "task"
-          ? []
-          : [
-              {
-                kind: "step",
-                agent: agents.get(agentId),
-                tool: String(data.toolName),
-                input: fieldsOf(data.arguments),
-              },
-            ];
+        if (data.toolName === "task") return [];
+        return [
+          { kind: "step", agent: agents.get(agentId), tool: String(data.toolName), input: fieldsOf(data.arguments) },
+        ];
       case "assistant.message":
         return !agentId && textOf(data.content) ? [{ kind: "answer", text: String(data.content) }] : [];
       case "model.call_failure":

@@ -3,11 +3,16 @@ import { readJson } from "../../core/json-file";
 import { isInside, realPath } from "../../core/read";
 import { PRODUCT } from "../../core/roles";
 import { fieldsOf, listOf } from "../../core/values";
-import { hooksDisabledBy, type Inspection, type Installation, isOurs } from "../inspection";
+import { guardOff, hooksDisabledBy, type Inspection, type Installation, isOurs } from "../inspection";
 import { REPOSITORY_SETTINGS } from "./wire";
 
 const isTrusted = ({ home, root }: Installation): boolean =>
   listOf(readJson(join(home, "config.json")).trustedFolders).some((folder) => isInside(realPath(String(folder)), root));
+
+const UNTRUSTED = guardOff(
+  "this folder is not among Copilot's trusted folders",
+  "Start copilot here, trust the folder, and choose to remember it.",
+);
 
 export const copilotInspection: Inspection = {
   agentFolders: ({ root, home }) => [join(home, "agents"), join(root, ".github", "agents")],
@@ -42,14 +47,6 @@ export const copilotInspection: Inspection = {
   obstacles(place) {
     if (isTrusted(place))
       return REPOSITORY_SETTINGS.flatMap((name) => hooksDisabledBy([join(place.root, name)], readJson));
-    return place.scope === "project"
-      ? [
-          {
-            state: "off",
-            problem: "this folder is not among Copilot's trusted folders",
-            fix: "Start copilot here, trust the folder, and choose to remember it.",
-          },
-        ]
-      : [];
+    return place.scope === "project" ? [UNTRUSTED] : [];
   },
 };

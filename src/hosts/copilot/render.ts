@@ -81,8 +81,7 @@ function agentFile(agent: PreparedAgent, { destination, mcp }: Rendering): strin
 }
 
 export function renderCopilot(rendering: Rendering): Output[] {
-  const { destination, agents, skills } = rendering;
-  const folder = destination.scope === "project" ? join(destination.folder, ".github") : destination.folder;
+  const { destination, folder, agents, leads, skills } = rendering;
   const shared = shellHandler(destination, sharedArguments("copilot", destination));
   const hooks = Object.fromEntries(
     EVENTS.map((event) => [event, [event === "postToolUse" ? { ...shared, matcher: "task|read_agent" } : shared]]),
@@ -93,7 +92,7 @@ export function renderCopilot(rendering: Rendering): Output[] {
       content: agentFile(agent, rendering),
     })),
     ...skills.map((skill) => skillFile(folder, skill)),
-    ...agents.filter((agent) => agent.role.members).map((lead) => skillFile(folder, leadSkill(lead))),
+    ...leads.map((lead) => skillFile(folder, leadSkill(lead))),
     {
       path: join(folder, "hooks", destination.scope === "plugin" ? "hooks.json" : `${PRODUCT}.json`),
       content: jsonText({ version: 1, hooks }),

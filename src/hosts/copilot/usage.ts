@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { scanRecords } from "../../core/lines";
-import { fieldsOf, numberOf, textOf } from "../../core/values";
-import { type UsageLogs, type UsageSink, withCacheApart } from "../usage";
+import { fieldsOf, textOf } from "../../core/values";
+import { tokensOf, type UsageLogs, type UsageSink, withCacheApart } from "../usage";
 
 function read(file: string, sink: UsageSink): void {
   const conversation = basename(dirname(file));
@@ -21,12 +21,7 @@ function read(file: string, sink: UsageSink): void {
       model: textOf(usage.model) ?? "unknown",
       agent: agents.get(thread),
       thread,
-      ...withCacheApart({
-        input: numberOf(usage.inputTokens),
-        cached: numberOf(usage.cacheReadTokens),
-        cacheWrite: numberOf(usage.cacheWriteTokens),
-        output: numberOf(usage.outputTokens),
-      }),
+      ...withCacheApart(tokensOf(usage.inputTokens, usage.cacheReadTokens, usage.cacheWriteTokens, usage.outputTokens)),
     });
   });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { PROJECT_FOLDER } from "../../core/machine";
 import { textOf } from "../../core/values";
-import { type Inspection, type Installation, type Obstacle, snakePayload } from "../inspection";
+import { guardOff, type Inspection, type Installation, type Obstacle, snakePayload } from "../inspection";
 import { pluginFile, pluginText } from "./render";
 
 const isSet = (value: string | undefined): boolean => /^(1|true)$/i.test(value ?? "");
@@ -10,7 +10,7 @@ function obstacles({ machine: { env }, scope }: Installation): Obstacle[] {
   const switches = ["OPENCODE_PURE", ...(scope === "project" ? ["OPENCODE_DISABLE_PROJECT_CONFIG"] : [])];
   return switches
     .filter((name) => isSet(env[name]))
-    .map((name) => ({ state: "off", problem: `${name} is set, so the plugin is not loaded`, fix: "Unset it." }));
+    .map((name) => guardOff(`${name} is set, so the plugin is not loaded`, "Unset it."));
 }
 
 export const opencodeInspection: Inspection = {

@@ -63,12 +63,10 @@ export const pluginText = (executable: string | undefined): string =>
     () => `const EXECUTABLE = ${JSON.stringify(executable ?? null)};`,
   );
 
-export function renderOpencode({ destination, agents, skills }: Rendering): Output[] {
-  const folder = destination.scope === "project" ? join(destination.folder, ".opencode") : destination.folder;
-  const leads = agents.filter(({ role }) => role.members);
+export function renderOpencode({ destination, folder, agents, leads, skills }: Rendering): Output[] {
   return [
     ...agents.map((agent) => ({ path: join(folder, "agents", `${agent.name}.md`), content: agentFile(agent) })),
-    // OpenCode reads Claude Code's skills too. Those of its own folder take their place, by name.
+    // OpenCode reads Claude Code's skills too. It keeps either one of a name, so both must have the same text.
     ...[...skills, ...leads.map((lead) => leadSkill(lead))].map((skill) => skillFile(folder, skill)),
     {
       path: pluginFile(folder),

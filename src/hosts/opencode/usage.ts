@@ -1,5 +1,5 @@
 import { fieldsOf, numberOf, parseLine, textOf } from "../../core/values";
-import type { UsageLogs, UsageSink } from "../usage";
+import { tokensOf, type UsageLogs, type UsageSink } from "../usage";
 import { dataFolder } from "./settings";
 
 interface Row {
@@ -39,10 +39,7 @@ function read(file: string, sink: UsageSink, only: string | undefined): void {
       model: `${message.providerID}/${message.modelID}`,
       agent: textOf(message.agent),
       thread,
-      input: numberOf(input),
-      cached: numberOf(cached),
-      cacheWrite: numberOf(cacheWrite),
-      output: numberOf(output) + numberOf(reasoning),
+      ...tokensOf(input, cached, cacheWrite, numberOf(output) + numberOf(reasoning)),
     });
     money.set(root, (money.get(root) ?? 0) + numberOf(message.cost));
   }

@@ -84,3 +84,15 @@ export const withoutLocations = (text: string, paths: PathMap): string =>
       ? ""
       : line.replace(foreign, "").replace(/thread '[^']*' panicked/, "");
   });
+
+/** The files that a report names outside its traces and imports, as a path or as a dotted module. */
+export function namedIn(report: string, paths: PathMap, extensions: string[]): Set<string> {
+  const prose = report.slice(0, 50_000).replace(/^\s*(File "|at |from \S+ import |import ).*/gm, "");
+  const mentions = new Set(prose.match(/[\w-]{1,80}(?:(?:[./\\]|::)[\w-]{1,80}){1,20}/g));
+  const asModule = (parts: string[]): string | undefined => {
+    if (parts.length < 2) return undefined;
+    const file = extensions.map((extension) => paths.find(`${parts.join("/")}.${extension}`)).find(Boolean);
+    return file ?? asModule(parts.slice(0, -1));
+  };
+  return new Set([...mentions].flatMap((mention) => paths.find(mention) ?? asModule(mention.split(/[./\\]|::/)) ?? []));
+}

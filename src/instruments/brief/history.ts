@@ -1,5 +1,6 @@
 import { NO_REPOSITORY_VARIABLES } from "../../core/git";
 import { findRepository } from "../../core/read";
+import type { Matcher } from "./match";
 
 const COMMITS = 500;
 /** A commit that touches more is a sweep, and says nothing of any one file. */
@@ -7,6 +8,8 @@ const MAX_FILES = 12;
 const WAIT_MS = 3000;
 
 export interface PastCommit {
+  /** Its short hash and its date. */
+  label: string;
   subject: string;
   files: string[];
 }
@@ -23,7 +26,7 @@ export async function pastCommits(root: string): Promise<PastCommit[]> {
     "--no-renames",
     "--no-show-signature",
     "--name-only",
-    "--format=%x01%h %as %s",
+    "--format=%x01%h %as%x00%s",
   ];
   const env = { ...process.env, ...NO_REPOSITORY_VARIABLES, GIT_NO_LAZY_FETCH: "1" };
   const log = await Bun.spawn(argv, { cwd: root, env, stderr: "ignore", timeout: WAIT_MS }).stdout.text();
@@ -31,25 +34,17 @@ export async function pastCommits(root: string): Promise<PastCommit[]> {
     .split("\x01")
     .slice(1)
     .map((entry) => {
-      const [subject = "", ...files] = entry.split(/\0\n?/).filter(Boolean);
-      return { subject, files };
+      const [label = "", subject = "", ...files] = entry.split(/\0\n?/);
+      return { label, subject, files: files.filter(Boolean) };
     });
 }
 
-/** For each file, how often it has changed lately, and how much those commits' subjects share with the report. */
-export function tracesOf(
-  commits: PastCommit[],
-  valueIn: (text: string) => number,
-): Map<string, { churn: number; alike: number }> {
-  const traces = new Map<string, { churn: number; alike: number }>();
-  for (const [age, { subject, files }] of commits.entries()) {
-    if (files.length > MAX_FILES) continue;
-    const alike = valueIn(subject.slice(19)) ** 2 / Math.sqrt(files.length);
-    for (const path of files) {
-      const trace = traces.getOrInsert(path, { churn: 0, alike: 0 });
-      trace.churn += 1 - age / (2 * COMMITS);
-      trace.alike += alike;
-    }
+/** For each file, the most that the subject of a commit to it shares with the report. */
+export function likenessByFile(commits: PastCommit[], matcher: Matcher): Map<string, number> {
+  const likeness = new Map<string, number>();
+  for (const { subject, files } of commits.filter((commit) => commit.files.length <= MAX_FILES)) {
+    const shared = matcher.sharedWith(subject) / files.length ** 0.25;
+    for (const path of files) likeness.set(path, Math.max(shared, likeness.get(path) ?? 0));
   }
-  return traces;
+  return likeness;
 }

@@ -1,16 +1,15 @@
 import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
-import { clip, unique } from "../../core/values";
+import { clip, highestFirst, unique } from "../../core/values";
 import { folderOf, isNamedAsTest, isTest, kindOf, listFiles, sourceText, subjectOf } from "../files";
 import { codemapIn } from "../map/staleness";
-import { cachedDefinitions } from "../syntax/cache";
-import { type Definition, enclosing } from "../syntax/definitions";
 import { testCommand } from "../test-command";
 import { linesOf, numbered } from "../window";
 import { withoutBoilerplate } from "./boilerplate";
-import { type Excerpt, excerptOf, likeliest, type Valuer, valuerOf } from "./excerpts";
 import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";
 import { pastCommits } from "./history";
+import type { Matcher } from "./match";
+import { type Excerpt, excerptOf, likeliest, type Passage, passagesOf } from "./passages";
 import { queryOf } from "./query";
 import { type Ranked, rankFiles } from "./rank";
 
@@ -21,7 +20,7 @@ const AROUND_FRAME = 4;
 
 export interface Brief {
   /** The best first. */
-  files: (Ranked & { symbols: Pick<Definition, "path" | "start" | "end">[] })[];
+  files: (Ranked & { symbols: Pick<Passage, "path" | "start" | "end">[] })[];
   frames: (Frame & { code: string[] })[];
   /** The likeliest code, and the test that is nearest to it. */
   excerpts: Excerpt[];
@@ -36,28 +35,23 @@ export interface Brief {
 
 /** Tests that are named after the likeliest files, then those beside them, then those that match the report. */
 function nearestTests(files: string[], ranked: Ranked[], sources: string[]): string[] {
-  const scores = new Map(ranked.map(({ path, score }) => [path, score]));
+  const scores = new Map(ranked.map(({ path, score }) => [path, (3 * score) / (ranked[0]?.score ?? 1)]));
+  const kinship = (test: string, source: string): number =>
+    Number(subjectOf(test) === subjectOf(source)) + Number(folderOf(test) === folderOf(source)) / 4;
   const nearness = (test: string): number =>
-    sources.reduce(
-      (sum, source, at) =>
-        sum +
-        (Number(subjectOf(test) === subjectOf(source)) + Number(folderOf(test) === folderOf(source)) / 4) / (at + 1),
-      scores.get(test) ?? 0,
-    );
+    sources.reduce((sum, source, at) => sum + kinship(test, source) / (at + 1), scores.get(test) ?? 0);
   // A folder of tests also holds helpers and fixtures.
   const hasNamedTests = files.some(isNamedAsTest);
   const tests = files
     .filter((path) => isTest(path) && kindOf(path) === "code" && (!hasNamedTests || isNamedAsTest(path)))
     .map((path) => ({ path, score: nearness(path) }));
-  return tests
-    .filter(({ score }) => score > 0 || tests.length <= SHOWN.tests)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, SHOWN.tests)
-    .map(({ path }) => path);
+  const related = tests.length <= SHOWN.tests ? tests : tests.filter(({ score }) => score > 0);
+  const nearest = highestFirst(related, ({ score }) => score).slice(0, SHOWN.tests);
+  return nearest.map(({ path }) => path);
 }
 
 /** A short file whole, or else its likeliest definitions until the lines are spent. */
-function codeOf(root: string, file: Brief["files"][number] | undefined, valueIn: Valuer): Excerpt[] {
+function codeOf(root: string, file: Brief["files"][number] | undefined, matcher: Matcher): Excerpt[] {
   if (!file) return [];
   const text = sourceText(root, file.path);
   const length = text.trimEnd().split("\n").length;
@@ -66,7 +60,7 @@ function codeOf(root: string, file: Brief["files"][number] | undefined, valueIn:
   for (const symbol of length <= room ? [{ path: "", start: 1, end: length }] : file.symbols) {
     const overlaps = excerpts.some(({ start, end }) => symbol.start <= end && start <= symbol.end);
     if (overlaps || (excerpts.length > 0 && symbol.end - symbol.start >= room)) continue;
-    excerpts.push(excerptOf(file.path, text, symbol, room, valueIn));
+    excerpts.push(excerptOf(file.path, text, symbol, room, matcher));
     room -= symbol.end - symbol.start + 1;
   }
   return excerpts;
@@ -80,14 +74,15 @@ export async function briefOf(root: string, given: string, machine: Machine, che
   const paths = new PathMap(files);
   const query = queryOf(withoutBoilerplate(withoutLocations(report, paths), root, files));
   const frames = framesIn(report, paths);
-  const { files: ranked, worth, searched } = await rankFiles(root, files, { report, query, frames, paths, history });
+  const clues = { report, query, frames, paths, history };
+  const { files: ranked, matcher, searched } = await rankFiles(root, files, clues, cache);
 
-  const valueIn = valuerOf(query, worth);
-  const symbolsOf = async (path: string): Promise<Definition[]> => {
-    const text = sourceText(root, path);
-    const definitions = await cachedDefinitions(path, text, cache);
-    const framed = frames.flatMap((frame) => (frame.path === path && enclosing(definitions, frame.line)) || []);
-    return unique([...framed, ...likeliest(definitions, text, valueIn)]).slice(0, SHOWN.symbols);
+  const symbolsOf = async (path: string): Promise<Passage[]> => {
+    const passages = (await passagesOf(root, path, matcher, cache)).filter((passage) => passage.path);
+    const framed = frames
+      .filter((frame) => frame.path === path)
+      .flatMap(({ line }) => passages.findLast(({ start, end }) => start <= line && line <= end) ?? []);
+    return unique([...framed, ...likeliest(passages)]).slice(0, SHOWN.symbols);
   };
   const shown: Brief["files"] = [];
   for (const [at, file] of ranked.slice(0, SHOWN.files).entries()) {
@@ -101,18 +96,12 @@ export async function briefOf(root: string, given: string, machine: Machine, che
   const product = shown.filter(({ path }) => !isTest(path) && kindOf(path) === "code").slice(0, SHOWN.parsed);
   const sources = product.map(({ path }) => path);
   const tests = nearestTests(files, ranked, sources);
-  const excerpts = codeOf(root, product[0], valueIn);
-  const [test] = tests[0] ? await symbolsOf(tests[0]) : [];
-  if (tests[0] && test)
-    excerpts.push(
-      excerptOf(
-        tests[0],
-        sourceText(root, tests[0]),
-        { ...test, end: Math.min(test.end, test.start + SHOWN.testLines - 1) },
-        SHOWN.testLines,
-        valueIn,
-      ),
-    );
+  const excerpts = codeOf(root, product[0], matcher);
+  for (const path of tests.slice(0, 1)) {
+    const [test] = await symbolsOf(path);
+    const opening = test && { ...test, end: Math.min(test.end, test.start + SHOWN.testLines - 1) };
+    if (opening) excerpts.push(excerptOf(path, sourceText(root, path), opening, SHOWN.testLines, matcher));
+  }
   const commits = (await history)
     .filter((commit) => commit.files.some((path) => sources.includes(path)))
     .slice(0, SHOWN.commits);
@@ -124,7 +113,7 @@ export async function briefOf(root: string, given: string, machine: Machine, che
     files: shown,
     frames: frames.slice(0, SHOWN.frames).map((frame) => ({ ...frame, code: codeAt(frame) })),
     excerpts,
-    commits: commits.map(({ subject }) => clip(redact(subject), 100)),
+    commits: commits.map(({ label, subject }) => clip(redact(`${label} ${subject}`), 100)),
     tests,
     testCommand: testCommand(root, files, sources[0], tests[0]) ?? testCommand(root, files) ?? null,
     codemap: codemapIn(files) ?? null,

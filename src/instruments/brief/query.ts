@@ -6,6 +6,7 @@ export interface Term {
   /** A `name` is a whole identifier, and `defined` is one at its definition. */
   kind: "word" | "name" | "pair" | "defined";
   weight: number;
+  isInTitle: boolean;
 }
 
 export interface Query {
@@ -17,7 +18,7 @@ export interface Query {
 const HEAD = 12_000;
 const TAIL = 8000;
 /** A report's first line is its title, or its error. */
-export const TITLE_WEIGHT = 3;
+const TITLE_WEIGHT = 2;
 
 const STOP_WORDS = new Set(
   words(`a an the and or but if then else when while of to in on at by for with from into as is are was were be been being it its this that these
@@ -44,13 +45,12 @@ export function queryOf(report: string): Query {
   const text = (report.length > HEAD + TAIL ? `${report.slice(0, HEAD)}\n${report.slice(-TAIL)}` : report).trimStart();
   const titleEnd = Math.min(200, `${text}\n`.indexOf("\n"));
   const query: Query = { terms: [], table: new Terms() };
-  const mentions: { body: number; title: number }[] = [];
-  const note = (term: Omit<Term, "weight">, hashes: number[], at: number): void => {
+  const mentionsInBody: number[] = [];
+  const note = (term: Pick<Term, "text" | "kind">, hashes: number[], at: number): void => {
     const known = query.table.get(hashes[0] ?? 0);
-    const id = known >= 0 ? known : query.terms.push({ ...term, weight: 0 }) - 1;
+    const id = known >= 0 ? known : query.terms.push({ ...term, weight: 0, isInTitle: at < titleEnd }) - 1;
     if (known < 0) for (const hash of hashes) query.table.add(hash, id);
-    mentions[id] ??= { body: 0, title: 0 };
-    mentions[id][at < titleEnd ? "title" : "body"]++;
+    if (at >= titleEnd) mentionsInBody[id] = (mentionsInBody[id] ?? 0) + 1;
   };
 
   let previous = "";
@@ -73,6 +73,6 @@ export function queryOf(report: string): Query {
     previous = word;
   }
   for (const [id, term] of query.terms.entries())
-    term.weight = Math.log2(1 + (mentions[id]?.body ?? 0)) ** 0.75 + (mentions[id]?.title ? TITLE_WEIGHT : 0);
+    term.weight = Math.log2(1 + (mentionsInBody[id] ?? 0)) ** 0.75 + (term.isInTitle ? TITLE_WEIGHT : 0);
   return query;
 }

@@ -1,10 +1,33 @@
-import { isAside, isHandWritten, isTest, kindOf, readSource, stemOf, subjectOf } from "../files";
-import { valuerOf } from "./excerpts";
-import type { Frame, PathMap } from "./frames";
-import { type PastCommit, tracesOf } from "./history";
+import { highestFirst, lowestFirst, unique } from "../../core/values";
+import { isAside, isHandWritten, isTest, kindOf, readSource, stemOf } from "../files";
+import { type Frame, namedIn, type PathMap } from "./frames";
+import { likenessByFile, type PastCommit } from "./history";
+import { Matcher, saturation } from "./match";
+import { passagesOf } from "./passages";
 import type { Query, Term } from "./query";
-import { TITLE_WEIGHT } from "./query";
-import { type Counts, countTerms, definedIn, hashOf } from "./scan";
+import { type Counts, countTerms } from "./scan";
+
+/**
+ * How much each kind of evidence counts. Each is scaled so that the file with the most of it has 1.
+ * docs/benchmarks.md says how these were fitted.
+ */
+const WEIGHTS = {
+  words: 1.4,
+  /** The words of the report's first line, once more. */
+  title: 1.2,
+  path: 1.2,
+  defines: 0.5,
+  named: 1.4,
+  frames: 1.7,
+  /** An earlier commit to the file sounds like the report. */
+  history: 1.5,
+  /** The best of the file's definitions, by its text and by its name. Only the best files are parsed for these. */
+  body: 1.8,
+  name: 1.9,
+};
+type Signal = keyof typeof WEIGHTS;
+const SIGNALS = Object.keys(WEIGHTS) as Signal[];
+const PARSED_FILES = 10;
 
 export interface Ranked {
   path: string;
@@ -12,41 +35,13 @@ export interface Ranked {
   reasons: string[];
 }
 
-export interface Ranking {
-  files: Ranked[];
-  /** What a match of each term is worth, by its id. */
-  worth: number[];
-  searched: number;
+export interface Clues {
+  report: string;
+  query: Query;
+  frames: Frame[];
+  paths: PathMap;
+  history: Promise<PastCommit[]>;
 }
-
-/** How much each kind of evidence counts. Each is scaled so that the file with the most of it has 1. */
-const WEIGHTS = {
-  words: 1,
-  /** The words of the report's first line, once more. */
-  title: 0.4,
-  pairs: 0.1,
-  defines: 0.35,
-  path: 0.4,
-  /** The report has the file's whole name as one word. */
-  stem: 0.1,
-  named: 0.45,
-  frames: 0.45,
-  size: 0.3,
-  churn: 0.15,
-  /** Earlier commits to the file sound like the report. */
-  alike: 0.65,
-  tested: 0.1,
-  passage: 0.7,
-  used: 0.15,
-};
-type Signal = keyof typeof WEIGHTS;
-const SIGNAL_OF: Record<Term["kind"], Signal> = { word: "words", name: "words", pair: "pairs", defined: "defines" };
-
-/** BM25's saturation, and its length normalisation. That is mild, because long files do hold more bugs. */
-const K1 = 1.5;
-const B = 0.5;
-/** How many of the best files get a second, closer look, and how many have their references followed. */
-const CLOSE = { files: 30, followed: 5, passageBytes: 1200 };
 
 interface Document extends Counts {
   path: string;
@@ -59,186 +54,106 @@ interface Document extends Counts {
 
 /** How likely a fix is to land in such a file at all. */
 function priorOf(path: string): number {
-  if (/(^|\/)(licen[cs]e|options|notice|authors)(\.(md|txt))?$|issue_template|pull_request_template/i.test(path))
+  if (/(^|\/)(licen[cs]e|copying|notice|authors)(\.(md|txt))?$|issue_template|pull_request_template/i.test(path))
     return 0;
-  const kind = /\.(d\.ts|pyi)$/.test(path) ? 0.6 : { code: 1, other: 0.5, prose: 0.3, data: 0 }[kindOf(path)];
-  return kind * (isTest(path) ? 0.35 : isAside(path) ? 0.45 : 1);
-}
-
-/** The files that the report names, as a path or as a dotted module. */
-function namedIn(report: string, paths: PathMap, extensions: string[]): Set<string> {
-  const prose = report.slice(0, 50_000).replace(/^\s*(File "|at |from \S+ import |import ).*/gm, "");
-  const mentions = new Set(prose.match(/[\w-]{1,80}(?:(?:[./\\]|::)[\w-]{1,80}){1,20}/g));
-  const asModule = (parts: string[]): string | undefined =>
-    parts.length < 2
-      ? undefined
-      : (extensions.map((extension) => paths.find(`${parts.join("/")}.${extension}`)).find(Boolean) ??
-        asModule(parts.slice(0, -1)));
-  return new Set([...mentions].flatMap((mention) => paths.find(mention) ?? asModule(mention.split(/[./\\]|::/)) ?? []));
+  const ofKind = /\.(d\.ts|pyi)$/.test(path) ? 0.6 : { code: 1, other: 0.5, prose: 0.3, data: 0 }[kindOf(path)];
+  if (isTest(path)) return ofKind * 0.35;
+  return isAside(path) ? ofKind * 0.45 : ofKind;
 }
 
 function documentsOf(root: string, files: string[], { table }: Query): Document[] {
   const termsIn = (text: string): Counts["terms"] => countTerms(Buffer.from(text), table).terms;
-  const none = Object.fromEntries(Object.keys(WEIGHTS).map((signal) => [signal, 0])) as Document["signals"];
   return files.filter(isHandWritten).flatMap((path) => {
     const bytes = readSource(root, path);
     if (!bytes) return [];
-    const inPath = termsIn(path.replace(/\.\w+$/, ""));
     return {
       path,
       prior: priorOf(path),
       ...countTerms(bytes, table),
-      inPath,
+      inPath: termsIn(path.replace(/\.\w+$/, "")),
       inName: termsIn(stemOf(path)),
-      signals: { ...none },
+      signals: Object.fromEntries(SIGNALS.map((signal) => [signal, 0])) as Document["signals"],
       score: 0,
     };
   });
 }
 
-function rarities(documents: Document[], { terms }: Query, key: "terms" | "inPath"): number[] {
-  const holders = terms.map(() => 0);
-  for (const document of documents) for (const id of document[key].keys()) holders[id] = (holders[id] ?? 0) + 1;
-  return terms.map(({ weight, kind }, id) => {
-    const count = holders[id] ?? 0;
-    // A name that one file defines points at that file. One that twenty define points nowhere.
-    return (
-      weight *
-      (kind === "defined" ? 1 / Math.max(1, count) : Math.log(1 + (documents.length - count + 0.5) / (count + 0.5)))
-    );
-  });
-}
-
 /** Scores the documents by the signals that they have so far, and puts the best first. */
 function sortByScore(documents: Document[]): void {
-  const scales = (Object.keys(WEIGHTS) as Signal[]).map((signal) => {
-    const isAbsolute = signal === "frames" || signal === "named";
-    const most = documents.reduce(
-      (best, { signals, prior }) => Math.max(best, signals[signal] * (isAbsolute ? 1 : prior)),
-      1e-9,
-    );
-    return { signal, scale: WEIGHTS[signal] / most };
-  });
-  for (const document of documents)
-    document.score =
-      document.prior * scales.reduce((sum, { signal, scale }) => sum + document.signals[signal] * scale, 0);
+  for (const document of documents) document.score = 0;
+  for (const signal of SIGNALS) {
+    const isScaled = signal === "frames" || signal === "named";
+    const most = isScaled
+      ? 1
+      : documents.reduce((best, each) => Math.max(best, each.signals[signal] * each.prior), 1e-9);
+    for (const each of documents) each.score += (WEIGHTS[signal] * each.prior * each.signals[signal]) / most;
+  }
   documents.sort((a, b) => b.score - a.score);
 }
 
-/** A test or a page of the docs speaks the user's language better than the code does, and is named after that code. */
-function followTests(documents: Document[]): void {
-  const best = new Map<string, number>();
-  for (const { path, signals } of documents)
-    if (isTest(path) || kindOf(path) === "prose")
-      best.set(subjectOf(path), Math.max(best.get(subjectOf(path)) ?? 0, signals.words + signals.pairs / 3));
-  for (const { path, signals } of documents) if (!isTest(path)) signals.tested = (best.get(subjectOf(path)) ?? 0) ** 2;
-}
-
-/** Finds each good file's best passage. The bug often lies one call further, so what those passages use counts too. */
-function lookClosely(root: string, documents: Document[], { table }: Query, worth: number[]): void {
-  const close = documents
-    .slice(0, CLOSE.files)
-    .map((document) => ({ document, bytes: readSource(root, document.path) ?? Buffer.of() }));
-  const used = new Map<number, { from: Document; value: number }>();
-  for (const [rank, { document, bytes }] of close.entries()) {
-    let passage = "";
-    for (let at = 0; at < Math.min(bytes.length, 200_000); at += CLOSE.passageBytes / 2) {
-      const part = bytes.subarray(at, at + CLOSE.passageBytes);
-      const value = [...countTerms(part, table).terms.keys()].reduce((sum, id) => sum + (worth[id] ?? 0), 0);
-      if (value > document.signals.passage) passage = part.toString();
-      document.signals.passage = Math.max(document.signals.passage, value);
-    }
-    for (const name of rank < CLOSE.followed ? new Set(passage.match(/\w{5,}/g)) : [])
-      used.getOrInsert(hashOf(name), { from: document, value: document.score });
+/** `length` is the document's, against the average. */
+function weighWords({ terms, signals }: Document, length: number, matcher: Matcher): void {
+  for (const [id, count] of terms) {
+    const { kind, isInTitle, weight } = matcher.query.terms[id] as Term;
+    if (kind === "defined") signals.defines += matcher.worthOf(id);
+    if (kind !== "word" && kind !== "name") continue;
+    const value = matcher.worthOf(id) * saturation(count, length);
+    signals.words += value;
+    if (isInTitle) signals.title += value / weight;
   }
-  const defined = close.map(({ document, bytes }) => ({
-    document,
-    names: [...new Set([...definedIn(bytes), hashOf(stemOf(document.path))])].filter((name) => used.has(name)),
-  }));
-  const definers = Map.groupBy(
-    defined.flatMap(({ names }) => names),
-    (name) => name,
+}
+
+function reasonsFor({ terms, signals }: Document, matcher: Matcher): string[] {
+  const matched = highestFirst(terms.keys(), (id) => matcher.worthOf(id)).flatMap(
+    (id) => matcher.query.terms[id] ?? [],
   );
-  for (const { document, names } of defined)
-    document.signals.used = Math.sqrt(
-      names.reduce(
-        (sum, name) =>
-          sum +
-          (used.get(name)?.from === document
-            ? 0
-            : (used.get(name)?.value ?? 0) / (definers.get(name)?.length ?? 1) ** 2),
-        0,
-      ),
-    );
-}
-
-function reasonsFor({ terms: counts, signals }: Document, { terms }: Query, worth: number[]): string[] {
-  const best = (...kinds: Term["kind"][]): string =>
-    [...counts.keys()]
-      .filter((id) => kinds.includes(terms[id]?.kind ?? "word"))
-      .sort((a, b) => (worth[b] ?? 0) - (worth[a] ?? 0))
-      .slice(0, 3)
-      .map((id) => terms[id]?.text)
-      .join(", ");
-  const defined = best("defined");
-  const matched = best("word", "name");
-  const place = signals.frames > 0 ? "in the trace" : signals.named > 0 ? "named in the report" : "";
-  return [place, defined && `defines ${defined}`, matched && `has ${matched}`].filter(Boolean);
-}
-
-export interface Clues {
-  report: string;
-  query: Query;
-  frames: Frame[];
-  paths: PathMap;
-  history: Promise<PastCommit[]>;
+  const best = (verb: string, ...kinds: Term["kind"][]): string[] => {
+    const texts = matched.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => text);
+    return texts.length > 0 ? [`${verb} ${texts.slice(0, 3).join(", ")}`] : [];
+  };
+  const place = signals.frames > 0 ? "in the trace" : "named in the report";
+  const isPlaced = signals.frames + signals.named > 0;
+  return [...(isPlaced ? [place] : []), ...best("defines", "defined"), ...best("has", "word", "name")];
 }
 
 export async function rankFiles(
   root: string,
   files: string[],
   { report, query, frames, paths, history }: Clues,
-): Promise<Ranking> {
+  cache: string,
+): Promise<{ files: Ranked[]; matcher: Matcher; searched: number }> {
   const all = documentsOf(root, files, query);
-  const worth = rarities(all, query, "terms");
-  const pathWorth = rarities(all, query, "inPath");
+  const matcherOf = (key: "terms" | "inPath"): Matcher =>
+    new Matcher(
+      query,
+      all.map((each) => each[key]),
+    );
+  const [matcher, pathMatcher] = [matcherOf("terms"), matcherOf("inPath")];
   const code = all.filter(({ path }) => kindOf(path) === "code");
-  const average = code.reduce((sum, { length }) => sum + length, 1) / Math.max(1, code.length);
-  const named = namedIn(report, paths, [...new Set(code.map(({ path }) => path.slice(path.lastIndexOf(".") + 1)))]);
-  const framed = [...new Set(frames.map((frame) => frame.path))].sort((a, b) => Number(isTest(a)) - Number(isTest(b)));
-  const traces = tracesOf(await history, valuerOf(query, worth));
+  const averageLength = code.reduce((sum, { length }) => sum + length, 1) / Math.max(1, code.length);
+  const named = namedIn(report, paths, unique(code.map(({ path }) => path.slice(path.lastIndexOf(".") + 1))));
+  const framed = lowestFirst(new Set(frames.map(({ path }) => path)), isTest);
+  const likeness = likenessByFile(await history, matcher);
   const documents = all.filter(
     ({ path, terms, inPath }) => terms.size + inPath.size > 0 || named.has(path) || framed.includes(path),
   );
-  for (const { path, length, terms, inPath, inName, signals } of documents) {
-    const damping = K1 * (1 - B + (B * length) / average);
-    for (const [id, count] of terms) {
-      const signal = SIGNAL_OF[query.terms[id]?.kind ?? "word"];
-      const value = (worth[id] ?? 0) * (signal === "defines" ? 1 : count / (count + damping));
-      signals[signal] += value;
-      if (signal === "words" && (query.terms[id]?.weight ?? 0) >= TITLE_WEIGHT) signals.title += value;
-    }
-    for (const id of inPath.keys()) signals.path += (pathWorth[id] ?? 0) * (inName.has(id) ? 1 : 0.5);
-    signals.stem = inName.size > 0 ? (pathWorth[query.table.get(hashOf(stemOf(path).replaceAll("-", "")))] ?? 0) : 0;
+  for (const document of documents) {
+    const { path, inPath, inName, signals } = document;
+    weighWords(document, document.length / averageLength, matcher);
+    for (const id of inPath.keys()) signals.path += pathMatcher.worthOf(id) * (inName.has(id) ? 1 : 0.5);
     signals.named = Number(named.has(path));
     signals.frames = framed.includes(path) ? 1 / Math.sqrt(1 + framed.indexOf(path)) : 0;
-    signals.size = Math.min(length, average * 8) ** 0.5;
-    signals.churn = Math.log1p(traces.get(path)?.churn ?? 0);
-    signals.alike = Math.sqrt(traces.get(path)?.alike ?? 0);
+    signals.history = likeness.get(path) ?? 0;
   }
-  followTests(documents);
   sortByScore(documents);
-  lookClosely(root, documents, query, worth);
+  for (const { path, signals } of documents.slice(0, PARSED_FILES))
+    for (const { inBody, inName } of await passagesOf(root, path, matcher, cache)) {
+      signals.body = Math.max(signals.body, inBody);
+      signals.name = Math.max(signals.name, inName);
+    }
   sortByScore(documents);
-  return {
-    files: documents
-      .filter(({ score }) => score > 0)
-      .map((document, at) => ({
-        path: document.path,
-        score: document.score,
-        reasons: at < 20 ? reasonsFor(document, query, worth) : [],
-      })),
-    worth,
-    searched: all.length,
-  };
+  const ranked = documents
+    .filter(({ score }) => score > 0)
+    .map((each, at) => ({ path: each.path, score: each.score, reasons: at < 20 ? reasonsFor(each, matcher) : [] }));
+  return { files: ranked, matcher, searched: all.length };
 }

@@ -9,7 +9,9 @@ const UPPER = 2;
 const JOINER = 3;
 const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => {
   const letter = String.fromCharCode(byte);
-  return /[a-z\d]/.test(letter) || byte > 127 ? LOWER : /[A-Z]/.test(letter) ? UPPER : letter === "_" ? JOINER : OTHER;
+  if (/[a-z\d]/.test(letter) || byte > 127) return LOWER;
+  if (/[A-Z]/.test(letter)) return UPPER;
+  return letter === "_" ? JOINER : OTHER;
 });
 
 const SEED = 0x811c9dc5 | 0;
@@ -69,14 +71,7 @@ export interface Counts {
   length: number;
 }
 
-/** The hashes of the names that a text seems to define. */
-export function definedIn(bytes: Uint8Array): number[] {
-  const names: number[] = [];
-  countTerms(bytes, DEFINERS, (name) => names.push(name));
-  return names;
-}
-
-export function countTerms(bytes: Uint8Array, terms: Terms, onDefinition?: (name: number) => void): Counts {
+export function countTerms(bytes: Uint8Array, terms: Terms): Counts {
   const counts = new Map<number, number>();
   const count = (hash: number): void => {
     const id = terms.get(hash);
@@ -115,10 +110,8 @@ export function countTerms(bytes: Uint8Array, terms: Terms, onDefinition?: (name
       bytes[at] === 40 &&
       isSpaced &&
       (bytes[start - 2] === 41 || bytes[start - 2] === 62 || (start === previousEnd + 1 && CALLERS.get(previous) < 0));
-    if (followsType || (isSpaced && start === previousEnd + 1 && DEFINERS.get(previous) >= 0)) {
+    if (followsType || (isSpaced && start === previousEnd + 1 && DEFINERS.get(previous) >= 0))
       count(definedHash(whole));
-      onDefinition?.(whole);
-    }
     previous = whole;
     previousEnd = at;
     length++;

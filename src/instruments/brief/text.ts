@@ -3,17 +3,8 @@ import type { Brief } from "./index";
 
 const LISTED = 5;
 
-export function briefLines({
-  files,
-  frames,
-  excerpts,
-  commits,
-  tests,
-  testCommand,
-  codemap,
-  searched,
-  omitted,
-}: Brief): string[] {
+export function briefLines(brief: Brief): string[] {
+  const { files, frames, excerpts, commits, tests, testCommand, codemap, searched, omitted } = brief;
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`## ${title}`, ...lines] : []);
   const fileLines = files
     .slice(0, LISTED)

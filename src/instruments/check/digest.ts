@@ -1,6 +1,8 @@
+import { anyOf } from "../../core/quote";
 import { KEY_END, KEY_START, REDACTED } from "../../core/redact";
 import { decoderFor } from "../../core/text";
-import { clip } from "../../core/values";
+import { clip, highestFirst } from "../../core/values";
+import { GoMessages } from "./go-messages";
 import { NameReader } from "./names";
 import { Labels } from "./prefixes";
 import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, type Tally, WRONG_REASON } from "./runners";
@@ -8,7 +10,6 @@ import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, type T
 const MAX_LINE = 4000;
 const KEPT = { edge: 25, failures: 2000, fatal: 20, blockHead: 60, blockTail: 20, errors: 30, lead: 40 };
 
-const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map((pattern) => `(?:${pattern.source})`).join("|"));
 const ANY_START = anyOf(FAILURE_SHAPES.map((shape) => shape.start));
 const ANY_NOISE = anyOf(NOISE);
 const ANY_SUMMARY = anyOf(SUMMARIES.map(([pattern]) => pattern));
@@ -39,14 +40,23 @@ export class Digest {
   /** Tasks that run side by side each have their own open failure. */
   private readonly paused = new Map<string, Digest["open"]>();
   private readonly labels = new Labels();
+  private readonly goMessages = new GoMessages();
   private label = "";
   private readonly tallies = new Map<string | undefined, Tally>();
   private inKey = 0;
   private readonly streams = new Map<string, { decoder: TextDecoder; rest: string }>();
 
+  /** Of a log that is already whole. */
+  static of(log: string): Digest {
+    const digest = new Digest();
+    digest.write(Buffer.from(log), "log");
+    digest.end();
+    return digest;
+  }
+
   /** Undefined when no runner's summary was seen. Tests are the best unit, unless only a larger one shows a failure. */
   get tally(): Tally | undefined {
-    const all = [...this.tallies.values()].sort((a, b) => Number(Boolean(a.unit)) - Number(Boolean(b.unit)));
+    const all = highestFirst(this.tallies.values(), ({ unit }) => !unit);
     return all.find(({ failed }) => failed > 0) ?? all.find(({ passed }) => passed > 0) ?? all[0];
   }
 
@@ -79,8 +89,9 @@ export class Digest {
     const line = this.withoutKey(text);
     if (this.lineCount++ < KEPT.edge) this.head.push(line);
     this.tests.take(line);
+    const messages = this.goMessages.take(line);
     if (ANY_SUMMARY.test(line)) this.count(line);
-    else if (ANY_START.test(line)) this.start(line);
+    else if (ANY_START.test(line)) this.start(line, messages);
     else if (this.open?.shape.end.test(line)) this.open = undefined;
     else if (this.open) this.extend(line, this.open);
     else if (this.errors.length < KEPT.errors && ERROR_LINE.test(line)) this.errors.push(detached(line));
@@ -92,19 +103,17 @@ export class Digest {
   /** Lines are shown out of their context, where the middle of a key would not be known for one. */
   private withoutKey(line: string): string {
     const isKey = this.inKey > 0;
-    if (line.includes("-----")) this.inKey = KEY_END.test(line) ? 0 : KEY_START.test(line) ? 200 : this.inKey;
+    const hasFence = line.includes("-----");
+    if (hasFence && KEY_START.test(line)) this.inKey = 200;
+    if (hasFence && KEY_END.test(line)) this.inKey = 0;
     if (!isKey || !/[\w+/=]{16}/.test(line)) return line;
     this.inKey--;
     return REDACTED;
   }
 
   private count(line: string): void {
-    const {
-      passed = 0,
-      failed = 0,
-      skipped = 0,
-      unit,
-    } = SUMMARIES.find(([pattern]) => pattern.test(line))?.[1](line) ?? {};
+    const [, read] = SUMMARIES.find(([pattern]) => pattern.test(line)) ?? [];
+    const { passed = 0, failed = 0, skipped = 0, unit } = read?.(line) ?? {};
     const sum = this.tallies.get(unit);
     this.tallies.set(unit, {
       passed: Math.max(0, (sum?.passed ?? 0) + passed),
@@ -115,7 +124,7 @@ export class Digest {
     this.open = undefined;
   }
 
-  private start(title: string): void {
+  private start(title: string, messages: string[]): void {
     const shape = FAILURE_SHAPES.find(({ start }) => start.test(title));
     if (!shape) return;
     const before = shape.lead ? this.recent.slice(-KEPT.lead) : [];
@@ -124,8 +133,8 @@ export class Digest {
     if (hasRoom) this.failures.push(failure);
     else this.uncounted++;
     this.open = hasRoom ? { shape, failure } : undefined;
-    for (const line of before.slice(before.findLastIndex((each) => !shape.lead?.test(each)) + 1))
-      this.extend(line, { shape, failure });
+    const leading = before.slice(before.findLastIndex((each) => !shape.lead?.test(each)) + 1);
+    for (const line of [...leading, ...messages]) this.extend(line, { shape, failure });
   }
 
   private extend(line: string, { shape, failure }: { shape: FailureShape; failure: Failure }): void {

@@ -1,4 +1,4 @@
-import { clip, plural, unique } from "../../core/values";
+import { clip, highestFirst, plural, unique } from "../../core/values";
 import { bodyOf, type Digest, type Failure } from "./digest";
 import { NOISE } from "./runners";
 
@@ -28,7 +28,7 @@ function failureLines({ failures, uncounted }: Digest): string[] {
   let size = 0;
   let shortened = 0;
   let dropped = uncounted;
-  for (const failure of withoutRepeats(failures).sort((a, b) => Number(b.fatal) - Number(a.fatal))) {
+  for (const failure of highestFirst(withoutRepeats(failures), ({ fatal }) => fatal)) {
     const title = tidy(failure.title);
     const body = bodyOf(failure);
     const isRepeat = body.length > 1 && bodies.has(body.join("\n"));
@@ -87,7 +87,7 @@ export const failingIn = ({ failures }: Digest): string[] =>
           /^(not ok \d+ (- )?|\d+\/\d+ Test +#\d+: |\[ {2}FAILED {2}\] |FAIL \[.*?\] (\(.*?\) )?|\d+\) |[✖●] |\(fail\) |(--- )?FAIL(ED)?:? +)/,
           "",
         )
-        .replace(/ [([][<\d. ]+m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*| \.{3,}.*/g, "")
+        .replace(/ [([][<\d. ]+m?s[)\]]$|(?<=') \(\d+\)| panicked at.*|\s+(-- )?Time elapsed.*| \.{3,}.*|:$/g, "")
         .replace(DATA_SET_NUMBER, ""),
     ),
   );
@@ -107,12 +107,23 @@ function lastWords(lines: string[]): string[] {
   return lines.slice(start, start + ASSERTION_LINES);
 }
 
+/** A frame of a Python traceback, which comes before its error and may be one of dozens. */
+const LEADING_FRAME = /^(\S+\.py:\d+:( in \S+)?|\s*File ".*", line \d+.*)$/;
+
+/** The first lines of a failure. Where its error would be cut off, the frames in the middle go first. */
+function withFewerFrames(body: string[], count: number): string[] {
+  const error = body.findIndex((line) => /^(E |[\w.]+(Error|Exception)\b)/.test(line));
+  const from = body.findIndex((line) => LEADING_FRAME.test(line));
+  if (error < count - 1 || from < 0) return body.slice(0, count);
+  return [...body.slice(0, from + 1), "…", ...body.slice(error - 2)].slice(0, count);
+}
+
 export function assertionOf(digest: Digest): string[] {
   const failures = withoutRepeats(digest.failures);
   const first = failures.find(({ lines }) => lines.some((line) => ASSERTION.test(line))) ?? failures[0];
   const body = first?.lines.filter((line) => !/^\s*(location:|name:|operator:|error: \|-)/.test(line)) ?? [];
   const lines = first
-    ? [tidy(first.title), ...dedented(body.slice(0, ASSERTION_LINES - 1))]
+    ? [tidy(first.title), ...dedented(withFewerFrames(body, ASSERTION_LINES - 1))]
     : lastWords(excerptOf(digest).filter(Boolean));
   return lines.map((line) => clip(line, 200));
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { anyOf } from "../../core/quote";
 import { fieldsOf, textOf } from "../../core/values";
 
 /** The tests that a run named. A name is listed once for each test that has it. */
@@ -33,7 +34,7 @@ const RESULT_LINES: [Status, RegExp][] = [
   ["skipped", /^test (.+?)(?: \(line \d+\))? \.\.\. ignored/],
   // unittest. It names passes with -v, and each subtest under the name of its test.
   ["passed", /^(\w+ \([\w.]+\)) \.\.\. ok$/],
-  ["failed", /^(?:FAIL|ERROR): (\w+ \([\w.]+\))/],
+  ["failed", /^(?:FAIL|ERROR): ([\w.]+ \([\w.]+\))/],
   ["skipped", /^(\w+ \([\w.]+\)) \.\.\. skipped/],
   // GoogleTest and ctest
   ["passed", /^\[ {7}OK \] (\S+)/],
@@ -45,7 +46,10 @@ const RESULT_LINES: [Status, RegExp][] = [
   ["failed", /^([\w:]+#test_.*?)(?: \[.*\])?:$/],
 ];
 
-const ANY_RESULT = new RegExp(RESULT_LINES.map(([, pattern]) => `(?:${pattern.source})`).join("|"), "i");
+const ANY_RESULT = anyOf(
+  RESULT_LINES.map(([, pattern]) => pattern),
+  "i",
+);
 const DURATION = / [([]?[\d.]+ ?m?s[)\]]?$/;
 /** Vitest's line for a file. */
 const WHOLE_FILE = /\(\d+ tests?[ )]/;
@@ -54,18 +58,26 @@ const RECAP = /^(✖ failing tests|Summary of all failing tests|\d+ tests? faile
 /** unittest reports each failed subtest of one test. */
 const SUBTEST = /^(FAIL|ERROR): /;
 
+/** tape gives a result for each assertion, mostly with one stock text, below a comment that names the test. */
+const TAPE_ASSERTION = /^(not )?ok \d+ (?!- )/;
+
 /** Collects the names in a log, a line at a time. */
 export class NameReader {
   readonly names: TestNames = { passed: [], failed: [], skipped: [] };
   private isInRecap = false;
+  private hasTapHeader = false;
+  private tapeTest = "";
 
   take(line: string): void {
+    if (line === "TAP version 13") this.hasTapHeader = true;
+    if (this.hasTapHeader && line.startsWith("# ")) this.tapeTest = `${line.slice(2)}: `;
     if (RECAP.test(line)) this.isInRecap = true;
     if (!ANY_RESULT.test(line)) return;
     const row = RESULT_LINES.find(([, pattern]) => pattern.test(line));
     if (!row) return;
     const [status, pattern] = row;
-    const name = (pattern.exec(line)?.[1] ?? "").replace(DURATION, "");
+    const own = (pattern.exec(line)?.[1] ?? "").replace(DURATION, "");
+    const name = TAPE_ASSERTION.test(line) ? this.tapeTest + own : own;
     if (WHOLE_FILE.test(name)) return;
     const known = this.names[status];
     if (status === "passed") this.isInRecap = false;

@@ -1,5 +1,4 @@
-import type { Launch } from "../../core/process";
-import { type CheckResult, runCheck } from "./index";
+import type { CheckResult } from "./index";
 
 export interface Repeated {
   runs: number;
@@ -13,11 +12,11 @@ export interface Repeated {
 const kindOf = ({ result, failing, assertion }: CheckResult): string =>
   JSON.stringify([result, failing.toSorted(), assertion]).replace(/0x[\da-f]+|\d+(\.\d+)?/g, "0");
 
-export async function repeatCheck(command: string[], count: number, launch: Launch, run = runCheck): Promise<Repeated> {
+export async function repeatCheck(count: number, run: () => Promise<CheckResult>): Promise<Repeated> {
   const kinds = new Map<string, Repeated["distinct"][number]>();
   let failures = 0;
   for (let runs = 1; ; runs++) {
-    const last = await run(command, launch);
+    const last = await run();
     if (last.result !== "passed") {
       failures++;
       kinds.getOrInsert(kindOf(last), { count: 0, run: last }).count++;

@@ -1,3 +1,6 @@
+import { anyOf } from "../../core/quote";
+import { sumOf } from "../../core/values";
+
 /** How one kind of failure looks in a log. */
 export interface FailureShape {
   start: RegExp;
@@ -36,8 +39,8 @@ export const FAILURE_SHAPES: FailureShape[] = [
   },
   { start: /^ {2}● (?!Console$)/, end: /^( ?(PASS|FAIL) |Test Suites:|Summary of all| {2}● Console)/ },
   { start: /^\(fail\) /, end: /^/, lead: /^(error:|Expected|Received|[-+] |\s+at |\s*$)/ },
-  // go test; with -v a test's messages come first
-  { start: /^\s*--- FAIL: /, end: /^(\S|\s*--- )/, lead: /^ {4}(?!\s*--- )/ },
+  // go test
+  { start: /^\s*--- FAIL: /, end: /^(\S|\s*--- )/ },
   { start: /^(panic: |fatal error: |WARNING: DATA RACE)/, end: /^(FAIL|ok |exit status|=====)/, fatal: true },
   { start: /^\S+\.go:\d+:\d+: (?!warning|note)/, end: UNINDENTED, fatal: true },
   // cargo test prints what a test logged, then its panic
@@ -76,8 +79,10 @@ export const FAILURE_SHAPES: FailureShape[] = [
   // Compilers, and runtimes that die
   { start: /^\S+(:\d+(:\d+)?|\(\d+,\d+\)):? (- )?(fatal )?error\b/, end: UNINDENTED, fatal: true },
   {
-    start:
-      /^(?:# )?(.{0,80}(Segmentation fault|core dumped|OutOfMemoryError|AddressSanitizer:|forked VM terminated|\(signal: \d+, SIG)|FATAL ERROR|Fatal (Python )?error|PHP Fatal error|fatal runtime error|Killed$|INTERNALERROR> \w+Error|Exception in thread)/,
+    start: anyOf([
+      /^(# )?.{0,80}(Segmentation fault|core dumped|OutOfMemoryError|AddressSanitizer:|forked VM terminated|\(signal: \d+, SIG)/,
+      /^(# )?(FATAL ERROR|Fatal (Python )?error|PHP Fatal error|fatal runtime error|Killed$|INTERNALERROR> \w+Error|Exception in thread)/,
+    ]),
     end: /^(?!\s+(at |File )|Current thread|$)/,
     fatal: true,
   },
@@ -106,8 +111,7 @@ export interface Tally {
   unit?: string | undefined;
 }
 
-const sum = (line: string, pattern: RegExp): number =>
-  [...line.matchAll(pattern)].reduce((total, match) => total + Number(match[1]), 0);
+const sum = (line: string, pattern: RegExp): number => sumOf(line.matchAll(pattern), ([, count]) => Number(count));
 const worded = (line: string): Tally => ({
   passed: sum(line, /(\d+) pass/g),
   failed: sum(line, /(\d+) (?:fail|error)/g),
@@ -152,8 +156,8 @@ export const SUMMARIES: [RegExp, (line: string) => Tally][] = [
   ],
   [/^ {1,2}\d+ (pass|fail)(ing)?( \(.*)?$/, worded],
   [
-    /^[#ℹ] (pass|fail|cancelled) \d+$/,
-    (line) => ({ passed: sum(line, /pass (\d+)/g), failed: sum(line, /(?:fail|cancelled) (\d+)/g) }),
+    /^[#ℹ] (pass|fail|cancelled) +\d+$/,
+    (line) => ({ passed: sum(line, /pass +(\d+)/g), failed: sum(line, /(?:fail|cancelled) +(\d+)/g) }),
   ],
   [
     /^(ok {2}|FAIL|\? {3})\t\S+/,

@@ -1,5 +1,5 @@
 import { redact } from "../../core/redact";
-import { clip, plural, unique } from "../../core/values";
+import { clip, highestFirst, plural, unique } from "../../core/values";
 import { folderOf, isAside, isHandWritten, isTest, kindOf, nameOf, sourceText, stemOf } from "../files";
 import { definitionsOf } from "../syntax/definitions";
 import { extensionOf } from "../syntax/grammars";
@@ -23,29 +23,27 @@ function fitted(lines: string[], characters: number, total: number, noun: string
 
 function folderLines(files: string[], characters: number): string[] {
   const folders = new Map<string, string[]>();
-  for (const path of files) {
-    for (let folder = folderOf(path); folder; folder = folderOf(folder))
-      folders.get(folder)?.push(path) ?? folders.set(folder, [path]);
-  }
-  const lineOf = ([folder, paths]: [string, string[]]): string => {
-    const kinds = [...Map.groupBy(paths, extensionOf)].sort((a, b) => b[1].length - a[1].length).slice(0, 2);
+  for (const path of files)
+    for (let folder = folderOf(path); folder; folder = folderOf(folder)) folders.getOrInsert(folder, []).push(path);
+  type Folder = [name: string, paths: string[]];
+  const isNested = (folder: string): boolean => folder.includes("/");
+  const onlyHoldsTheNext = ([folder, paths]: Folder): boolean => {
+    const [next] = (paths[0] ?? "").slice(folder.length + 1).split("/");
+    return isNested(folder) && folders.get(`${folder}/${next}`)?.length === paths.length;
+  };
+  const isProductCode = (path: string): boolean => kindOf(path) === "code" && !isTest(path) && !isAside(path);
+  const weightOf = ([folder, paths]: Folder): number =>
+    paths.filter(isProductCode).length + (isNested(folder) ? 0 : files.length);
+  const lineOf = ([folder, paths]: Folder): string => {
+    const kinds = highestFirst(Map.groupBy(paths, extensionOf), ([, each]) => each.length).slice(0, 2);
     return `${folder}/ ${kinds.map(([extension, each]) => `${each.length} ${extension || "other"}`).join(", ")}`;
   };
-  // A folder counts by the product's code in it. One that only holds the next adds nothing.
-  const weightOf = ([folder, paths]: [string, string[]]): number =>
-    paths.filter((path) => kindOf(path) === "code" && !isTest(path) && !isAside(path)).length +
-    (folder.includes("/") ? 0 : files.length);
-  const largest = [...folders]
-    .filter(
-      ([folder, paths]) =>
-        folders.get(/^[^/]*/.exec(paths[0]?.slice(folder.length + 1) ?? "")?.[0].replace(/^/, `${folder}/`) ?? "")
-          ?.length !== paths.length || !folder.includes("/"),
-    )
-    .map((entry) => ({ entry, weight: weightOf(entry) }))
-    .filter(({ weight }) => weight > 0)
-    .sort((a, b) => b.weight - a.weight)
-    .map(({ entry }) => lineOf(entry));
-  return fitted(largest, characters, folders.size, "smaller folder").sort();
+  const telling = [...folders]
+    .filter((folder) => !onlyHoldsTheNext(folder))
+    .map((folder) => ({ folder, weight: weightOf(folder) }))
+    .filter(({ weight }) => weight > 0);
+  const lines = highestFirst(telling, ({ weight }) => weight).map(({ folder }) => lineOf(folder));
+  return fitted(lines, characters, folders.size, "smaller folder").sort();
 }
 
 /** The modules that a file imports, each by its last two names. */
@@ -106,10 +104,7 @@ function byImportance(texts: Map<string, string>, mentions: Map<string, number>)
       (isAside(path) ? 0.05 : 1)
     );
   };
-  return sources
-    .map((path) => ({ path, score: scoreOf(path) }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ path }) => path);
+  return highestFirst(sources, scoreOf);
 }
 
 /** A repository's folders, manifests and main definitions, in about this many characters. */
@@ -139,9 +134,7 @@ export async function skeletonOf(root: string, all: string[], characters: number
     const names = definitions
       .sort((a, b) => useOf(b.name, mentions) - useOf(a.name, mentions) || b.end - b.start - (a.end - a.start))
       .map(({ name }) => name);
-    lines.push(
-      redact(clip(`${path}${names.length > 0 ? ": " : ""}${[...new Set(names)].slice(0, 6).join(", ")}`, 200)),
-    );
+    lines.push(redact(clip(`${path}${names.length > 0 ? ": " : ""}${unique(names).slice(0, 6).join(", ")}`, 200)));
     size += lines.at(-1)?.length ?? 0;
   }
   return [...top, ...fitted(lines, room, sources.length, "source file")];

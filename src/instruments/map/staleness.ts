@@ -32,13 +32,9 @@ export function stalenessOf(root: string, files: string[]): Staleness {
   const diff = commit
     ? tryGit(root, "diff", "--name-only", "--no-renames", "-z", `${commit}^{commit}`, "--")
     : undefined;
-  if (text === undefined || diff === undefined)
-    return {
-      state: text === undefined ? "missing" : commit ? "unknown-commit" : "no-commit",
-      commit,
-      sections: [],
-      unmapped: [],
-    };
+  const unusable = (state: Staleness["state"]): Staleness => ({ state, commit, sections: [], unmapped: [] });
+  if (text === undefined) return unusable("missing");
+  if (diff === undefined) return unusable(commit ? "unknown-commit" : "no-commit");
 
   const changed = splitNul(diff).filter((path) => path !== file && !path.startsWith(`${PROJECT_FOLDER}/`));
   const sections = text.split(/^(?=#{1,6} )/m).flatMap((section) => {

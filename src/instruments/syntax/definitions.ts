@@ -46,15 +46,16 @@ async function startRuntime(): Promise<typeof import("web-tree-sitter")> {
 }
 
 /** C and C++ bury the name under pointers and parameter lists. */
+const innerDeclarator = (node: Node): Node | null =>
+  node.childForFieldName("declarator") ?? (node.type === "reference_declarator" ? node.firstNamedChild : null);
+
 function declaredName(node: Node): Node {
-  const inner =
-    node.childForFieldName("declarator") ?? (node.type === "reference_declarator" ? node.firstNamedChild : null);
+  const inner = innerDeclarator(node);
   return inner ? declaredName(inner) : node;
 }
 
 function isPrototype(node: Node): boolean {
-  const inner =
-    node.childForFieldName("declarator") ?? (node.type === "reference_declarator" ? node.firstNamedChild : null);
+  const inner = innerDeclarator(node);
   if (node.parent?.type === "compound_statement" || !inner) return false;
   return inner.type === "function_declarator"
     ? inner.firstNamedChild?.type !== "parenthesized_declarator"
@@ -77,14 +78,17 @@ function callbackName(node: Node, isAtTop: boolean): string | undefined {
     first && /string|symbol|constant|scope_resolution/.test(first.type)
       ? oneLine(first.text).replace(/^["'`:]|["'`]$/g, "")
       : undefined;
-  if (title && TEST_BLOCK.test(callee)) return title;
+  if (title) return TEST_BLOCK.test(callee) ? title : `${callee} ${title}`;
   const isStatement = /^(expression_statement|export_statement|program|source_file)$/.test(node.parent?.type ?? "");
-  return title ? `${callee} ${title}` : isAtTop && isStatement ? callee : undefined;
+  return isAtTop && isStatement ? callee : undefined;
 }
 
+/** The first of these fields that a node has. */
+const fieldOf = (node: Node, ...names: string[]): Node | undefined =>
+  names.map((name) => node.childForFieldName(name) ?? undefined).find(Boolean);
+
 function nameOf(node: Node, isAtTop: boolean): string | undefined {
-  const field = (...names: string[]): Node | undefined =>
-    names.map((name) => node.childForFieldName(name) ?? undefined).find(Boolean);
+  const field = (...names: string[]): Node | undefined => fieldOf(node, ...names);
   if (/call(_expression)?$/.test(node.type)) return callbackName(node, isAtTop);
   if (/^(field_)?declaration$/.test(node.type) && !isPrototype(node)) return undefined;
   if (/^(conversion_)?operator_declaration$/.test(node.type)) return `operator ${field("operator", "type")?.text}`;
@@ -113,17 +117,10 @@ function collect(root: Node, types: string[], lines: string[]): Definition[] {
     if (!own) return [];
     const path = [open.at(-1)?.path, own].filter(Boolean).join(".");
     const depth = open.push({ end: node.endIndex, path }) - 1;
-    const { row } = (
-      node.childForFieldName("name") ??
-      node.childForFieldName("declarator") ??
-      node.childForFieldName("parameters") ??
-      node
-    ).startPosition;
+    const { row } = (fieldOf(node, "name", "declarator", "parameters") ?? node).startPosition;
     const outer = node.parent && WRAPPERS.test(node.parent.type) ? node.parent : node;
-    const signature = clip(
-      oneLine((lines[row] ?? "").slice(0, 400).replace(LEADING_ATTRIBUTES, "")).replace(/\s*[{:]$/, ""),
-      110,
-    );
+    const heading = oneLine((lines[row] ?? "").slice(0, 400).replace(LEADING_ATTRIBUTES, ""));
+    const signature = clip(heading.replace(/\s*[{:]$/, ""), 110);
     const end = node.endPosition.row + Number(node.endPosition.column > 0);
     return {
       name: own.replace(/^[\w.]*\./, ""),
@@ -148,8 +145,7 @@ async function readSyntax<T>(
   if (!grammar) return undefined;
   runtime ??= startRuntime();
   const { Language, Parser } = await runtime;
-  const language = languages.get(grammar.name) ?? Language.load(wasm(grammar.name));
-  languages.set(grammar.name, language);
+  const language = languages.getOrInsertComputed(grammar.name, (name) => Language.load(wasm(name)));
   const parser = new Parser().setLanguage(await language);
   const deadline = Date.now() + MAX_PARSE_MS;
   const tree = parser.parse(

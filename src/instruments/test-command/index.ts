@@ -27,7 +27,8 @@ function pythonCommand(project: Project): string {
   const manager = ["uv", "poetry", "pdm"].find(
     (name) => above(`${name}.lock`) !== undefined && (Bun.which(name) || !Bun.which("python")),
   );
-  const python = venv ?? (manager ? `${manager} run python` : Bun.which("python") ? "python" : "python3");
+  const onPath = Bun.which("python") ? "python" : "python3";
+  const python = venv ?? (manager ? `${manager} run python` : onPath);
   const label = test && quoteShell(test.replace(/\.py$/, "").replaceAll("/", "."));
   if (has("tests/runtests.py")) return `${python} tests/runtests.py ${label.replace(/^tests\./, "")}`;
   const usesPytest =
@@ -40,9 +41,12 @@ function pythonCommand(project: Project): string {
 function cargoCommand({ test, source, read }: Project): string {
   const target = /^tests\/([^/]+?)(\.rs$|\/main\.rs$)/.exec(test)?.[1];
   const hasOwnTests = source.startsWith("src/") && read(source).includes("#[test]");
-  const inner = test.startsWith("src/") ? test : hasOwnTests ? source : "";
-  const module = inner.replace(/^src\/|(^|\/)?(lib|main|mod)\.rs$|\.rs$/g, "").replaceAll("/", "::");
-  return `cargo test ${inner ? module && quoteShell(module) : target ? `--test ${quoteShell(target)}` : ""}`;
+  const isInner = test.startsWith("src/");
+  if (!isInner && !hasOwnTests) return `cargo test ${target ? `--test ${quoteShell(target)}` : ""}`;
+  const module = (isInner ? test : source)
+    .replace(/^src\/|(^|\/)?(lib|main|mod)\.rs$|\.rs$/g, "")
+    .replaceAll("/", "::");
+  return `cargo test ${module && quoteShell(module)}`;
 }
 
 /** A module is built from the top, with the modules that it needs. */
@@ -69,13 +73,26 @@ function rubyCommand(project: Project): string {
 
 function cmakeCommand({ has, read, test }: Project): string | undefined {
   if (has("../CMakeLists.txt") || !/\bproject\s*\(/i.test(read("CMakeLists.txt"))) return undefined;
-  const isNamed =
-    test &&
-    new RegExp(`add_test\\s*\\(\\s*(NAME\\s+)?${RegExp.escape(stemOf(test))}\\b`, "i").test(
-      read(`${folderOf(test) || "."}/CMakeLists.txt`),
-    );
+  const declaration = new RegExp(`add_test\\s*\\(\\s*(NAME\\s+)?${RegExp.escape(stemOf(test))}\\b`, "i");
+  const isNamed = test && declaration.test(read(`${folderOf(test) || "."}/CMakeLists.txt`));
   const configure = has("build/CMakeCache.txt") ? "" : "cmake -S . -B build && ";
-  return `${configure}cmake --build build && ctest --test-dir build --output-on-failure ${isNamed ? `-R ${quoteShell(stemOf(test))}` : ""}`;
+  const only = isNamed ? `-R ${quoteShell(stemOf(test))}` : "";
+  return `${configure}cmake --build build && ctest --test-dir build --output-on-failure ${only}`;
+}
+
+function goCommand({ test, source }: Project): string {
+  const file = test || source;
+  return `go test ${quoteShell(file ? `./${folderOf(file)}` : "./...")}`;
+}
+
+function phpCommand(project: Project): string {
+  const usesPest = project.read("composer.json").includes('"pestphp/pest"');
+  return `vendor/bin/${usesPest ? "pest" : "phpunit"} ${fileOf(project)}`;
+}
+
+function mesonCommand({ has }: Project): string | undefined {
+  if (has("../meson.build")) return undefined;
+  return `${has("build") ? "" : "meson setup build && "}meson test -C build --print-errorlogs`;
 }
 
 const C = /\.(c|cc|cpp|cxx|h|hh|hpp|y|l)$/;
@@ -84,32 +101,16 @@ const C = /\.(c|cc|cpp|cxx|h|hh|hpp|y|l)$/;
 const RUNNERS: [manifest: RegExp, sources: RegExp, command: (project: Project) => string | undefined][] = [
   [/^package\.json$/, /\.([cm]?[jt]sx?|vue|svelte)$/, scriptCommand],
   [/^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|manage\.py|requirements\.txt)$/, /\.py$/, pythonCommand],
-  [
-    /^go\.mod$/,
-    /\.go$/,
-    ({ test, source }) => `go test ${quoteShell(`./${test || source ? folderOf(test || source) : "..."}`)}`,
-  ],
+  [/^go\.mod$/, /\.go$/, goCommand],
   [/^Cargo\.toml$/, /\.rs$/, cargoCommand],
   [/^pom\.xml$/, /\.(java|kt|scala)$/, mavenCommand],
   [/^build\.gradle(\.kts)?$/, /\.(java|kt|scala|groovy)$/, gradleCommand],
   [/\.(slnx?|csproj|fsproj)$/, /\.(cs|fs)$/, (project) => `dotnet test ${stemFor(project, "--filter ")}`],
   [/^Gemfile$/, /\.rb$/, rubyCommand],
-  [
-    /^composer\.json$/,
-    /\.php$/,
-    (project) =>
-      `vendor/bin/${project.read("composer.json").includes('"pestphp/pest"') ? "pest" : "phpunit"} ${fileOf(project)}`,
-  ],
+  [/^composer\.json$/, /\.php$/, phpCommand],
   [/^mix\.exs$/, /\.exs?$/, (project) => `mix test ${fileOf(project)}`],
   [/^CMakeLists\.txt$/, C, cmakeCommand],
-  [
-    /^meson\.build$/,
-    C,
-    ({ has }) =>
-      has("../meson.build")
-        ? undefined
-        : `${has("build") ? "" : "meson setup build && "}meson test -C build --print-errorlogs`,
-  ],
+  [/^meson\.build$/, C, mesonCommand],
   [/^configure\.ac$/, C, ({ has }) => `${has("Makefile") ? "" : "autoreconf -i && ./configure && "}make check`],
   [/^Makefile$/, /./, ({ read }) => /^(test|check):/m.exec(read("Makefile"))?.[1]?.replace(/^/, "make ")],
 ];

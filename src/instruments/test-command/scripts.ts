@@ -1,5 +1,5 @@
 import { quoteShell } from "../../core/quote";
-import { type Fields, fieldsOf, parseLine, textOf } from "../../core/values";
+import { type Fields, fieldsOf, lowestFirst, parseLine, textOf, unique } from "../../core/values";
 import type { Project } from "./index";
 
 const LOCKS = {
@@ -13,7 +13,9 @@ const RUNNER =
   /(?:^|[\s/])(vitest|jest|mocha|ava|tap|jasmine|playwright test|bun test|(?:node|tsx) (?:\S+ )*?--test)(?=\s|$)(.*)/;
 const CALL = /^(?:npm|pnpm|yarn|bun) (?:run )?(?:-s )?([\w:-]+)$/;
 /** Options whose value is the next word. Any other word that is no option names the files, which we name instead. */
-const VALUED = /^(-[rcu]|--(require|config|import|loader|ui|timeout|project|env|file))$/;
+const VALUED = /^(-[rcu]|--(require|config|import|loader|ui|timeout|project|env|environment|file))$/;
+/** Switches without which a test file would not load. */
+const NEEDED = /^--(globals|dom|experimental-[\w-]+)$/;
 const NEEDLESS_BUILD = /types|dts|man$|docs?$|lint|min|clean|reset/;
 
 /** The nearest lock file decides, or else `packageManager`. */
@@ -21,18 +23,16 @@ export function managerOf({ above, read }: Project): string {
   const locks = Object.entries(LOCKS).flatMap(([name, files]) =>
     files.flatMap((file) => (above(file) === undefined ? [] : { name, up: above(file) ?? "" })),
   );
-  return (
-    locks.sort((a, b) => a.up.length - b.up.length)[0]?.name ??
-    /"packageManager": *"(\w+)@/.exec(read("package.json"))?.[1] ??
-    "npm"
-  );
+  const [nearest] = lowestFirst(locks, ({ up }) => up.length);
+  return nearest?.name ?? /"packageManager": *"(\w+)@/.exec(read("package.json"))?.[1] ?? "npm";
 }
 
 /** A script's commands, with the scripts that it calls spelled out. */
 export function stepsOf(scripts: Fields, name: string, depth = 0): { name: string; line: string }[] {
   return (textOf(scripts[name]) ?? "").split(/\s*(?:&&|;)\s*/).flatMap((line) => {
     const called = CALL.exec(line)?.[1];
-    return called && called in scripts && depth < 4 ? stepsOf(scripts, called, depth + 1) : line ? { name, line } : [];
+    if (called && called in scripts && depth < 4) return stepsOf(scripts, called, depth + 1);
+    return line ? { name, line } : [];
   });
 }
 
@@ -40,7 +40,7 @@ export const scriptsOf = ({ read }: Project): Fields => fieldsOf(parseLine(read(
 
 /** The commands that build what tests load. Those for types, docs and the like are left out. */
 export function buildCommands(project: Project): string[] {
-  const names = [...new Set(stepsOf(scriptsOf(project), "build").map(({ name }) => name))];
+  const names = unique(stepsOf(scriptsOf(project), "build").map(({ name }) => name));
   const needed = names.includes("build") ? ["build"] : names.filter((name) => !NEEDLESS_BUILD.test(name));
   return needed.map((name) => `${managerOf(project)} run ${name}`);
 }
@@ -68,7 +68,9 @@ export function scriptCommand(project: Project): string | undefined {
   const build = buildFor(project);
   if (steps.length === 1 && words.join(" ") === (runner === "vitest" ? "run" : ""))
     return `${build}${script} ${manager === "npm" ? "-- " : ""}${file}`;
-  const options = words.filter((word, at) => VALUED.test(word) || VALUED.test(words[at - 1] ?? ""));
+  const options = words.filter(
+    (word, at) => NEEDED.test(word) || VALUED.test(word.replace(/=.*/, "")) || VALUED.test(words[at - 1] ?? ""),
+  );
   const start = /^(node|bun) /.test(runner)
     ? runner
     : `${EXEC[manager] ?? "npx"} ${runner === "vitest" ? "vitest run" : runner}`;

@@ -8,7 +8,7 @@ import { quoteShell } from "../../core/quote";
 import { isInside, realPath, slashed } from "../../core/read";
 import { redact } from "../../core/redact";
 import { commonFolderOf, gitFolderOf } from "../../core/repository";
-import { clip, unique } from "../../core/values";
+import { clip, highestFirst, unique } from "../../core/values";
 import { readerAt } from "../baseline";
 import { type Patch, pathsIn, sideOf } from "../content";
 import type { ProvingCopy } from "../proof/copy";
@@ -101,7 +101,8 @@ function stagePatch(copy: ProvingCopy, { patch, destination, runsHooks }: Commit
   lendSettings(copy, runsHooks);
   // A fresh index has none of the flags with which the user hides files from git.
   git(copy.path, "read-tree", destination.parent);
-  const input = pathsIn(patch.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after)))).join("\0");
+  const removalsFirst = highestFirst(patch, ({ after }) => !after);
+  const input = pathsIn(removalsFirst).join("\0");
   gitBytes(copy.path, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: `${input}\0` });
   return git(copy.path, "write-tree").trim();
 }

@@ -35,9 +35,9 @@ export interface LandOptions extends ProveOptions {
   onto?: string | undefined;
   /**
    * `none` is for a patch from elsewhere, which is proven again. `confirmed` is for one whose test this process has just run.
-   * `whole` runs none of the patch's code: no test and no hook.
+   * `run no code` starts no test and no hook.
    */
-  trust?: "none" | "confirmed" | "whole" | undefined;
+  trust?: "none" | "confirmed" | "run no code" | undefined;
 }
 
 export type { Landed };
@@ -70,19 +70,13 @@ async function provenAgain(
   why: string,
   mayLean: boolean,
 ): Promise<Proof> {
-  options.progress?.("Proving the patch again");
-  const {
-    proof,
-    objection,
-    with: fixed,
-  } = await proveAgain(copy, earlier, destination.parent, { ...options, mayLean });
-  options.progress?.(undefined);
+  const { proof, objection, ...runs } = await proveAgain(copy, earlier, destination.parent, { ...options, mayLean });
   if (objection) {
     const advice =
       destination.isApart && !options.apart
         ? " If it builds on this branch's fix, run `git switch -c NAME` and land it there."
         : "";
-    const said = [...(fixed?.assertion ?? []), `Nothing was changed.${advice}`].join("\n");
+    const said = [...(runs.with?.assertion ?? []), `Nothing was changed.${advice}`].join("\n");
     throw new UserError(`${why}, and the patch does not hold: ${objection.reason}.\n${said}`);
   }
   const isUnseen = proof.changedTests.some((name) => !earlier.changedTests.includes(name)) || !gateOf(earlier);
@@ -94,12 +88,12 @@ async function provenAgain(
   );
 }
 
-/** The proof that holds for the destination, and whether its test has just run there. */
-async function proofForDestination(attempt: Attempt): Promise<{ proof: Proof; hasRun: boolean }> {
+/** The proof that holds for the destination, and whether its test must still run there. */
+async function proofForDestination(attempt: Attempt): Promise<{ proof: Proof; needsTest: boolean }> {
   const { waiting, destination, options, copy, notes } = attempt;
   const { proof } = waiting;
   const { parent, isApart } = destination;
-  if (!isProven(proof) || proof.method === "in-place" || options.trust === "whole") {
+  if (!isProven(proof) || proof.method === "in-place" || options.trust === "run no code") {
     copy.standOn({ commit: parent });
     const { patch, overlaps } = rebasePatch(proof.patch, copy.reader());
     const leans = overlaps.length > 0 && !isProven(proof) && !isApart;
@@ -107,20 +101,18 @@ async function proofForDestination(attempt: Attempt): Promise<{ proof: Proof; ha
     const placed = leans
       ? { ranOn: "working files" as const }
       : { ranOn: "commit" as const, patch: changesOnly(patch) };
-    return { proof: { ...proof, ...placed }, hasRun: true };
+    return { proof: { ...proof, ...placed }, needsTest: false };
   }
   if (options.trust !== "none" && !needsProvingAgain(proof, parent))
-    return { proof, hasRun: options.trust === "confirmed" };
+    return { proof, needsTest: options.trust !== "confirmed" };
   const hasMoved = proof.base !== parent;
   const why = `It was proven again, on ${shortCommit(parent)}`;
   if (hasMoved) notes.push(`HEAD has moved since the proof, so it was proven again on ${shortCommit(parent)}.`);
-  return { proof: await provenAgain(attempt, proof, why, !isApart), hasRun: true };
+  return { proof: await provenAgain(attempt, proof, why, !isApart), needsTest: false };
 }
 
 async function requireTestPasses({ copy, options }: Attempt, proof: Proof): Promise<void> {
-  options.progress?.("Running the patch's test");
-  const objection = await runTestAgain(copy, proof);
-  options.progress?.(undefined);
+  const objection = await runTestAgain(copy, proof, options);
   if (objection)
     throw new UserError(
       [`The patch does not hold: ${objection.reason}.`, ...objection.excerpt, "Nothing was changed."].join("\n"),
@@ -129,15 +121,15 @@ async function requireTestPasses({ copy, options }: Attempt, proof: Proof): Prom
 
 type Change = Pick<Landing, "place" | "commit" | "files">;
 
-async function intoWorkingFiles(attempt: Attempt, proof: Proof, hasRun: boolean): Promise<Change> {
+async function intoWorkingFiles(attempt: Attempt, proof: Proof, needsTest: boolean): Promise<Change> {
   planFiles(attempt.checkout, proof.patch);
-  if (!hasRun) await requireTestPasses(attempt, proof);
+  if (needsTest) await requireTestPasses(attempt, proof);
   const work = proof.uncommitted.length > 0 ? ` (${firstFew(proof.uncommitted, 5)})` : "";
   attempt.notes.push(`It rests on your uncommitted work${work}, so nothing was committed.`);
   return { place: "working files", commit: undefined, files: planFiles(attempt.checkout, proof.patch) };
 }
 
-async function intoCommit(attempt: Attempt, proof: Proof, hasRun: boolean): Promise<Change> {
+async function intoCommit(attempt: Attempt, proof: Proof, needsTest: boolean): Promise<Change> {
   const { checkout, waiting, destination, options, copy, notes } = attempt;
   const { parent, isApart } = destination;
   const filesOf = (patch: Patch): Patch => (isApart ? patch : planFiles(checkout, patch));
@@ -147,13 +139,13 @@ async function intoCommit(attempt: Attempt, proof: Proof, hasRun: boolean): Prom
     patch: proof.patch,
     destination,
     message: commitMessage({ proof: { ...proof, id: waiting.proof.id }, story: waiting.story }, options.message),
-    runsHooks: options.trust !== "whole",
+    runsHooks: options.trust !== "run no code",
     retry: `away-team land ${waiting.proof.id}${isProven(proof) ? "" : " --unproven"}`,
   });
   const rewrote = `A commit hook rewrote ${firstFew(rewritten, 5)}`;
   const canBeProven = isProven(proof) && proof.method === "copy";
   if (rewritten.length > 0 && canBeProven) await provenAgain(attempt, { ...proof, patch }, rewrote, false);
-  else if (!hasRun) await requireTestPasses(attempt, proof);
+  else if (needsTest) await requireTestPasses(attempt, proof);
   if (rewritten.length > 0) notes.push(canBeProven ? `${rewrote}, and that was proven again.` : `${rewrote}.`);
   if (!isApart) refuseOverlaps(stagedOverlaps(checkout, parent, commit));
   return { place: isApart ? "branch" : "checkout", commit, files: filesOf(patch) };
@@ -168,37 +160,21 @@ function startFollowUp({ waiting: { proof }, options: { machine } }: Attempt, co
 }
 
 export function landedOf({ proof, commit, branch, place, files }: Landing, verdict: Verdict, notes: string[]): Landed {
-  return {
-    proof,
-    verdict,
-    commit: commit ?? null,
-    branch,
-    inWorkingFiles: place === "working files",
-    files: pathsIn(files),
-    notes,
-  };
+  const inWorkingFiles = place === "working files";
+  return { proof, verdict, commit: commit ?? null, branch, inWorkingFiles, files: pathsIn(files), notes };
 }
 
 /** Undefined if the user committed or switched branches meanwhile. */
 async function tryLanding(attempt: Attempt): Promise<Landed | undefined> {
   const { checkout, waiting, destination, notes } = attempt;
-  const { proof, hasRun } = await proofForDestination(attempt);
+  const { proof, needsTest } = await proofForDestination(attempt);
   const isLeaning = proof.ranOn === "working files";
-  const change = await (isLeaning ? intoWorkingFiles : intoCommit)(attempt, proof, hasRun);
+  const change = await (isLeaning ? intoWorkingFiles : intoCommit)(attempt, proof, needsTest);
   const { parent, from } = destination;
   const branch = isLeaning ? (from ?? "HEAD") : destination.branch;
   const { conversation } = waiting.story;
-  const landing: Landing = {
-    version: 2,
-    state: "landing",
-    proof: waiting.proof.id,
-    conversation,
-    time: new Date().toISOString(),
-    parent,
-    from,
-    branch,
-    ...change,
-  };
+  const facts = { proof: waiting.proof.id, conversation, time: new Date().toISOString(), parent, from, branch };
+  const landing: Landing = { version: 2, state: "landing", ...facts, ...change };
   const { hasMoved, kept } = carryOut(checkout, landing, landingsIn(checkout).length);
   if (!hasMoved) return undefined;
   startFollowUp(attempt, change.commit);
@@ -216,16 +192,8 @@ function preview(checkout: string, { proof }: WaitingPatch, destination: Destina
   const inWorkingFiles = leansOnUncommitted(proof);
   const notes =
     proof.base === destination.parent ? [] : ["HEAD has moved since the proof, so it would be proven again."];
-  const { branch } = destination;
-  return {
-    proof: proof.id,
-    verdict: proof.verdict,
-    commit: null,
-    branch,
-    inWorkingFiles,
-    files: pathsIn(proof.patch),
-    notes,
-  };
+  const { id, verdict, patch } = proof;
+  return { proof: id, verdict, commit: null, branch: destination.branch, inWorkingFiles, files: pathsIn(patch), notes };
 }
 
 /** This patch's landing, if what that made is still where a new one would put it. */

@@ -30,11 +30,11 @@ function moveOf({ state, files, parent, commit }: Landing): Move {
 /** Merges a change into the working files. Returns those in which the user's edits were kept in its place. */
 function carryToFiles(checkout: string, change: Patch): string[] {
   for (;;) {
-    const { patch, overlaps } = rebasePatch(change, (path) => readContent(checkout, path));
+    const { patch, overlappingFiles } = rebasePatch(change, (path) => readContent(checkout, path));
     // Merging takes a moment, in which the user may have saved a file.
     if (!patch.every(({ path, before }) => isSame(readContent(checkout, path), before))) continue;
     writeContents(checkout, sideOf(changesOnly(patch), "after"));
-    return overlaps.map((place) => place.replace(/:\d+$/, ""));
+    return overlappingFiles;
   }
 }
 

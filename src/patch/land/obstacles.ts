@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, UserError } from "../../core/errors";
+import { hasCode, UserError } from "../../core/errors";
 import { commitOf, git, runGit, splitNul } from "../../core/git";
 import { commonFolderOf, gitFolderOf } from "../../core/repository";
 import { firstFew } from "../../core/values";
@@ -52,7 +52,7 @@ export function requireWritableHistory(checkout: string, retry: string): void {
       rmSync(join(folder, "trial"), { force: true });
     }
   } catch (error) {
-    if (!/^(EROFS|EACCES|EPERM|ENOENT)$/.test(codeOf(error) ?? "")) throw error;
+    if (!hasCode(error, "EROFS EACCES EPERM ENOENT")) throw error;
     throw new UserError(`Git's folder cannot be written from here, so nothing was changed. The user can run: ${retry}`);
   }
 }

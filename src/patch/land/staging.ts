@@ -1,5 +1,6 @@
 import { UserError } from "../../core/errors";
-import { type GitOptions, git, gitBytes, runGit, splitNul } from "../../core/git";
+import { type GitOptions, git, gitBytes, listingOf, runGit } from "../../core/git";
+import { highestFirst } from "../../core/values";
 import { entriesOf, type TreeEntry } from "../baseline";
 import { bytesOf, type Content, isSame } from "../content";
 import { merge } from "../merge";
@@ -20,15 +21,8 @@ export function gitWithIndex(checkout: string, args: string[], options?: GitOpti
   }
 }
 
-function indexEntries(checkout: string): Map<string, TreeEntry> {
-  return new Map(
-    splitNul(git(checkout, "ls-files", "-z", "--stage")).map((line) => {
-      const tab = line.indexOf("\t");
-      const [mode = "", id = ""] = line.slice(0, tab).split(" ");
-      return [line.slice(tab + 1), { mode, id }];
-    }),
-  );
-}
+const indexEntries = (checkout: string): Map<string, TreeEntry> =>
+  listingOf(git(checkout, "ls-files", "-z", "--stage"), ([mode = "", id = ""]) => ({ mode, id }));
 
 type Entry = TreeEntry | undefined;
 
@@ -80,9 +74,8 @@ export function carryToIndex(checkout: string, from: string, to: string, leftAlo
     ({ path }) => !leftAlone.includes(path),
   );
   const removal = `0 ${"0".repeat(from.length)}`;
-  const lines = merged
+  const lines = highestFirst(merged, ({ entry }) => !entry)
     .filter(({ changes }) => changes)
-    .sort((a, b) => Number(Boolean(a.entry)) - Number(Boolean(b.entry)))
     .map(({ path, entry }) => `${entry ? `${entry.mode} ${entry.id}` : removal}\t${path}\0`);
   gitWithIndex(checkout, ["update-index", "-z", "--index-info"], { input: lines.join("") });
   runGit(checkout, ["update-index", "-q", "--refresh"]);

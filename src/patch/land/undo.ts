@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors";
-import { branchOf, commitOf, git, shortCommit } from "../../core/git";
+import { branchOf, commitOf, git, PUBLIC_REFS, shortCommit } from "../../core/git";
 import type { Machine } from "../../core/machine";
-import { firstFew } from "../../core/values";
+import { firstFew, words } from "../../core/values";
 import { pathsIn, reversed } from "../content";
 import { reopenWork, workScratches } from "../scratch/work";
 import { type Landing, landingsIn, saveLandings } from "./landings";
@@ -22,10 +22,7 @@ export interface Undone {
 /** False when the commit and its branch are gone already, so that the files are no longer ours to change. */
 function isStillThere(checkout: string, { branch, parent }: Landing, commit: string): boolean {
   const short = shortCommit(commit);
-  const refs = ["refs/heads", "refs/remotes", "refs/tags"];
-  const holders = git(checkout, "for-each-ref", "--format=%(refname)", "--contains", commit, ...refs)
-    .split("\n")
-    .filter(Boolean);
+  const holders = words(git(checkout, "for-each-ref", "--format=%(refname)", "--contains", commit, ...PUBLIC_REFS));
   const pushed = holders.flatMap((ref) => /^refs\/remotes\/(.*)/.exec(ref)?.[1] ?? []);
   const revert = `Run \`git revert ${short}\` instead.`;
   if (pushed.length > 0) throw new UserError(`${short} has been pushed (${firstFew(pushed, 3)}). ${revert}`);

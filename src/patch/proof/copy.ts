@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../core/errors";
+import { Interrupted } from "../../core/errors";
 import { acquireLock, type Lock } from "../../core/lock";
 import type { Machine } from "../../core/machine";
 import { quoteShell } from "../../core/quote";
@@ -8,7 +8,7 @@ import { shortHash } from "../../core/values";
 import { type CheckResult, runCheck } from "../../instruments/check";
 import { namesInReports } from "../../instruments/check/names";
 import { readerAt } from "../baseline";
-import { type Content, type Contents, readContent } from "../content";
+import { type Content, type Contents, type Reader, readContent } from "../content";
 import { withoutDatabaseFiles, withoutDatabaseVariables } from "../scratch/database";
 import { commandIn } from "../scratch/environment";
 import { type CopyOptions, overlayAt, refresh } from "../scratch/fill";
@@ -46,7 +46,7 @@ export class ProvingCopy {
   /** What the user should know of the copy. */
   notes: string[] = [];
   private foundation: Foundation = { commit: undefined };
-  private committed: (path: string) => Content | null = () => null;
+  private committed: Reader = () => null;
   private withheld: Contents = new Map();
   private replaced: string[] | undefined;
 
@@ -91,7 +91,7 @@ export class ProvingCopy {
   }
 
   /** Reads the foundation's files. */
-  reader(): (path: string) => Content | null {
+  reader(): Reader {
     const underlay = this.underlay();
     return (path) => (underlay.has(path) ? (underlay.get(path) ?? null) : readContent(this.checkout, path));
   }
@@ -129,7 +129,7 @@ export class ProvingCopy {
       seconds: seconds ?? this.options.seconds,
       env: { ...env, ...extra, PYTEST_ADDOPTS: pytestFlags.filter(Boolean).join(" ") },
     });
-    if (result.result === "interrupted") throw new UserError("Interrupted.");
+    if (result.result === "interrupted") throw new Interrupted();
     const reports = existsSync(report) ? [report] : this.jvmReports(command, started);
     return { ...result, names: namesInReports(reports) ?? result.names };
   }

@@ -8,13 +8,13 @@ import { saveRecord } from "../../core/write";
 import { type CheckResult, runCheck } from "../../instruments/check";
 import { isTest, kindOf } from "../../instruments/files";
 import { withoutComments } from "../../instruments/syntax/definitions";
-import { type Baseline, changedSince, patchOf, takeBaseline } from "../baseline";
+import { type Baseline, patchOf, takeBaseline } from "../baseline";
 import { contentText, digestOf, isSame, pathsIn } from "../content";
 import { openBaseline } from "../open-runs";
 import { withoutDatabaseVariables } from "../scratch/database";
 import { commandIn } from "../scratch/environment";
 import { privateFolder, type Scratch, scratchAround } from "../scratch/store";
-import { baselineOf, isLitter, noteDropped, workIn } from "../scratch/work";
+import { baselineOf, editsSince, noteDropped, workIn } from "../scratch/work";
 import { codeDigest } from "../waiting/freshness";
 import { saveProof } from "../waiting/store";
 import { objectionWith, objectionWithout } from "./judge";
@@ -78,7 +78,7 @@ async function proveInPlace(
   if (objection) return refused(objection.reason);
   // An agent writes its test before the failing run, and that must land with the fix.
   const start = openBaseline(machine, checkout);
-  const whole = start ? patchOf(changesSince(checkout, start), checkout, start) : patch;
+  const whole = start ? patchOf(editsSince(checkout, start), checkout, start) : patch;
   const proof = seal({
     ...PLAIN_FACTS,
     checkout,
@@ -104,16 +104,13 @@ function asRefusal(error: unknown): InPlaceVerdict {
   throw error;
 }
 
-const changesSince = (checkout: string, baseline: Baseline): string[] =>
-  changedSince(checkout, baseline).filter((path) => !isLitter(path));
-
 /** Looks at the checkout before a run. The returned function judges that run. */
 async function watchRun(command: string[], checkout: string, launch: Launch) {
   const { machine } = launch;
   const file = join(privateFolder(machine), "failures", digestOf(JSON.stringify([realPath(machine.cwd), command])));
   const stored = readRecord<Failed>(file);
   const failed = stored?.checked.names && Date.now() - stored.time < MAX_AGE_MS ? stored : undefined;
-  const changed = failed ? changesSince(checkout, failed.baseline) : [];
+  const changed = failed ? editsSince(checkout, failed.baseline) : [];
   const baseline = takeBaseline(checkout);
   return async (checked: CheckResult): Promise<InPlaceVerdict | undefined> => {
     if (checked.result === "failed")
@@ -121,7 +118,7 @@ async function watchRun(command: string[], checkout: string, launch: Launch) {
         time: Date.now(),
         baseline,
         checked,
-        dropped: changesSince(checkout, baseline),
+        dropped: editsSince(checkout, baseline),
       } satisfies Failed);
     if (checked.result !== "passed" || !failed) return undefined;
     rmSync(file, { force: true });
@@ -144,8 +141,8 @@ async function checkScratch(given: string[], scratch: Scratch, launch: Launch): 
   const checked = await runCheck(command, { ...launch, env });
   // A formatter or a generator that writes source is doing the agent's work.
   const isDropped = (path: string): boolean =>
-    !isLitter(path) && !work.includes(path) && kindOf(path) !== "code" && !path.endsWith(".snap");
-  noteDropped(scratch, changedSince(scratch.path, baseline).filter(isDropped));
+    !work.includes(path) && kindOf(path) !== "code" && !path.endsWith(".snap");
+  noteDropped(scratch, editsSince(scratch.path, baseline).filter(isDropped));
   return { checked };
 }
 

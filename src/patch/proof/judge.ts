@@ -72,20 +72,20 @@ export interface Objection {
   reason: string;
 }
 
-const objection = (reason: string, kind: Objection["kind"] = "other"): Objection => ({ kind, reason });
+export const objectionOf = (reason: string, kind: Objection["kind"] = "other"): Objection => ({ kind, reason });
 
-export const NEVER_FAILED = objection("the tests pass without the fix, so they never showed the bug", "never failed");
+export const NEVER_FAILED = objectionOf("the tests pass without the fix, so they never showed the bug", "never failed");
 
 /** Of one run without the fix. A run that hangs has shown a bug, if the one with the fix then ends well in time. */
 export function objectionWithout(run: CheckResult, fix: Withheld[]): Objection | undefined {
   if (run.result === "passed") return NEVER_FAILED;
   if (run.result === "timed-out") return undefined;
-  if (run.result === "interrupted") return objection("the run without the fix was interrupted");
+  if (run.result === "interrupted") return objectionOf("the run without the fix was interrupted");
   const problem = setupFailure(run, fix);
   if (problem)
-    return objection(`without the fix it fails for the wrong reason (${clip(problem.trim(), 200)})`, "set-up");
+    return objectionOf(`without the fix it fails for the wrong reason (${clip(problem.trim(), 200)})`, "set-up");
   const hasNoFailure = run.tests?.failed === 0 && run.failing.length === 0 && !run.setupProblem;
-  return run.result === "no-tests" || hasNoFailure ? objection("no test ran and failed without the fix") : undefined;
+  return run.result === "no-tests" || hasNoFailure ? objectionOf("no test ran and failed without the fix") : undefined;
 }
 
 /** Whether a run named every test that passed. Many runners name only those that fail. */
@@ -122,9 +122,9 @@ function countsAddUp({ tests: after }: CheckResult, without: CheckResult, isStri
 /** Of one run with the fix, whatever the run without it did. */
 export function objectionToPass({ result }: CheckResult): Objection | undefined {
   if (result === "passed") return undefined;
-  if (result === "no-tests") return objection("no test ran with the fix");
-  if (result === "timed-out") return objection("the run with the fix was stopped at the time limit");
-  return objection(
+  if (result === "no-tests") return objectionOf("no test ran with the fix");
+  if (result === "timed-out") return objectionOf("the run with the fix was stopped at the time limit");
+  return objectionOf(
     result === "interrupted" ? "the run with the fix was interrupted" : "the tests fail with the fix too",
   );
 }
@@ -133,14 +133,14 @@ export function objectionToPass({ result }: CheckResult): Objection | undefined 
 export function objectionWith(run: CheckResult, without: CheckResult, isStrict: boolean): Objection | undefined {
   if (run.result !== "passed" || without.result === "timed-out") return objectionToPass(run);
   const vanished = vanishedTests(run, without);
-  if (vanished?.length) return objection(`a test that failed did not run with the fix: ${firstFew(vanished, 5)}`);
+  if (vanished?.length) return objectionOf(`a test that failed did not run with the fix: ${firstFew(vanished, 5)}`);
   if (vanished) return undefined;
   if (without.tests)
-    return countsAddUp(run, without, isStrict) ? undefined : objection("a test that failed did not run with the fix");
+    return countsAddUp(run, without, isStrict) ? undefined : objectionOf("a test that failed did not run with the fix");
   if (run.tests && without.failing.length === 0 && !without.setupProblem)
-    return objection("without the fix the runner stopped before any test failed");
+    return objectionOf("without the fix the runner stopped before any test failed");
   return isStrict
-    ? objection("only the build changed, and no runner counted the tests; name the fix with --fix")
+    ? objectionOf("only the build changed, and no runner counted the tests; name the fix with --fix")
     : undefined;
 }
 
@@ -151,7 +151,7 @@ export const runsToProve = (rate: number): number => Math.ceil((2 * Math.log(CHA
 export function objectionToRate(failures: number, runs: number, isAsked: boolean): Objection | undefined {
   if (failures === 0) return NEVER_FAILED;
   if (failures === runs || (isAsked && (1 - failures / runs) ** runs < CHANCE)) return undefined;
-  return objection(
+  return objectionOf(
     `without the fix it failed ${failures} of ${plural(runs, "run")}, so passing could be chance; use --repeat ${runsToProve(failures / runs)}`,
   );
 }

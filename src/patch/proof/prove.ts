@@ -9,20 +9,20 @@ import { bytesOf, type Contents, changesOnly, isSame, type Patch, pathsIn, sideO
 import { rebasePatch } from "../merge";
 import type { CopyOptions } from "../scratch/fill";
 import { type CheckRequest, checkPatch } from "./checks";
-import type { CheckReport } from "./checks/run";
+import { type CheckReport, logOf, passedBuilds } from "./checks/run";
 import type { ProvingCopy } from "./copy";
-import { type Objection, objectionToPass } from "./judge";
+import { type Objection, objectionOf, objectionToPass } from "./judge";
 import { PLAIN_FACTS, type Proof, type ProofFacts, type Side, seal, type Verdict } from "./record";
 import { isInSandbox, isStoppedBySandbox } from "./sandbox";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
-import { differingLines, untestedParts } from "./thoroughness";
+import { type Comparison, differingLines, untestedParts } from "./thoroughness";
 import { treeAt } from "./tree";
-import { runTrial, type Trial } from "./trial";
+import { runTrial, type Trial, withoutFix } from "./trial";
 
 // The one prover. `verify`, `fix`, `land` and triage all come through `prove`.
 
-const MAX_COMPARED_BYTES = 5_000_000;
+const UNCHECKED = { reports: [], changedTests: [] };
 
 export interface ProveOptions extends CopyOptions, Pick<CheckRequest, "mayRun"> {
   repeat?: number | undefined;
@@ -39,35 +39,18 @@ export interface ProofResult {
   without: CheckResult | null;
   with: CheckResult | null;
   reports: CheckReport[];
-  /** What differs in the output of `compare`. */
-  compared: string[] | null;
+  compared: Comparison | null;
 }
-
-const other = (reason: string): Objection => ({ kind: "other", reason });
 
 function refusal(facts: ProofFacts, reason: string): ProofResult {
   const proof = seal({ ...facts, verdict: "Unproven", reason });
-  return { proof, objection: other(reason), fix: [], without: null, with: null, reports: [], compared: null };
+  return { proof, objection: objectionOf(reason), fix: [], without: null, with: null, reports: [], compared: null };
 }
 
 /** The facts of a patch before anything has run. */
-export function factsOf({ checkout, scratch, base, naming, patch, isChange, uncommitted, code }: Subject): ProofFacts {
+export function factsOf({ tree: _tree, findsChecks: _finds, mayLean: _leans, ...known }: Subject): ProofFacts {
   const unknown = { fixFiles: [], testFiles: [], assertion: [], without: null, with: null };
-  const ranOn = code ? "working files" : "commit";
-  return {
-    ...PLAIN_FACTS,
-    ...unknown,
-    method: "copy",
-    ranOn,
-    checkout,
-    scratch,
-    base,
-    naming,
-    patch,
-    isChange,
-    uncommitted,
-    code,
-  };
+  return { ...PLAIN_FACTS, ...unknown, ...known, method: "copy", ranOn: known.code ? "working files" : "commit" };
 }
 
 function filesOf(split: Split, fix: Withheld[]): Pick<Proof, "fixFiles" | "testFiles"> {
@@ -111,37 +94,45 @@ function objectionToChecks(reports: CheckReport[], suite: string | undefined): O
   const broken = reports.filter(({ status }) => status === "broken");
   const what = unique(broken.map(({ kind }) => `the ${kind}`)).join(" and ");
   if (broken.length > 0)
-    return other(`the patch breaks ${what}: ${firstFew(unique(broken.flatMap(({ details }) => details)), 10)}`);
+    return objectionOf(`the patch breaks ${what}: ${firstFew(unique(broken.flatMap(({ details }) => details)), 10)}`);
   const given = suite ? reports.find(({ kind }) => kind === "suite")?.run : undefined;
   const hasEnded = !given || given.result === "passed" || given.result === "failed";
-  return hasEnded ? undefined : other(`the suite did not run to its end (${given.result})`);
+  return hasEnded ? undefined : objectionOf(`the suite did not run to its end (${given.result})`);
+}
+
+/** One call of `prove`. */
+interface Proving {
+  copy: ProvingCopy;
+  subject: Subject;
+  options: ProveOptions;
+  started: number;
 }
 
 /** Each side is built first. A script that loads a bundle would otherwise see the same one on both. */
 async function compareSides(
-  copy: ProvingCopy,
-  { command, folder, builds }: { command: string; folder: string; builds: string[] },
+  { copy, subject, options }: Proving,
   sides: Contents[],
-): Promise<string[]> {
+  reports: CheckReport[],
+): Promise<Comparison | null> {
+  if (!options.compare) return null;
   const outputs: string[] = [];
+  let exitCode = 0;
   for (const files of sides) {
     copy.reset(files);
-    for (const build of builds) await copy.run([build], { folder: "" });
-    const { log, exitCode } = await copy.run([command], { folder });
-    const text = await Bun.file(log).slice(0, MAX_COMPARED_BYTES).text();
-    outputs.push(`${Bun.stripANSI(text).replaceAll(`${copy.path}/`, "").replace(/\n?$/, "\n")}exit ${exitCode}\n`);
+    for (const { command } of passedBuilds(reports)) await copy.run([command]);
+    const run = await copy.run([options.compare], { folder: subject.naming.folder });
+    exitCode = run.exitCode;
+    outputs.push(`${logOf(run, copy.path).replace(/\n?$/, "\n")}exit ${run.exitCode}\n`);
   }
-  return differingLines(outputs[0] ?? "", outputs[1] ?? "");
+  return { differences: differingLines(outputs[0] ?? "", outputs[1] ?? ""), exitCode };
 }
 
-/** Proves a patch on the foundation that the copy stands on. `isFinal` is false while another foundation may do better. */
-async function proveHere(
-  copy: ProvingCopy,
-  subject: Subject,
-  facts: ProofFacts,
-  options: ProveOptions,
-  started: number,
-): Promise<ProofResult & { isFinal: boolean }> {
+/** `isFinal` is false while another foundation may do better. */
+type Attempt = ProofResult & { isFinal: boolean };
+
+/** Proves a patch on the foundation that the copy stands on: its own test, then the project's checks, then its parts. */
+async function proveHere(proving: Proving, facts: ProofFacts): Promise<Attempt> {
+  const { copy, subject, options, started } = proving;
   const { patch, naming, isChange } = facts;
   const split = splitPatch(patch, naming, treeAt(subject.tree), isChange);
   const hasFix = split.fix.length + split.build.length > 0;
@@ -160,42 +151,23 @@ async function proveHere(
   const testObjection = lesser && fixed ? objectionToPass(fixed) : trial.objection;
   const passed = testObjection ? undefined : fixed;
 
-  const { suite, compare } = options;
+  const { suite } = options;
   const { findsChecks } = subject;
-  const request = {
-    ...options,
-    progress: options.progress,
-    copy,
-    patch,
-    tests: split.tests,
-    naming,
-    suite,
-    findsChecks,
-    started,
-  };
+  const request = { ...options, copy, patch, tests: split.tests, naming, findsChecks, started };
   const { reports, changedTests } =
-    passed && (findsChecks || suite)
-      ? await checkPatch({ ...request, own: passed })
-      : { reports: [], changedTests: [] };
+    passed && (findsChecks || suite) ? await checkPatch({ ...request, own: passed }) : UNCHECKED;
   const objection = testObjection ?? objectionToChecks(reports, suite);
   const asksForMore = passed && !objection && findsChecks && !lesser && failures === runs;
   const untested = asksForMore ? await untestedParts(fix, whole, run, passed.seconds) : [];
-  const lacking = new Map([...whole, ...fix.map((change) => [change.path, change.without] as const)]);
-  const builds = reports
-    .filter(({ kind, status }) => kind === "build" && status === "passed")
-    .map(({ command }) => command);
-  const compared = compare
-    ? await compareSides(copy, { command: compare, folder: naming.folder, builds }, [lacking, whole])
-    : null;
+  const compared = await compareSides(proving, [withoutFix(whole, fix), whole], reports);
+  const failing = unique(without.names.failed.length > 0 ? without.names.failed : without.failing);
 
   const proof = seal({
     ...facts,
     ...filesOf(split, fix),
     verdict: objection ? "Unproven" : (lesser ?? "Verified"),
     reason: objection?.reason,
-    failing: lesser
-      ? []
-      : unique(without.names.failed.length > 0 ? without.names.failed : without.failing).slice(0, 200),
+    failing: lesser ? [] : failing.slice(0, 200),
     assertion: lesser ? [] : without.assertion,
     without: sideOfRun(without, runs, failures),
     with: sideOfRun(fixed, lesser ? 1 : runs, 0),
@@ -222,15 +194,9 @@ function namesOurFolder({ after }: Patch[number], options: CopyOptions): boolean
 }
 
 /** The same change, made to what the copy stands on. */
-async function proveRebased(
-  copy: ProvingCopy,
-  subject: Subject,
-  facts: ProofFacts,
-  options: ProveOptions,
-  started: number,
-): Promise<ProofResult & { isFinal: boolean }> {
-  const { patch, overlaps } = rebasePatch(subject.patch, copy.reader());
-  if (overlaps.length === 0) return proveHere(copy, subject, { ...facts, patch: changesOnly(patch) }, options, started);
+async function proveRebased(proving: Proving, facts: ProofFacts): Promise<Attempt> {
+  const { patch, overlaps } = rebasePatch(facts.patch, proving.copy.reader());
+  if (overlaps.length === 0) return proveHere(proving, { ...facts, patch: changesOnly(patch) });
   return { ...refusal(facts, `the patch overlaps other work at ${firstFew(overlaps, 8)}`), isFinal: false };
 }
 
@@ -239,19 +205,19 @@ async function proveRebased(
  * may lie in that.
  */
 export async function prove(copy: ProvingCopy, subject: Subject, options: ProveOptions): Promise<ProofResult> {
-  const started = Date.now();
+  const proving = { copy, subject, options, started: Date.now() };
   const facts = factsOf(subject);
   const tied = subject.patch.find((change) => namesOurFolder(change, options));
   if (tied) return refusal(facts, `${tied.path} names the scratch by its path; use a relative one`);
   if (facts.ranOn === "working files") {
     copy.standOn({ commit: undefined, keepsDatabase: true });
-    return proveHere(copy, subject, facts, options, started);
+    return proveHere(proving, facts);
   }
   copy.standOn({ commit: subject.base || undefined });
-  const onCommit = await proveRebased(copy, subject, facts, options, started);
+  const onCommit = await proveRebased(proving, facts);
   const uncommitted = onCommit.isFinal || !subject.mayLean ? [] : uncommittedIn(subject.checkout, subject.base);
   if (uncommitted.length === 0) return onCommit;
   copy.standOn({ commit: undefined });
-  const onTop = await proveRebased(copy, subject, { ...facts, ranOn: "working files", uncommitted }, options, started);
+  const onTop = await proveRebased(proving, { ...facts, ranOn: "working files", uncommitted });
   return onTop.with?.result === "passed" || (onTop.without && !onCommit.without) ? onTop : onCommit;
 }

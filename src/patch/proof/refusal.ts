@@ -1,3 +1,5 @@
+import { unique } from "../../core/values";
+import type { CheckResult } from "../../instruments/check";
 import { verdictLine } from "../../instruments/check/verdict";
 import type { ProofResult } from "./prove";
 import { checkLine, partsLines } from "./text";
@@ -20,14 +22,25 @@ function hintsFor({ proof, objection, without, with: fixed }: ProofResult): stri
   return last.setupProblem ? [HINTS.copy] : [];
 }
 
+const MAX_FAILURE_LINES = 60;
+
+/** One mistake may fail a hundred tests, and the first few show it. The last line says where the log is. */
+function failureLines(run: CheckResult): string[] {
+  const more = run.excerpt.length - MAX_FAILURE_LINES;
+  return [...run.excerpt.slice(0, MAX_FAILURE_LINES), ...(more > 0 ? [`… ${more} more lines`] : []), verdictLine(run)];
+}
+
 /** Why a patch is not proven, with all that is needed to mend it. */
 export function refusalLines(result: ProofResult): string[] {
   const { proof, reports } = result;
   const broken = reports.filter(({ status }) => status === "broken");
   const runs = broken.length > 0 ? broken.map(({ run }) => run) : [result.with ?? result.without];
-  const failures = runs.flatMap((run) => (run && run.result !== "passed" ? [...run.excerpt, verdictLine(run)] : []));
+  const failures = runs.flatMap((run) => (run && run.result !== "passed" ? failureLines(run) : []));
   // The suite shows the failures of the nearest tests again.
-  const lines = broken.length > 1 ? [...new Set(failures)] : failures;
-  const others = reports.filter(({ status }) => status !== "passed").map(checkLine);
+  const lines = broken.length > 1 ? unique(failures) : failures;
+  // The last line names what is broken, so here it is enough to say which command shows it.
+  const others = reports
+    .filter(({ status }) => status !== "passed")
+    .map((report) => checkLine(broken.includes(report) ? { ...report, details: [] } : report));
   return [...partsLines(proof), ...lines, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
 }

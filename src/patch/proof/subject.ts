@@ -5,12 +5,12 @@ import { type Machine, PROJECT_FOLDER } from "../../core/machine";
 import { isInside, realPath, slashed } from "../../core/read";
 import { requireCheckout } from "../../core/repository";
 import { isTest, kindOf } from "../../instruments/files";
-import { type Baseline, baselineAt, changedSince, differencesFrom, patchOf } from "../baseline";
+import { type Baseline, baselineAt, differencesFrom, patchOf } from "../baseline";
 import type { Patch } from "../content";
 import { openBaseline } from "../open-runs";
 import { Relocation } from "../scratch/relocate";
 import { purposeOf, type Scratch, scratchAround } from "../scratch/store";
-import { baselineOf, isLitter } from "../scratch/work";
+import { baselineOf, editsSince } from "../scratch/work";
 import { codeDigest, currentWork } from "../waiting/freshness";
 import type { Proof, ScratchWork } from "./record";
 import { isNamed, type Naming } from "./split";
@@ -80,6 +80,9 @@ function requireChanged({ fix }: Naming, changed: string[]): void {
 
 const isCrewFile = (path: string): boolean => path.startsWith(`${PROJECT_FOLDER}/`);
 
+/** A patch that lies apart from the user's other work. */
+const ON_ITS_OWN = { findsChecks: true, uncommitted: [], code: undefined };
+
 export const NO_COMMAND: Naming = { command: [], folder: "", fix: [], tests: [] };
 
 /** All that was done in a scratch. `since` is a commit to compare with, in place of the one that it started from. */
@@ -94,6 +97,7 @@ export function subjectInScratch(scratch: Scratch, naming: Naming, since?: strin
   const { checkout, id, path: tree } = scratch;
   const landed = since ? undefined : started.follows?.commit;
   return {
+    ...ON_ITS_OWN,
     checkout,
     tree,
     scratch: {
@@ -106,10 +110,7 @@ export function subjectInScratch(scratch: Scratch, naming: Naming, since?: strin
     patch: patchOf(changed, tree, baseline, checkout),
     naming,
     isChange,
-    findsChecks: true,
     mayLean: !pinned,
-    uncommitted: [],
-    code: undefined,
   };
 }
 
@@ -119,7 +120,7 @@ function subjectInCheckout(checkout: string, request: VerifyRequest, machine: Ma
   const baseline: Baseline = request.base
     ? { ...(started ?? baselineAt("")), commit: requireCommit(checkout, request.base) }
     : (started ?? baselineAt(defaultBase(checkout)));
-  const changed = changedSince(checkout, baseline).filter((path) => !isLitter(path));
+  const changed = editsSince(checkout, baseline);
   requireChanged(naming, changed);
   // What --fix leaves out is the user's own work.
   const isPart = (path: string): boolean =>
@@ -152,17 +153,5 @@ export function subjectOf(request: VerifyRequest, machine: Machine): Subject {
 /** A stored patch, to be proven again on this commit of this checkout. */
 export function subjectOfProof(proof: Proof, checkout: string, base: string, mayLean: boolean): Subject {
   const { scratch, patch, naming, isChange } = proof;
-  return {
-    checkout,
-    tree: checkout,
-    scratch,
-    base,
-    patch,
-    naming,
-    isChange,
-    findsChecks: true,
-    mayLean,
-    uncommitted: [],
-    code: undefined,
-  };
+  return { ...ON_ITS_OWN, checkout, tree: checkout, scratch, base, patch, naming, isChange, mayLean };
 }

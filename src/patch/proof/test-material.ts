@@ -34,6 +34,10 @@ function isProductCode(change: FileChange, tree: Tree): boolean {
     tree.matching(`(import|require|from|use|include)\\b.*${reference}\\b`, folder);
   const stem = escapeRegExp(stemOf(path));
   const folder = folderOf(path);
+  // Tests often mirror the product's folders. An import of that name then means the product's own file.
+  const isNamesake = (file: string): boolean =>
+    !isTest(file) && file !== path && stemOf(file) === stemOf(path) && nameOf(folderOf(file)) === nameOf(folder);
+  if (folder && tree.files().some(isNamesake)) return false;
   return [
     ...(folder ? importers(`\\b${escapeRegExp(nameOf(folder))}[./:]+${stem}`) : []),
     ...importers(`[ '"]\\./?${stem}`, folder),
@@ -60,14 +64,12 @@ export function pathsOfCommand(command: string[], folder: string, tree: Tree): C
     word.startsWith(`${tree.path}/`)
       ? word.slice(tree.path.length + 1)
       : posix.join(folder, word.replace(/::.*|^@|;$/, ""));
-  const scriptsIn = (all: string[]): string[] =>
-    all
-      .filter((word) => !word.startsWith("-"))
-      .filter(
-        (_word, at, words) =>
-          at === 0 || /[;&|]$/.test(words[at - 1] ?? "") || INTERPRETER.test(nameOf(words[at - 1] ?? "")),
-      )
-      .map(pathOf);
+  const startsProgram = (before: string | undefined): boolean =>
+    before === undefined || /[;&|]$/.test(before) || INTERPRETER.test(nameOf(before));
+  const scriptsIn = (all: string[]): string[] => {
+    const operands = all.filter((word) => !word.startsWith("-"));
+    return operands.filter((_word, at) => startsProgram(operands[at - 1])).map(pathOf);
+  };
   const words = wordsOf(command.join(" "));
   const recipes = Object.entries({ "package.json": /^(p?npm|yarn|bun)$/, Makefile: /^make$/ })
     .filter(([, runner]) => words.some((word) => runner.test(word)))

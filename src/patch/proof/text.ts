@@ -1,7 +1,7 @@
 import { shortCommit } from "../../core/git";
 import { quoteShell } from "../../core/quote";
 import { redact } from "../../core/redact";
-import { firstFew, oneLine } from "../../core/values";
+import { clip, firstFew, oneLine } from "../../core/values";
 import { isShellLine } from "../../instruments/check";
 import { counted } from "../../instruments/check/verdict";
 import type { CheckOutcome, CheckStatus } from "./checks/compare";
@@ -60,6 +60,14 @@ export function checkLine({ kind, command, status, details }: CheckOutcome): str
 const listed = (label: string, items: string[], most: number): string[] =>
   items.length > 0 ? [`${label}: ${redact(firstFew(items, most))}`] : [];
 
+/** Each test once, however many rows of its table failed. */
+export function testsAmong(failures: string[]): string[] {
+  const tests = Map.groupBy(failures, (name) => name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"));
+  return [...tests].map(([test, rows]) =>
+    rows.length > 1 ? `${test} (${rows.length} cases)` : clip(rows[0] ?? test, 100),
+  );
+}
+
 export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "testFiles">): string[] => [
   ...listed("Taken for the fix", fixFiles, 12),
   ...listed("Kept as tests", testFiles, 12),
@@ -75,7 +83,7 @@ export function proofLines(proof: Proof): string[] {
   return [
     ...partsLines(proof),
     ...(assertion.length > 0 ? ["Without the fix:", ...assertion.map((line) => `  ${line}`)] : []),
-    ...listed("Failed without the fix", failing.length > 1 ? failing : [], 30),
+    ...listed("Failed without the fix", failing.length > 1 ? testsAmong(failing) : [], 30),
     ...listed("No test notices the change at", untested, 8),
     ...checks.map(checkLine),
     ...listed("It holds only on top of uncommitted work, so it lands in the working files", leaning, 5),

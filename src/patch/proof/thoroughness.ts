@@ -24,7 +24,7 @@ interface Part {
 const isComment = (line: string): boolean => /^[-+]\s*(\/\/|#|\/?\*|$)/.test(line);
 
 /** Each stretch of changed code in a fix. */
-export function partsOfFix(fix: Withheld[]): Part[] {
+function partsOfFix(fix: Withheld[]): Part[] {
   return fix
     .filter(({ path }) => kindOf(path) === "code")
     .flatMap(({ path, without, after }): Part[] => {
@@ -67,7 +67,7 @@ const CONTEXT_TOKENS = 4;
 const MAX_MATCHES = 12;
 
 /** What a mended line looked like around its change, as a pattern in which any variable may stand for its own. */
-export function patternOfMistake(oldLine: string, newLine: string): string | undefined {
+function patternOfMistake(oldLine: string, newLine: string): string | undefined {
   const tokens = oldLine.match(TOKEN) ?? [];
   const changes = diffArrays([...tokens], [...(newLine.match(TOKEN) ?? [])]);
   const isKept = (change: (typeof changes)[number] | undefined): number =>
@@ -90,15 +90,19 @@ function mendedLines({ without, after }: Withheld): { oldLine: string; newLine: 
   });
 }
 
+function addedLines({ without, after }: Withheld): string[] {
+  const added = diffLines(contentText(without), contentText(after)).filter((part) => part.added);
+  return added.flatMap(({ value }) => value.split("\n").map((line) => line.trim()));
+}
+
 /** Other places in a patched tree that look as the mended lines did, as `PATH:LINE: TEXT`. */
 export function similarPlaces(fix: Withheld[], tree: string): string[] {
-  const code = fix.filter(({ path, without, after }) => kindOf(path) === "code" && without && after);
+  const code = fix.filter(({ path, after }) => kindOf(path) === "code" && after);
+  const written = new Set(code.flatMap(addedLines));
   const places = code.flatMap((change) => {
     const mended = mendedLines(change)
       .filter(({ oldLine }) => oldLine.length < 400)
       .slice(0, 6);
-    const added = diffLines(contentText(change.without), contentText(change.after)).filter((part) => part.added);
-    const written = new Set(added.flatMap(({ value }) => value.split("\n").map((line) => line.trim())));
     return mended.flatMap(({ oldLine, newLine }) => {
       const pattern = patternOfMistake(oldLine, newLine);
       const found = pattern && tryGit(tree, "grep", "-nzIE", "-e", pattern, "--", `*.${extensionOf(change.path)}`);
@@ -113,21 +117,37 @@ export function similarPlaces(fix: Withheld[], tree: string): string[] {
   return unique(places).slice(0, 8);
 }
 
-const MAX_DIFFERING_LINES = 60;
+const MAX_DIFFERING_LINES = 30;
+const LINE_WIDTH = 200;
+
+/** What one command printed on the two sides of a fix. */
+export interface Comparison {
+  differences: string[];
+  /** With the fix. */
+  exitCode: number;
+}
+
+/** A long line from shortly before the column at which it parts from its counterpart. */
+function fromDifference(line: string, counterpart: string): string {
+  let column = 0;
+  while (column < line.length && line[column] === counterpart[column]) column++;
+  return column < LINE_WIDTH - 40 ? line : `…${line.slice(column - 40)}`;
+}
 
 /** The lines in which two outputs differ: `-` is without the fix, and `+` with it. */
 export function differingLines(without: string, fixed: string): string[] {
-  const changes = diffLines(without, fixed, { timeout: 5000 });
+  const changes = diffArrays(without.split("\n"), fixed.split("\n"), { timeout: 5000 });
   if (!changes) return ["The outputs differ too much to compare."];
-  const lines = changes
-    .filter(({ added, removed }) => added || removed)
-    .flatMap(({ added, value }) =>
-      value
-        .replace(/\n$/, "")
-        .split("\n")
-        .map((line) => `${added ? "+" : "-"} ${line}`),
-    );
+  const lines = changes.flatMap(({ added, removed, value }, at) => {
+    if (!added && !removed) return [];
+    const counterparts = changes[added ? at - 1 : at + 1]?.value ?? [];
+    return value.map((line, row) => ({ sign: added ? "+" : "-", line, counterpart: counterparts[row] ?? "" }));
+  });
   const more = lines.length - MAX_DIFFERING_LINES;
-  const shown = lines.slice(0, MAX_DIFFERING_LINES).map((line) => redact(clip(line, 300)));
+  const shown = lines
+    .slice(0, MAX_DIFFERING_LINES)
+    .map(({ sign, line, counterpart }) =>
+      clip(`${sign} ${fromDifference(redact(line), redact(counterpart))}`, LINE_WIDTH),
+    );
   return more > 0 ? [...shown, `… ${more} more lines`] : shown;
 }

@@ -1,9 +1,10 @@
 import { splitNul, tryGit } from "../../core/git";
-import { sourceText } from "../../instruments/files";
+import { listFiles, sourceText } from "../../instruments/files";
 
 /** What telling a fix from its tests needs to know of the other files. */
 export interface Tree {
   path: string;
+  files(): string[];
   /** A file's text, or nothing. */
   read(file: string): string;
   /** The files in which a line matches this extended regular expression. With `folder`, only those directly in it. */
@@ -14,6 +15,7 @@ export interface Tree {
 
 export const treeAt = (path: string): Tree => ({
   path,
+  files: () => listFiles(path),
   read: (file) => sourceText(path, file),
   matching(pattern, folder) {
     const within = folder === undefined ? [] : [`:(glob)${folder && `${folder}/`}*`];

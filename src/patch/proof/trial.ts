@@ -1,6 +1,6 @@
 import type { CheckResult } from "../../instruments/check";
 import type { Contents } from "../content";
-import { NEVER_FAILED, type Objection, objectionToRate, objectionWith, objectionWithout } from "./judge";
+import { NEVER_FAILED, type Objection, objectionOf, objectionToRate, objectionWith, objectionWithout } from "./judge";
 import type { Withheld } from "./split";
 
 // One test command, run without the fix and then with it.
@@ -31,6 +31,9 @@ export interface Trial {
   failures: number;
 }
 
+export const withoutFix = (whole: Contents, fix: Withheld[]): Contents =>
+  new Map([...whole, ...fix.map(({ path, without }) => [path, without] as const)]);
+
 /** The first run without the fix. If that hung, the run with the fix has been made too. */
 async function firstRuns(plan: TrialPlan, lacking: Contents): Promise<Pick<Trial, "without" | "with">> {
   const { run, whole, seconds } = plan;
@@ -46,15 +49,12 @@ async function firstRuns(plan: TrialPlan, lacking: Contents): Promise<Pick<Trial
 function judgeHang(without: CheckResult, fixed: CheckResult): Objection | undefined {
   const isClear = fixed.result !== "passed" || without.seconds + 0.5 >= fixed.seconds * HANG_FACTOR;
   if (isClear) return objectionWith(fixed, without, false);
-  return {
-    kind: "other",
-    reason: "the run without the fix was stopped at the time limit, and the one with it came close",
-  };
+  return objectionOf("the run without the fix was stopped at the time limit, and the one with it came close");
 }
 
 export async function runTrial(plan: TrialPlan): Promise<Trial> {
   const { run, whole, fix, isStrict, repeat } = plan;
-  const lacking = new Map([...whole, ...fix.map(({ path, without }) => [path, without] as const)]);
+  const lacking = withoutFix(whole, fix);
   const started = Date.now();
   const first = await firstRuns(plan, lacking);
   if (first.with && first.without.result === "timed-out")

@@ -1,18 +1,18 @@
 import type { Machine } from "../../core/machine";
 import { latestProofIn, restoreWork } from "../waiting";
 import { stillHolds } from "../waiting/freshness";
-import { keepProof, proofsOf, readStory } from "../waiting/store";
+import { keepProof, proofWithId, readStory } from "../waiting/store";
 import { type CopyOptions, fill } from "./fill";
 import { discardScratch } from "./index";
 import { CannotCopy } from "./mirror";
 import { lease, leaseOf, markEmpty, type Purpose, purposeOf, type Scratch, setPurpose } from "./store";
-import { baselineOf, hasOwnRefs, reserveScratch, takeScratch, workScratches } from "./work";
+import { baselineOf, isDisposable, reserveScratch, takeScratch, workScratches } from "./work";
 
 // Which scratch an agent gets.
 
 /** A patch that has been reported on waits without its scratch, which can then serve the next. */
 function reclaim(scratch: Scratch, machine: Machine): void {
-  if (scratch.isUsers || leaseOf(scratch) || !baselineOf(scratch) || hasOwnRefs(scratch)) return;
+  if (leaseOf(scratch) || !baselineOf(scratch) || !isDisposable(scratch)) return;
   const proof = latestProofIn(scratch, machine);
   if (!proof || !readStory(machine, proof) || !stillHolds(machine, proof)) return;
   keepProof(machine, proof);
@@ -56,7 +56,7 @@ export async function fillAssigned(scratch: Scratch, options: CopyOptions): Prom
     throw error;
   });
   const { restores, ...purpose } = purposeOf(scratch);
-  const proof = restores && proofsOf(machine, scratch.checkout).find(({ id }) => id === restores);
+  const proof = proofWithId(machine, scratch.checkout, restores);
   if (!proof) return notes;
   const overlaps = restoreWork(scratch, proof);
   setPurpose(scratch, purpose);

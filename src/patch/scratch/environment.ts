@@ -46,21 +46,12 @@ function cargoVariables({ checkout, path }: Scratch, { env, home }: Machine): Va
 async function pythonFolders(command: string[], scratch: Scratch, machine: Machine, env: Variables): Promise<string[]> {
   if (!isPythonProject(scratch.checkout)) return [];
   const place = { env: { ...machine.env, ...env }, cwd: scratch.path };
-  const program = findProgram(
-    command
-      .join(" ")
-      .split(" ")
-      .find((word) => /^(python|pytest|tox|nose)/.test(basename(word))) ?? "python3",
-    place,
-  );
+  const named = words(command.join(" ")).find((word) => /^(python|pytest|tox|nose)/.test(basename(word)));
+  const program = findProgram(named ?? "python3", place);
   const python = program && [join(dirname(program), "python"), join(dirname(program), "python3")].find(existsSync);
   if (!python) return [];
-  const { stdout } = await runLimited([python, "-B", "-c", IMPORT_FOLDERS], {
-    machine,
-    env,
-    cwd: scratch.records,
-    seconds: 20,
-  });
+  const launch = { machine, env, cwd: scratch.records, seconds: 20 };
+  const { stdout } = await runLimited([python, "-B", "-c", IMPORT_FOLDERS], launch);
   const relocation = relocationOf(scratch, machine);
   return unique(
     stdout.split(/\r?\n/).flatMap((folder) => (relocation.text(folder) === folder ? [] : relocation.text(folder))),
@@ -79,10 +70,8 @@ export async function commandIn(
   const moved = Object.entries(machine.env).map(([name, value]): [string, string | undefined] => {
     if (value === undefined) return [name, undefined];
     const relocated = KEPT.test(name) ? value : relocation.text(value);
-    return [
-      name,
-      SHARED_OUTPUT.includes(name) && relocated === value && /^([a-z]:)?[\\/]/i.test(value) ? undefined : relocated,
-    ];
+    const isShared = SHARED_OUTPUT.includes(name) && relocated === value && /^([a-z]:)?[\\/]/i.test(value);
+    return [name, isShared ? undefined : relocated];
   });
   const env: Variables = {
     ...Object.fromEntries(moved),

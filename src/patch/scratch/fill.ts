@@ -1,15 +1,15 @@
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { codeOf, UserError } from "../../core/errors";
+import { hasCode, UserError } from "../../core/errors";
 import { commitOf, git, gitSettings, ignoredIn } from "../../core/git";
 import { globMatcher } from "../../core/glob";
 import { type Lock, withLock } from "../../core/lock";
 import { type Machine, ownTempFolder } from "../../core/machine";
-import { isInside, readRecord, realPath, slashed, statOf } from "../../core/read";
+import { isCheckout, isInside, readRecord, realPath, slashed, statOf } from "../../core/read";
 import { firstFew, unique } from "../../core/values";
 import { removeTree, saveRecord } from "../../core/write";
 import { differencesFrom, hiddenEditsIn, readerAt } from "../baseline";
-import { type Contents, parentsOf, statIn, writeContents } from "../content";
+import { type Contents, parentsOf, pathsIn, statIn, writeContents } from "../content";
 import { databaseQuestion, HOW_TO_ANSWER, withoutDatabaseFiles } from "./database";
 import { borrowHistory } from "./history";
 import { CannotCopy, type Mark, type Mirrored, mirror } from "./mirror";
@@ -60,19 +60,11 @@ function ticker({ seconds, progress }: CopyOptions, lock: Lock): (share?: number
 }
 
 function notesOn({ leftOut, linksOut }: Mirrored): string[] {
-  const kinds = [...Map.groupBy(leftOut, ({ why }) => why)];
-  return [
-    ...kinds.map(
-      ([why, all]) =>
-        `Left out of the copy (${why}): ${firstFew(
-          all.map(({ path }) => path),
-          5,
-        )}.`,
-    ),
-    ...(linksOut.length > 0
-      ? [`These links lead outside the checkout, and a test can write through them: ${firstFew(linksOut, 5)}.`]
-      : []),
-  ];
+  const notes = [...Map.groupBy(leftOut, ({ why }) => why)].map(
+    ([why, files]) => `Left out of the copy (${why}): ${firstFew(pathsIn(files), 5)}.`,
+  );
+  const links = `These links lead outside the checkout, and a test can write through them: ${firstFew(linksOut, 5)}.`;
+  return linksOut.length > 0 ? [...notes, links] : notes;
 }
 
 export interface Refresh {
@@ -90,8 +82,7 @@ export interface Refresh {
 export function overlayAt(checkout: string, commit: string, committed = readerAt(checkout, commit)): Contents {
   const differing = differencesFrom(checkout, commit).map(({ path }) => path);
   const paths = unique([...differing, ...hiddenEditsIn(checkout)]);
-  const isRepository = (path: string): boolean => existsSync(join(checkout, path, ".git"));
-  return new Map(paths.filter((path) => !isRepository(path)).map((path) => [path, committed(path)]));
+  return new Map(paths.filter((path) => !isCheckout(join(checkout, path))).map((path) => [path, committed(path)]));
 }
 
 function writeOverlay(copy: string, overlay: Contents): void {
@@ -146,7 +137,7 @@ export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, want
     if (commit) standAt(path, commit);
     return notesOn(mirrored);
   } catch (error) {
-    if (!/^(ENOSPC|EDQUOT)$/.test(codeOf(error) ?? "")) throw error;
+    if (!hasCode(error, "ENOSPC EDQUOT")) throw error;
     removeTree(path);
     throw new CannotCopy(
       `There is no room for a copy of the checkout in ${ownTempFolder(options.machine)}. Free some, or set TMPDIR.`,

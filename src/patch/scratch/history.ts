@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { git, splitNul, tryGit } from "../../core/git";
+import { git, PUBLIC_REFS, splitNul, tryGit } from "../../core/git";
 import { listFolder } from "../../core/read";
 import { commonFolderOf, gitFolderOf } from "../../core/repository";
 
@@ -41,14 +41,7 @@ export function borrowHistory(source: string, copy: string): void {
   const files = {
     "objects/info/alternates": `${join(common, "objects")}\n`,
     config: [...settings, ...OWN_SETTINGS].map(settingText).join(""),
-    "packed-refs": git(
-      source,
-      "for-each-ref",
-      "--format=%(objectname) %(refname)",
-      "refs/heads",
-      "refs/tags",
-      "refs/remotes",
-    ),
+    "packed-refs": git(source, "for-each-ref", "--format=%(objectname) %(refname)", ...PUBLIC_REFS),
     HEAD: branch ? `ref: ${branch}` : git(source, "rev-parse", "HEAD"),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
@@ -57,9 +50,6 @@ export function borrowHistory(source: string, copy: string): void {
       cpSync(join(from, name), join(folder, name), { dereference: true, preserveTimestamps: true, recursive: true });
   };
   copyFrom(common, ["shallow", "info/exclude", "info/attributes", "git-crypt"]);
-  copyFrom(own, [
-    "index",
-    "info/sparse-checkout",
-    ...listFolder(own).filter((name) => name.startsWith("sharedindex.")),
-  ]);
+  const indexParts = listFolder(own).filter((name) => name.startsWith("sharedindex."));
+  copyFrom(own, ["index", "info/sparse-checkout", ...indexParts]);
 }

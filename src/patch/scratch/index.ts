@@ -3,7 +3,7 @@ import { isAbsolute, join } from "node:path";
 import { UserError } from "../../core/errors";
 import { tryLock } from "../../core/lock";
 import { type Machine, ownTempFolder } from "../../core/machine";
-import { findRepository, realPath, slashed, statOf } from "../../core/read";
+import { findRepository, realPath, slashed, statOf, writtenAt } from "../../core/read";
 import { repositoryOf, requireCheckout } from "../../core/repository";
 import { removeTree } from "../../core/write";
 import { isProven } from "../proof/record";
@@ -17,7 +17,6 @@ import {
   createScratch,
   giveToUser,
   isBusy,
-  lastUsed,
   lease,
   leaseOf,
   newId,
@@ -66,7 +65,7 @@ export function discardScratch(scratch: Scratch, machine: Machine): boolean {
 
 export function expireScratches(machine: Machine): void {
   for (const scratch of allScratches(machine))
-    if (Date.now() - lastUsed(scratch) > EXPIRY_MS && (scratch.proves || isFree(scratch)))
+    if (Date.now() - writtenAt(scratch.records) > EXPIRY_MS && (scratch.proves || isFree(scratch)))
       discardScratch(scratch, machine);
 }
 

@@ -158,7 +158,8 @@ class Mirror {
     this.bytes += size;
     if (this.bytes > this.job.maxBytes)
       throw new CannotCopy(
-        `The checkout is over the limit of ${this.job.maxBytes.toLocaleString("en")} bytes for a scratch. Leave folders out with \`git config --add away-team.scratchExclude GLOB\`, or raise away-team.scratchLimit.`,
+        `The checkout is over the limit of ${this.job.maxBytes.toLocaleString("en")} bytes for a scratch. ` +
+          `Leave folders out with \`git config --add away-team.scratchExclude GLOB\`, or raise away-team.scratchLimit.`,
       );
   }
 
@@ -193,7 +194,8 @@ class Mirror {
     else if (!isSame) copyFileSync(from, to, constants.COPYFILE_FICLONE);
     if (isSame || relocated) chmodSync(to, permissions(stat));
     // Build output keeps its own time: made to look new, a stale file would never be built again.
-    const least = !old || isIgnored ? 0 : isSame ? old.mtimeMs / 1000 : timeAfter(old);
+    let least = 0;
+    if (old && !isIgnored) least = isSame ? old.mtimeMs / 1000 : timeAfter(old);
     utimesSync(to, stat.atimeMs / 1000, Math.max(stat.mtimeMs / 1000, least));
   }
 

@@ -1,9 +1,9 @@
-import { chmodSync, lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UsageError, UserError } from "../../core/errors";
 import { isLocked } from "../../core/lock";
 import { type Machine, ownTempFolder, scratchFolder } from "../../core/machine";
-import { isInside, listFolder, readRecord, realPath, slashed, statOf } from "../../core/read";
+import { isInside, listFolder, readRecord, realPath, slashed, statOf, writtenAt } from "../../core/read";
 import { repositoryOf } from "../../core/repository";
 import { removeTree, saveRecord } from "../../core/write";
 
@@ -47,15 +47,11 @@ export function privateFolder(machine: Machine): string {
   if (!statOf(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stat = lstatSync(folder);
   const uid = process.getuid?.();
-  const problem = !stat.isDirectory()
-    ? "is a link or a file"
-    : uid !== undefined && stat.uid !== uid
-      ? "belongs to another user"
-      : uid !== undefined && stat.mode & 0o022
-        ? "can be written by other users"
-        : undefined;
-  if (problem)
-    throw new UserError(`${folder} ${problem}, so it is not used. Remove it, or set TMPDIR to another folder.`);
+  const refusal = (problem: string): UserError =>
+    new UserError(`${folder} ${problem}, so it is not used. Remove it, or set TMPDIR to another folder.`);
+  if (!stat.isDirectory()) throw refusal("is a link or a file");
+  if (uid !== undefined && stat.uid !== uid) throw refusal("belongs to another user");
+  if (uid !== undefined && stat.mode & 0o022) throw refusal("can be written by other users");
   if (uid !== undefined && stat.mode & 0o077) chmodSync(folder, 0o700);
   return realPath(folder);
 }
@@ -64,7 +60,7 @@ const recordsFolder = (machine: Machine): string => join(privateFolder(machine),
 
 const SCRATCH_ID = /^\w[\w-]{0,63}$/;
 
-export function requireId(id: string): string {
+function requireId(id: string): string {
   if (!SCRATCH_ID.test(id))
     throw new UsageError(`${id} is not the id of a scratch. \`away-team scratch --list\` shows them.`);
   return id;
@@ -95,11 +91,8 @@ export const newId = (): string =>
 export function planScratch(machine: Machine, checkout: string, id: string, proves?: string): Scratch {
   const records = join(realPath(ownTempFolder(machine)), "records", requireId(id));
   // The copy keeps the checkout's name, which some builds take for the project's.
-  const path = join(
-    proves ? records : join(realPath(scratchFolder(machine)), id),
-    proves ? "copy" : "",
-    basename(checkout),
-  );
+  const parent = proves ? join(records, "copy") : join(realPath(scratchFolder(machine)), id);
+  const path = join(parent, basename(checkout));
   return { id, path, records, checkout, repository: repositoryOf(checkout), proves };
 }
 
@@ -121,13 +114,10 @@ export function giveToUser(scratch: Scratch): void {
   setPurpose(scratch, {});
 }
 
-export const lastUsed = (scratch: Pick<Scratch, "records">): number =>
-  statSync(scratch.records, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 /** The run that has this scratch to itself. */
 export function leaseOf(scratch: Pick<Scratch, "records">): string | undefined {
   const run = readRecord<{ run: string }>(recordOf(scratch, "lease"))?.run;
-  return Date.now() - lastUsed(scratch) < LEASE_MS ? run : undefined;
+  return Date.now() - writtenAt(scratch.records) < LEASE_MS ? run : undefined;
 }
 
 export const lease = (scratch: Scratch, run: string): void => saveRecord(recordOf(scratch, "lease"), { run });

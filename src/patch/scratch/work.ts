@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../core/errors";
-import { runGit, splitNul } from "../../core/git";
+import { ignoredAmong } from "../../core/git";
 import { tryLock } from "../../core/lock";
 import type { Machine } from "../../core/machine";
 import { readRecord } from "../../core/read";
@@ -19,7 +19,8 @@ const LITTER = [
   /\.(pyc|orig|rej|bak|swp|tsbuildinfo)$/,
 ];
 
-export const isLitter = (path: string): boolean => LITTER.some((pattern) => pattern.test(path));
+export const editsSince = (tree: string, baseline: Baseline): string[] =>
+  changedSince(tree, baseline).filter((path) => !LITTER.some((pattern) => pattern.test(path)));
 
 /** Empty for no file. The mode is left out, as some file systems make it up. */
 export const fingerprintOf = (content: Content | null): string => (content ? digestOf(content.data).slice(0, 16) : "");
@@ -63,9 +64,8 @@ export function noteDropped(scratch: Scratch, paths: string[]): void {
 
 /** `git add -f`, or a change to .gitignore, brings the user's ignored files into view, secrets among them. */
 function withoutUsersIgnored(changed: string[], { checkout }: Scratch): string[] {
-  const input = changed.filter((path) => statIn(checkout, path)).join("\0");
-  if (!input) return changed;
-  const ignored = new Set(splitNul(runGit(checkout, ["check-ignore", "-z", "--stdin"], { input }).stdout.toString()));
+  const usersToo = changed.filter((path) => statIn(checkout, path));
+  const ignored = ignoredAmong(checkout, usersToo);
   return changed.filter((path) => !ignored.has(path));
 }
 
@@ -73,8 +73,8 @@ function withoutUsersIgnored(changed: string[], { checkout }: Scratch): string[]
 export function workIn(scratch: Scratch, baseline: Baseline): string[] {
   const dropped = droppedIn(scratch);
   const isDropped = (path: string): boolean =>
-    isLitter(path) || (path in dropped && dropped[path] === fingerprintOf(readContent(scratch.path, path)));
-  return withoutUsersIgnored(changedSince(scratch.path, baseline), scratch).filter((path) => !isDropped(path));
+    path in dropped && dropped[path] === fingerprintOf(readContent(scratch.path, path));
+  return withoutUsersIgnored(editsSince(scratch.path, baseline), scratch).filter((path) => !isDropped(path));
 }
 
 /** A copy starts with all its refs packed, so a loose one is a branch or a stash that was made there. */
@@ -83,6 +83,9 @@ export function hasOwnRefs({ path }: Scratch): boolean {
   const entries = existsSync(refs) ? readdirSync(refs, { recursive: true, withFileTypes: true }) : [];
   return entries.some((entry) => entry.isFile());
 }
+
+/** Whether a scratch may be emptied once its patch is kept elsewhere. */
+export const isDisposable = (scratch: Scratch): boolean => !scratch.isUsers && !hasOwnRefs(scratch);
 
 export function holdsWork(scratch: Scratch): boolean {
   const baseline = baselineOf(scratch);

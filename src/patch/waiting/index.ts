@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import type { UserError } from "../../core/errors";
 import type { Machine } from "../../core/machine";
 import { checkoutsOf } from "../../core/repository";
 import { readContent, sideOf, writeContents } from "../content";
@@ -9,9 +8,9 @@ import { factsOf } from "../proof/prove";
 import { isProven, type Proof, seal, workKeyOf } from "../proof/record";
 import { NO_COMMAND, subjectInScratch } from "../proof/subject";
 import { markEmpty, type Scratch } from "../scratch/store";
-import { baselineOf, hasOwnRefs, startWork, workIn } from "../scratch/work";
+import { baselineOf, isDisposable, startWork, workIn } from "../scratch/work";
 import { restoreSwept, scratchOf, stillHolds } from "./freshness";
-import { forgetWork, proofsOf, pruneProofs, readStory, type Story, saveProof } from "./store";
+import { forgetWork, type OnDamage, proofsOf, pruneProofs, readStory, type Story, saveProof } from "./store";
 
 /** A patch with its proof, and what is known of its report. It needs no scratch. */
 export interface WaitingPatch {
@@ -29,7 +28,7 @@ export const landingsByProof = (checkout: string): Map<string, Landing> =>
   );
 
 /** The newest verdict on each piece of work that has not landed, the newest first. One that was undone waits again. */
-export function waitingProofs(machine: Machine, checkout: string, onDamage?: (error: UserError) => void): Proof[] {
+export function waitingProofs(machine: Machine, checkout: string, onDamage?: OnDamage): Proof[] {
   const landings = landingsByProof(checkout);
   const newest = new Map<string, Proof>();
   for (const proof of proofsOf(machine, checkout, onDamage))
@@ -67,7 +66,7 @@ export function vacateScratch(scratch: Scratch, machine: Machine): Proof | undef
   const verdict = verdictOnWork(scratch, machine);
   const proof = verdict?.patch.length ? verdict : undefined;
   if (proof) saveProof(machine, proof);
-  if (!scratch.isUsers && !hasOwnRefs(scratch)) markEmpty(scratch);
+  if (isDisposable(scratch)) markEmpty(scratch);
   return proof;
 }
 
@@ -82,6 +81,6 @@ export function restoreWork(scratch: Scratch, proof: Proof): string[] {
 /** Throws a waiting patch away. A scratch that the user made keeps its files. */
 export function dropPatch(machine: Machine, proof: Proof): void {
   const scratch = scratchOf(machine, proof);
-  if (scratch && !scratch.isUsers && !hasOwnRefs(scratch) && stillHolds(machine, proof)) markEmpty(scratch);
+  if (scratch && isDisposable(scratch) && stillHolds(machine, proof)) markEmpty(scratch);
   forgetWork(machine, proof);
 }

@@ -48,8 +48,10 @@ const foldersOf = (machine: Machine, checkout: string): string[] => [
 
 const fileNameOf = ({ time, id }: Proof): string => `${time.replace(/\D/g, "")}-${id}.json`;
 
+export type OnDamage = (error: UserError, file: string) => void;
+
 /** A repository's proofs, the newest first. Each is read only when it is reached. */
-export function* proofsOf(machine: Machine, checkout: string, onDamage?: (error: UserError) => void): Generator<Proof> {
+export function* proofsOf(machine: Machine, checkout: string, onDamage?: OnDamage): Generator<Proof> {
   const named = foldersOf(machine, checkout).flatMap((folder) =>
     listFolder(folder).map((name) => [name, join(folder, name)] as const),
   );
@@ -60,9 +62,13 @@ export function* proofsOf(machine: Machine, checkout: string, onDamage?: (error:
     else if (existsSync(file))
       onDamage?.(
         new UserError(`${file} is damaged, or is from a later release. Remove it to go on without that patch.`),
+        file,
       );
   }
 }
+
+export const proofWithId = (machine: Machine, checkout: string, id: string | undefined): Proof | undefined =>
+  id ? proofsOf(machine, checkout).find((proof) => proof.id === id) : undefined;
 
 function removeProof(machine: Machine, proof: Proof): void {
   for (const folder of foldersOf(machine, proof.checkout))

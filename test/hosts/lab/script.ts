@@ -20,29 +20,30 @@ export const delegate = (agent, script, brief = "", extra = {}) => ({
 /** Calls a tool by the host's own name for it. */
 export const tool = (name, input) => ({ kind: "tool", name, input });
 
-/** The path of the scratch that an agent was told of. */
-export const scratchIn = ({ text }) => [...text.matchAll(/Your scratch: (\S+)/g)].at(-1)[1];
+/** The path of the scratch that an agent was told of. One whose shell starts there is told none. */
+export const scratchIn = ({ text }) => [...text.matchAll(/Your scratch: (\S+)/g)].at(-1)?.[1];
 
-export const idIn = (seen) => scratchIn(seen).split("/").at(-2);
+/** The flag with which that agent points an instrument at its scratch. */
+export const inFlag = (seen) => (scratchIn(seen) ? `--in ${scratchIn(seen).split("/").at(-2)}` : "");
 
 /** The steps in which an investigator proves the shop's fix in its scratch. */
 export const proving = (own, test = REGRESSION_TEST) => [
   (seen) =>
-    shell(`${own} edit --in ${idIn(seen)} <<'EOF'
+    shell(`${own} edit ${inFlag(seen)} <<'EOF'
 @@@ src/cart.js
 at = 1
 @@@
 at = 0
 EOF`),
-  (seen) => shell(`${own} edit --in ${idIn(seen)} <<'EOF'\n@@@ test/cart.test.js\n@@@\n${test}\nEOF`),
-  (seen) => shell(`${own} verify --in ${idIn(seen)} --repeat 1 -- node --test`),
+  (seen) => shell(`${own} edit ${inFlag(seen)} <<'EOF'\n@@@ test/cart.test.js\n@@@\n${test}\nEOF`),
+  (seen) => shell(`${own} verify ${inFlag(seen)} --repeat 1 -- node --test`),
 ];
 
 /** The step in which an agent makes these edits in its scratch, and proves them. */
 export const building =
   ({ installed }, edits) =>
   (seen) => {
-    const own = (verb) => `${installed} ${verb} --in ${idIn(seen)}`;
+    const own = (verb) => `${installed} ${verb} ${inFlag(seen)}`;
     return shell(`${own("edit")} <<'EOF'\n${edits}EOF\n${own("verify")} --repeat 1 -- node --test test/tax.test.js`);
   };
 

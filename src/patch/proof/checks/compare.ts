@@ -1,6 +1,7 @@
 import { clip, oneLine, unique } from "../../../core/values";
 import type { CheckResult } from "../../../instruments/check";
 import type { Check } from "./find";
+import { CRASH, newSigns, type Signs, signsIn } from "./signs";
 
 // What a check's runs with the patch and on the base say, taken together. Nothing here runs anything.
 
@@ -43,18 +44,33 @@ export function diagnosticsIn(log: string): string[] {
 /** Stands for a failure that names no test and no file. */
 export const UNNAMED = "the command as a whole";
 
-/** What failed in a run. `log` is read only where no test is named. */
-export function problemsOf(run: CheckResult, log: () => string): string[] {
-  if (run.result === "passed") return [];
-  const failedTests = run.names.failed.length > 0 ? run.names.failed : run.failing;
-  if (run.tests?.failed || run.names.passed.length > 0) {
+/** A test file that failed before its first test. A runner counts no failed test for it, and goes on with the others. */
+const UNLOADED = [
+  // pytest, Vitest and Jest
+  /^_+ ERROR collecting (\S+) _+$/gm,
+  /^ FAIL .*\[ (\S+) \]$/gm,
+  /^ ?FAIL +(\S.*?)(?: \([\d.]+ s\))?\n +● Test suite failed to run$/gm,
+];
+const TITLE_OF_UNLOADED = /^ERROR (collecting |\S+\.py( |$))|\[ \S+ \]$|^Test suite failed to run$/;
+
+function unloadedIn(log: string): string[] {
+  const files = UNLOADED.flatMap((pattern) => [...log.matchAll(pattern)].map(([, file]) => file));
+  return unique(files).map((file) => `${file} does not load`);
+}
+
+/** What failed in a run. */
+function problemsOf(run: CheckResult, log: string): string[] {
+  const unloaded = unloadedIn(log);
+  const titles = run.failing.filter((title) => unloaded.length === 0 || !TITLE_OF_UNLOADED.test(title));
+  const failedTests = run.names.failed.length > 0 ? run.names.failed : titles;
+  if (run.tests?.failed || run.names.passed.length > 0 || unloaded.length > 0) {
     // A package that does not build has no tests to name, while its neighbours' tests run.
     const unbuilt =
-      run.setupProblem && !run.excerpt.some((line) => /^\s*(E |at )/.test(line)) ? diagnosticsIn(log()) : [];
-    const all = [...failedTests, ...unbuilt];
+      run.setupProblem && !run.excerpt.some((line) => /^\s*(E |at )/.test(line)) ? diagnosticsIn(log) : [];
+    const all = [...failedTests, ...unloaded, ...unbuilt];
     if (all.length > 0) return all;
   }
-  const diagnostics = diagnosticsIn(log());
+  const diagnostics = diagnosticsIn(log);
   if (diagnostics.length > 0) return diagnostics;
   return run.result === "timed-out" || run.result === "no-tests" ? [] : [UNNAMED];
 }
@@ -62,6 +78,14 @@ export function problemsOf(run: CheckResult, log: () => string): string[] {
 export interface CheckRun {
   run: CheckResult;
   problems: string[];
+  signs: Signs;
+}
+
+/** A run, with what its log tells of its failures. The log of one that passed is not read. */
+export function checkRunOf(run: CheckResult, readLog: () => string): CheckRun {
+  if (run.result === "passed") return { run, problems: [], signs: { troubles: [], places: [] } };
+  const log = readLog();
+  return { run, problems: problemsOf(run, log), signs: signsIn(log) };
 }
 
 /** What is in `these` more often than in `those`. */
@@ -81,9 +105,7 @@ export function newProblems(patched: CheckRun, base: CheckRun): string[] {
   if (fresh.length > 0) return fresh;
   if (now.result === "timed-out") return before.seconds * 2 <= now.seconds ? [NEVER_ENDS] : [];
   if (now.result === "no-tests") return before.result === "passed" ? ["no test runs any more"] : [];
-  const more = (now.tests?.failed ?? 0) - (before.tests?.failed ?? 0);
-  const hasSameUnit = now.tests?.unit === before.tests?.unit;
-  return more > 0 && hasSameUnit && now.names.failed.length === 0 ? [`${more} more failed`] : [];
+  return now.result === "passed" ? [] : newSigns(patched, base);
 }
 
 const cannotRun = ({ result, exitCode, setupProblem, tests }: CheckResult): boolean =>
@@ -114,5 +136,9 @@ export function harmlessOutcome(
     const why = problems.find((problem) => problem !== UNNAMED) ?? "it fails before any test runs";
     return { status: "cannot run", details: [clip(why, 160)] };
   }
-  return { status: "red before", details: unique(problems) };
+  const hasCrashed = run.tests !== null && patched.signs.troubles.includes(CRASH);
+  return {
+    status: "red before",
+    details: unique(hasCrashed ? [`${CRASH}, which may hide later tests`, ...problems] : problems),
+  };
 }

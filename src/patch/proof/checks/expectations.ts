@@ -1,5 +1,4 @@
 import { unique } from "../../../core/values";
-import type { CheckResult } from "../../../instruments/check";
 import { type Contents, contentText, type FileChange, isSame, type Patch, pathsIn, withText } from "../../content";
 import { withNewTests } from "../inline";
 import { namesAllPasses } from "../judge";
@@ -28,7 +27,7 @@ const hasTestParts = (path: string, content: FileChange["before"]): boolean =>
 
 /** How each language titles a test that is not switched off. */
 const TITLES = [
-  /(?<![\w.])(?:it|test|specify)(?:\.each\b.*\))? ?\(? ?(["'`])(?<title>.+?)\1/g,
+  /(?<![\w.])(?:it|(?:s?t\.)?test|specify)(?:\.each\b.*\))? ?\(? ?(["'`])(?<title>.+?)\1/g,
   /\b(?:def|function|func|void|fn) (?<title>[tT]est\w+)/g,
   /(?:@Test\b|#\[test\]|\[(?:Fact|Theory|Test)\])[^{]*?(?<title>\w+) ?\(\)/g,
 ];
@@ -47,6 +46,8 @@ export interface Expectations {
   withOld: CheckRun[];
   withOwn: CheckRun[];
 }
+
+export const isCutOff = ({ run }: CheckRun): boolean => run.result === "timed-out";
 
 function goneByName({ patch, withOld, withOwn }: Expectations): string[] {
   const passing = new Set(withOwn.flatMap(({ run }) => run.names.passed).map(bareName));
@@ -81,9 +82,10 @@ export function changedExpectations(found: Expectations): string[] {
     .flatMap(({ problems }) => problems)
     .filter((problem) => !stillFailing.has(problem))
     .flatMap((problem) => (problem === UNNAMED ? restored : problem));
-  const hasNames = (runs: CheckRun[]): boolean => runs.some(({ run }: { run: CheckResult }) => namesAllPasses(run));
+  // A run that was cut off says nothing of the tests that it did not reach.
+  const hasNames = (runs: CheckRun[]): boolean => runs.some(({ run }) => namesAllPasses(run)) && !runs.some(isCutOff);
   const deleted = pathsIn(patch.filter(({ path, after }) => !after && restored.includes(path)));
-  const gone = hasNames(withOld) && hasNames(withOwn) ? goneByName(found) : goneByTitle(found);
+  const gone = hasNames(withOld) && hasNames(withOwn.slice(0, withOld.length)) ? goneByName(found) : goneByTitle(found);
   const unexplained = failing.length + gone.length === 0;
   const unseen = withOld.length === 0 ? deleted : newlySkipped(found);
   return unique([...failing.map(bareName), ...gone, ...(unexplained ? unseen : [])]);

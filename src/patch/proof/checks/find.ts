@@ -100,17 +100,10 @@ function loadedOutput(root: string, folder: string, project: Project): string | 
     ["index.js", `${posix.basename(folder || root)}.js`].some(
       (file) => runGit(root, ["check-ignore", "-q", posix.join(folder, name, file)]).status === 0,
     ) || Boolean(tryGit(root, "ls-files", "-oi", "--exclude-standard", "--", posix.join(folder, name)));
+  const tests = ["*test*", "*spec*"].map((glob) => posix.join(folder, glob));
   const isLoaded = (name: string): boolean =>
     new RegExp(`"(main|module|import|require|default|bin)": *"(\\./)?${name}/`).test(project.read("package.json")) ||
-    tryGit(
-      root,
-      "grep",
-      "-qE",
-      `["']\\.\\.?/(\\.\\./)*${name}[/"']`,
-      "--",
-      posix.join(folder, "*test*"),
-      posix.join(folder, "*spec*"),
-    ) !== undefined;
+    tryGit(root, "grep", "-qE", `["']\\.\\.?/(\\.\\./)*${name}[/"']`, "--", ...tests) !== undefined;
   return OUTPUT_FOLDERS.find((name) => isLoaded(name) && isIgnored(name));
 }
 
@@ -121,6 +114,13 @@ export interface FoundChecks {
   /** Checks that the project has settings for, and whose tool is missing. */
   uninstalled: Check[];
 }
+
+/** These stop at the first program or module that fails, so a test that was red would hide the rest. */
+export const pastFailures = (suite: string): string =>
+  suite
+    .replace(/cargo test$/, "$& --no-fail-fast")
+    .replace(/mvnw? test\b/, "$& --fail-at-end")
+    .replace(/gradlew? test$/, "$& --continue");
 
 /** The build, type check, lint and whole suite, in the order in which they run. */
 export function findChecks(search: Search): FoundChecks {
@@ -143,8 +143,8 @@ export function findChecks(search: Search): FoundChecks {
       .slice(0, 1);
   const suites = projects.flatMap(({ folder }) => {
     const commands = [...samples, ""].map((sample) => suiteCommand(root, files, folder, sample));
-    // Cargo would stop at the first test program that fails, and so hide the rest.
-    return commands.find(Boolean)?.replace(/cargo test$/, "$& --no-fail-fast") ?? [];
+    const found = commands.find(Boolean);
+    return found ? pastFailures(found) : [];
   });
   const chosen = (kind: CheckKind, set: string | false | undefined, found: string[]): Check[] => {
     if (set === false) return [];

@@ -16,10 +16,10 @@ import type { ProvingCopy } from "../copy";
 import type { Naming } from "../split";
 import { definesTests } from "../test-material";
 import { commandText } from "../text";
-import { changedExpectations, oldTestsIn } from "./expectations";
+import { changedExpectations, isCutOff, oldTestsIn } from "./expectations";
 import { type Check, findChecks, isTestCheck, isUnwanted, linesBehind } from "./find";
 import { commandsFor, commandsLike, isTestFile, nearestTests, withoutLauncher } from "./nearest";
-import { type CheckPlan, type CheckReport, runChecks, runSide, secondsLeft, withProblems } from "./run";
+import { type CheckPlan, type CheckReport, passedBuilds, runChecks, runSide, secondsLeft, withProblems } from "./run";
 import { CHECKS_FILE, parseCheckSettings } from "./settings";
 
 /** From the start of a proof. A host stops a shell command after about two minutes. */
@@ -34,14 +34,14 @@ export interface CheckRequest {
   /** The patch's own test, as it ran with the fix. */
   own: CheckResult;
   /** Takes the place of the tests that would be found. */
-  suite: string | undefined;
+  suite?: string | undefined;
   /** False to run nothing but `suite`. */
   findsChecks: boolean;
   started: number;
   seconds: number;
   /** Whether the guard and the user's deny list let this shell line run in that folder. */
   mayRun(line: string, folder: string): boolean;
-  progress: CheckPlan["progress"];
+  progress?: CheckPlan["progress"];
 }
 
 export interface Checked {
@@ -83,12 +83,12 @@ async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: C
   const { patch, tests, naming, own } = request;
   const old = oldTestsIn(patch, tests, naming.command.join(" "));
   if (old.size === 0) return [];
-  const builds = reports.filter(({ kind, status }) => kind === "build" && status === "passed");
+  const builds = passedBuilds(reports);
   const checks = commandsForOldTests(request, old, reports);
   const sameFirst = unique([...checks, ...reports.filter(isTestCheck)]).flatMap(
     (each) => (each as CheckReport).run ?? [],
   );
-  const withOwn = [...sameFirst, own].map((run) => withProblems(run, request.copy.path));
+  let withOwn = [...sameFirst, own].map((run) => withProblems(run, request.copy.path));
   const limitOf = (check: Check): number =>
     Math.max(secondsLeft(plan), ((check as CheckReport).run ?? own).seconds * 2 + 10);
   const attempt = async (leftOut: string[] = []): Promise<{ names: string[]; hasRunTests: boolean }> => {
@@ -101,7 +101,13 @@ async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: C
       hasRunTests: withOld.every(({ run }) => run.result === "passed" || Boolean(run.tests?.passed)),
     };
   };
-  const { names: changed } = await attempt();
+  let { names: changed } = await attempt();
+  // The old tests had more time. One that fails may be red with the patch's own tests too, had they got that far.
+  if (changed.length > 0 && withOwn.slice(0, checks.length).some(isCutOff)) {
+    const runs = await runSide(plan, plan.patched, [...builds, ...checks], limitOf);
+    withOwn = [...checks.flatMap((check) => runs.get(check) ?? []), ...withOwn];
+    changed = (await attempt()).names;
+  }
   if (changed.length === 0) return [];
   // A new test may need what the patch adds to an old helper. A build may list its file, so it is left out only now.
   const newTests = pathsIn(tests.filter((test) => !test.before && definesTests(test)));
@@ -150,7 +156,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
   const isAllowed = (check: Check): boolean =>
     given.includes(check) ||
     linesBehind(root, check.command).every((line) => !isUnwanted(line) && request.mayRun(line, root));
-  const refused = wanted.filter((check) => !isAllowed(check));
+  const { allowed = [], refused = [] } = Object.groupBy(wanted, (check) => (isAllowed(check) ? "allowed" : "refused"));
   const plan: CheckPlan = {
     copy,
     patched,
@@ -160,10 +166,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
     countsTests: Boolean(request.own.tests),
     progress,
   };
-  const reports = await runChecks(
-    plan,
-    wanted.filter((check) => !refused.includes(check)),
-  );
+  const reports = await runChecks(plan, allowed);
   // A command that the user chose is never rewritten.
   if (wantsNearest) reports.push(...(await runChecks(plan, relaunched(reports, naming).filter(isAllowed))));
   const testsRan = (): boolean => reports.some((each) => isTestCheck(each) && each.run && each.status !== "cannot run");

@@ -56,19 +56,13 @@ export function commandsFor(root: string, files: string[], tests: string[]): str
 /** Where no manifest gives a command that runs: the patch's own command, with each of these files in place of its test. */
 export function commandsLike({ command, folder }: Naming, tests: string[]): string[] {
   const line = commandText(command);
-  const own = line
-    .split(" ")
-    .findLast((word) => isTest(word.replace(/::.*/, "")) && extensionOf(word.replace(/::.*/, "")));
+  const fileIn = (word: string): string => word.replace(/::.*/, "");
+  const own = line.split(" ").findLast((word) => isTest(fileIn(word)) && extensionOf(fileIn(word)));
   if (!own || line.startsWith("cd ")) return [];
-  return tests
-    .filter((test) => extensionOf(test) === extensionOf(own.replace(/::.*/, "")))
-    .slice(0, MAX_COMMANDS)
-    .map((test) =>
-      inFolder(
-        folder,
-        line.replace(own, () => quoteShell(posix.relative(`/${folder}`, `/${test}`))),
-      ),
-    );
+  const running = (test: string): string =>
+    line.replace(own, () => quoteShell(posix.relative(`/${folder}`, `/${test}`)));
+  const alike = tests.filter((test) => extensionOf(test) === extensionOf(fileIn(own)));
+  return alike.slice(0, MAX_COMMANDS).map((test) => inFolder(folder, running(test)));
 }
 
 /** What a manifest puts before a runner, to get the copy of it that the project's package manager installed. */

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { unique } from "../../../core/values";
+import { sumOf, unique } from "../../../core/values";
 import type { CheckResult } from "../../../instruments/check";
 import type { Contents } from "../../content";
 import type { ProvingCopy } from "../copy";
@@ -7,10 +7,10 @@ import { isStoppedBySandbox } from "../sandbox";
 import {
   type CheckOutcome,
   type CheckRun,
+  checkRunOf,
   harmlessOutcome,
   NEVER_ENDS,
   newProblems,
-  problemsOf,
   surplus,
 } from "./compare";
 import { type Check, isTestCheck } from "./find";
@@ -21,8 +21,12 @@ const LEAST_SECONDS = 3;
 /** A failure is new only if it shows with the patch, and not on the base, this many times. */
 const ROUNDS = 3;
 
-/** No runner waits for a key or fetches itself, and one file that does not load hides no other. */
-const UNATTENDED = { CI: "true", npm_config_yes: "false", PYTEST_ADDOPTS: "--continue-on-collection-errors" };
+/** No runner waits for a key or fetches itself, and under pytest one failure hides no other, whatever its settings say. */
+const UNATTENDED = {
+  CI: "true",
+  npm_config_yes: "false",
+  PYTEST_ADDOPTS: "--continue-on-collection-errors --maxfail=0",
+};
 
 export interface CheckPlan {
   copy: ProvingCopy;
@@ -43,7 +47,11 @@ export interface CheckReport extends CheckOutcome {
   run: CheckResult | undefined;
 }
 
-function logOf({ log }: CheckResult, root: string): string {
+export const passedBuilds = (reports: CheckReport[]): CheckReport[] =>
+  reports.filter(({ kind, status }) => kind === "build" && status === "passed");
+
+/** The start of a run's output, with paths from the top of the copy. */
+export function logOf({ log }: CheckResult, root: string): string {
   const file = openSync(log, "r");
   const start = Buffer.allocUnsafe(MAX_LOG_BYTES);
   const size = readSync(file, start);
@@ -53,8 +61,8 @@ function logOf({ log }: CheckResult, root: string): string {
 
 /** A run and what failed in it, with paths from the top of the copy. Runs that are compared must be read alike. */
 export function withProblems(run: CheckResult, root: string): CheckRun {
-  const problems = problemsOf(run, () => logOf(run, root)).map((each) => each.replaceAll(`${root}/`, ""));
-  return { run, problems };
+  const { problems, signs } = checkRunOf(run, () => logOf(run, root));
+  return { run, signs, problems: problems.map((each) => each.replaceAll(`${root}/`, "")) };
 }
 
 export const secondsLeft = ({ deadline }: Pick<CheckPlan, "deadline">): number => (deadline - Date.now()) / 1000;
@@ -114,7 +122,7 @@ async function compareWithBase(
   let open = suspects;
   for (let round = 1; round <= ROUNDS && open.length > 0; round++) {
     const checks = unique([...builds, ...open.map(({ check }) => check)]);
-    const needed = checks.reduce((sum, check) => sum + tookOf(check), 0);
+    const needed = sumOf(checks, tookOf);
     if (round > 1 && needed > secondsLeft(plan)) return;
     if (round > 1) {
       const again = await runSide(plan, plan.patched, checks, limitOf);
