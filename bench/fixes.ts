@@ -73,6 +73,10 @@ async function trial(bug, arm) {
   }
   const argv = [...(flags.through ? [from(flags.through), top, arm] : []), ...ARMS[arm](bug)];
   await Bun.spawn(argv, { cwd: repo, env, stdio: ["ignore", 2, 2] }).exited;
+  // A proven patch that waits at a gate is one question to the user, who is taken to agree.
+  const waiting = arm === "default" ? [] : JSON.parse(run(["away-team", "land", "--list", "--json"]).stdout);
+  const gated = waiting.find(({ gate, verdict }) => gate && verdict !== "Unproven");
+  if (gated) run(["away-team", "land", gated.id]);
   const { agents, total } = JSON.parse(run(["away-team", "cost", "--all", "--json"]).stdout);
   cpSync(resolve(dirname(file), bug.tests), repo, { recursive: true });
   const calls = agents.reduce((sum, { requests }) => sum + requests, 0);
@@ -80,6 +84,7 @@ async function trial(bug, arm) {
     bug: bug.name,
     arm,
     solved: Number(run(["sh", "-c", bug.command]).success),
+    asked: Number(Boolean(gated)),
     calls,
     tokens: total.total,
     money: total.money ?? 0,
@@ -97,13 +102,14 @@ for (const arm of flags.arms.split(","))
   }
 
 const results = flags.results ? saved() : fresh;
-const cells = ({ solved, calls, tokens, money }) => [
+const cells = ({ solved, asked, calls, tokens, money }) => [
   solved,
+  asked,
   calls,
   tokens.toLocaleString("en"),
   `$${money.toFixed(3)}`,
 ];
-const HEADING = ["Solved", "Calls", "Tokens", "Money"];
+const HEADING = ["Solved", "Asked", "Calls", "Tokens", "Money"];
 show(
   "Each bug",
   ["Bug", "Arm", ...HEADING],
@@ -112,7 +118,7 @@ show(
 const totals = [...Map.groupBy(results, ({ arm }) => arm)].map(([arm, own]) => ({
   arm,
   ...Object.fromEntries(
-    ["solved", "calls", "tokens", "money"].map((key) => [key, own.reduce((sum, each) => sum + each[key], 0)]),
+    ["solved", "asked", "calls", "tokens", "money"].map((key) => [key, own.reduce((sum, each) => sum + each[key], 0)]),
   ),
 }));
 const base = totals.find(({ arm }) => arm === "default")?.money;
