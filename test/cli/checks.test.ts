@@ -19,6 +19,14 @@ const RED = {
 const scripts = (more) => ({
   "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test", ...more } }),
 });
+/** Neither test names the cart's file, so neither is among the nearest. */
+const BEHIND_RED = {
+  ...scripts({ test: "node --test far/red.test.js && node --test far/free.test.js" }),
+  "src/shop.js": 'export * from "./cart.js";',
+  "test/empty.test.js": "",
+  "far/red.test.js": RED["test/red.test.js"].replace("cart.js", "shop.js"),
+  "far/free.test.js": SHOP["test/empty.test.js"].replace("cart.js", "shop.js"),
+};
 
 /** Makes edits in a scratch of the shop, and verifies them there. */
 async function verified({ base = {}, edits, prepare, test = "node --test test/cart.test.js" }) {
@@ -42,6 +50,16 @@ test.each([
     "a patch that breaks an old test",
     { base: RED, edits: BREAKING },
     /^1 .*NaN.*breaks the nearest tests and the suite: an empty cart is free\./s,
+  ],
+  [
+    "one that breaks a test which the script reaches only after a red one",
+    { base: BEHIND_RED, edits: BREAKING },
+    /^1 .*breaks the suite: an empty cart is free\./s,
+  ],
+  [
+    "a good patch, under that script",
+    { base: BEHIND_RED, edits: FIX },
+    /^0 .*Already failing: long red.*Suite: `npm exec -c 'node --test far\/free.test.js'` passes/s,
   ],
   [
     "one that also switches the test script off",

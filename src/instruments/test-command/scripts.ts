@@ -27,11 +27,19 @@ export function managerOf({ above, read }: Project): string {
   return nearest?.name ?? /"packageManager": *"(\w+)@/.exec(read("package.json"))?.[1] ?? "npm";
 }
 
+/** The script that a line such as `npm run lint` calls. */
+export function calledScript(line: string, scripts: Fields): string | undefined {
+  const name = CALL.exec(line)?.[1];
+  return name && name in scripts ? name : undefined;
+}
+
+export const runnerIn = (line: string): string | undefined => RUNNER.exec(line)?.[1];
+
 /** A script's commands, with the scripts that it calls spelled out. */
 export function stepsOf(scripts: Fields, name: string, depth = 0): { name: string; line: string }[] {
   return (textOf(scripts[name]) ?? "").split(/\s*(?:&&|;)\s*/).flatMap((line) => {
-    const called = CALL.exec(line)?.[1];
-    if (called && called in scripts && depth < 4) return stepsOf(scripts, called, depth + 1);
+    const called = calledScript(line, scripts);
+    if (called && depth < 4) return stepsOf(scripts, called, depth + 1);
     return line ? { name, line } : [];
   });
 }

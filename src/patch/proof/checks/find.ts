@@ -171,9 +171,15 @@ const UNWANTED = [
   /(^|[ :])(e2e|watch|deploy|publish)($|[ :])/,
 ];
 
+/** The two halves of what `inFolder` wrote. */
+export function startFolderOf(command: string): { folder: string; rest: string } {
+  const [start = "", folder = ""] = /^cd '?([^']+?)'? && /.exec(command) ?? [];
+  return { folder, rest: command.slice(start.length) };
+}
+
 /** A command, and the lines of the package scripts or the recipe behind it. */
 export function linesBehind(root: string, command: string): string[] {
-  const folder = /^cd '?([^']+?)'? && /.exec(command)?.[1] ?? "";
+  const { folder } = startFolderOf(command);
   const project = projectAt(root, folder, "", "");
   const names = [...command.matchAll(/\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)/g)].flatMap(([, name = ""]) => [
     `pre${name}`,

@@ -18,6 +18,7 @@ import { definesTests } from "../test-material";
 import { commandText } from "../text";
 import { changedExpectations, isCutOff, oldTestsIn } from "./expectations";
 import { type Check, findChecks, isTestCheck, isUnwanted, linesBehind } from "./find";
+import { hiddenCommands } from "./hidden";
 import { commandsFor, commandsLike, isTestFile, nearestTests, withoutLauncher } from "./nearest";
 import { type CheckPlan, type CheckReport, passedBuilds, runChecks, runSide, secondsLeft, withProblems } from "./run";
 import { CHECKS_FILE, parseCheckSettings } from "./settings";
@@ -130,6 +131,14 @@ function relaunched(reports: CheckReport[], naming: Naming): Check[] {
     });
 }
 
+/** The tests that a suite may not have got to, since it was red before the patch. */
+function hiddenBy(reports: CheckReport[], root: string, files: string[]): Check[] {
+  return reports
+    .filter(({ kind, status }) => kind === "suite" && (status === "red before" || status === "cannot run"))
+    .flatMap(({ command }) => hiddenCommands(root, files, command))
+    .map((command) => ({ kind: "suite", command }));
+}
+
 /** Runs the project's own checks on a patch whose test has passed. */
 export async function checkPatch(request: CheckRequest): Promise<Checked> {
   const { copy, patch, naming, suite, findsChecks, progress } = request;
@@ -167,6 +176,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
     progress,
   };
   const reports = await runChecks(plan, allowed);
+  reports.push(...(await runChecks(plan, hiddenBy(reports, root, files).filter(isAllowed))));
   // A command that the user chose is never rewritten.
   if (wantsNearest) reports.push(...(await runChecks(plan, relaunched(reports, naming).filter(isAllowed))));
   const testsRan = (): boolean => reports.some((each) => isTestCheck(each) && each.run && each.status !== "cannot run");
