@@ -19,6 +19,15 @@ const cutOff = (run, seconds = 40) => ({ ...run, result: "timed-out", seconds })
 const phpunit = (row) => runOf(`1) T::test with data set ${row}\nFAILURES!\nTests: 9, Assertions: 9, Failures: 1.`);
 const tsc = (...errors) => runOf(errors.map(([name, line]) => `${name}(${line},1): error TS2322: No.`).join("\n"), 2);
 
+/** The lines with which runners that we do not know mark a failed test, and what they print around them. */
+const MARKING = {
+  AVA: (names, file) => [...names.map((name) => `  ✘ [fail]: ${file}${name}`), `  ${names.length} tests failed`],
+  Jasmine: (names) => ["Failures:", ...names.map((name, at) => `${at + 1}) ${name}`), "3 specs, 2 failures"],
+  uvu: (names) => [`• ✘   (1 / ${names.length})`, ...names.map((name) => `   FAIL  "${name}"`)],
+  "a script": (names, file) => [...names.map((name) => `${name} in ${file.length} ms ... FAILED`), "FAILED: 2 of 9"],
+};
+const marking = (lines, names, file = "") => runOf(lines(names, file).join("\n"), 1);
+
 /** What each runner prints when these test files fail to load, while the tests of the others pass. */
 const unloadable =
   (each, summary) =>
@@ -71,6 +80,15 @@ test.each([
     [`a file that ${runner} could not load before`, run("a"), run("a"), []],
     [`one more that ${runner} cannot load`, run("a", "b"), run("a"), [expect.stringMatching(/\/b.* does not load$/)]],
   ]),
+  ...Object.entries(MARKING).flatMap(([runner, lines]) => [
+    [`what ${runner} marked before`, marking(lines, ["old"], "cart › "), marking(lines, ["mended", "old"]), []],
+    [
+      `what only now ${runner} marks`,
+      marking(lines, ["fresh", "old"]),
+      marking(lines, ["mended", "old"]),
+      [expect.stringContaining("fresh")],
+    ],
+  ]),
   ["a red row of data that a new row has moved", phpunit("#3 ('a')"), phpunit("#2 ('a')"), []],
   ["another row in its place", phpunit("#2 ('b')"), phpunit("#2 ('a')"), ["T::test with data set ('b')"]],
   ["a type error that has moved", tsc(["a.ts", 9]), tsc(["a.ts", 3]), []],
@@ -103,6 +121,12 @@ test.each([
   [runOf("", 127), [], false, { status: "cannot run", details: [] }],
   [runOf("", 1, { result: "no-tests" }), [], false, { status: "not run" }],
   [tsc(["a.ts", 1]), [], false, { status: "red before" }],
+  [
+    runOf("FAILED: 2 of 9\nBUILD FAILED", 1),
+    [],
+    false,
+    { status: "red before", details: [expect.stringContaining("may hide a new failure")] },
+  ],
 ])("a failure that is not new (%#)", (run, flaky, isStopped, outcome) => {
   expect(harmlessOutcome(seen(run), flaky, isStopped)).toMatchObject(outcome);
 });

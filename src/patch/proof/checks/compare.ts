@@ -41,6 +41,21 @@ export function diagnosticsIn(log: string): string[] {
   });
 }
 
+/** How a runner that we do not know, or a project's own script, marks a failed test. A summary starts with a number. */
+const MARKED_FAILURES = [
+  /^\s*(?:[✘✖✕✗❌] (?:\[fail\]:)?|\[?FAIL(?:ED|URE)?\b\]?:?|\d+\) ) *(?<name>[^\d\s:\]].*)/,
+  /^\s*(?<name>\w.*?) ?(?:\.{2,}|:) *FAIL(?:ED)?$/,
+];
+
+/** The marked failures in a log, without what a new test would change: numbers, and the file's name that AVA puts first. */
+function markedFailuresIn(log: string): string[] {
+  return log.split("\n").flatMap((whole) => {
+    const line = clip(whole.trimEnd(), 500);
+    const name = MARKED_FAILURES.map((pattern) => pattern.exec(line)?.groups?.name).find(Boolean);
+    return name ? name.replace(/^.* › /, "").replace(/\d[\d.]*/g, "N") : [];
+  });
+}
+
 /** Stands for a failure that names no test and no file. */
 export const UNNAMED = "the command as a whole";
 
@@ -72,7 +87,9 @@ function problemsOf(run: CheckResult, log: string): string[] {
   }
   const diagnostics = diagnosticsIn(log);
   if (diagnostics.length > 0) return diagnostics;
-  return run.result === "timed-out" || run.result === "no-tests" ? [] : [UNNAMED];
+  if (run.result === "timed-out" || run.result === "no-tests") return [];
+  const marked = markedFailuresIn(log);
+  return marked.length > 0 ? marked : [UNNAMED];
 }
 
 export interface CheckRun {
@@ -136,6 +153,8 @@ export function harmlessOutcome(
     const why = problems.find((problem) => problem !== UNNAMED) ?? "it fails before any test runs";
     return { status: "cannot run", details: [clip(why, 160)] };
   }
+  if (problems.includes(UNNAMED))
+    return { status: "red before", details: [`${UNNAMED}, which may hide a new failure`] };
   const hasCrashed = run.tests !== null && patched.signs.troubles.includes(CRASH);
   return {
     status: "red before",
