@@ -6,9 +6,10 @@ import { ROOT } from "./compile";
 
 /** The modules that decide something, by the unit test that holds them. */
 const MODULES: Record<string, string[]> = {
-  judge: ["src/patch/proof/judge.ts"],
-  split: ["src/patch/proof/split.ts", "src/patch/proof/test-material.ts"],
-  gates: ["src/patch/proof/gates.ts", "src/contracts/gates.ts", "src/fix/gate.ts"],
+  judge: ["src/proof/judge.ts"],
+  split: ["src/proof/split.ts", "src/proof/test-material.ts"],
+  gates: ["src/store/gates.ts", "src/contracts/gates.ts"],
+  decide: ["src/pipeline/decide.ts"],
   merge: ["src/patch/merge.ts"],
   policy: ["src/access/policy/*.ts"],
   forge: ["src/forge/links.ts"],

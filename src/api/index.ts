@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { type Ending, failure, type HostName, type RunEvent } from "./events.js";
+import type { Ending, HostName, RunEvent } from "./events";
+import { failure } from "./events";
 
 export type { Cost, Ending, HostName, Landed, Published, RunEvent, Verdict } from "./events.js";
 

@@ -2,7 +2,7 @@ import { shortCommit } from "../core/git";
 import { firstFew, plural, printable } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { isTest } from "../instruments/files";
-import { bisect as search } from "../patch/bisect";
+import { bisect as search } from "../proof/bisect";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
 import { print, printJson, progress } from "./terminal";

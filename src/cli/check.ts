@@ -1,10 +1,11 @@
 import { plural } from "../core/values";
-import { type CheckResult, DEFAULT_SECONDS, withoutNames } from "../instruments/check";
+import { DEFAULT_SECONDS, withoutNames } from "../instruments/check";
 import { type Repeated, repeatCheck } from "../instruments/check/repeat";
+import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
-import { checkInPlace, type InPlaceVerdict } from "../patch/proof/in-place";
-import { runsToProve } from "../patch/proof/judge";
-import { proofLines } from "../patch/proof/text";
+import { checkInPlace, type InPlaceVerdict } from "../proof/in-place";
+import { runsToProve } from "../proof/judge";
+import { proofLines } from "../store/proof-text";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
 import { print, printJson } from "./terminal";

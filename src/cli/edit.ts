@@ -1,5 +1,5 @@
 import { editsIn } from "../instruments/edit";
-import { editScratch } from "../patch/scratch/edit";
+import { editScratch } from "../scratch/edit";
 import { command, DRY_RUN } from "./command";
 import { IN_FLAG, workplace } from "./instrument";
 import { print, textFrom } from "./terminal";

@@ -1,10 +1,10 @@
 import type { Machine } from "../core/machine";
 import { requireCheckout } from "../core/repository";
 import { clip, printable, sumOf } from "../core/values";
-import { withStory } from "../fix/choose";
-import { subjectOfPatch } from "../patch/land/message";
-import { waitingProofs } from "../patch/waiting";
+import { withStory } from "../pipeline/choose";
 import { committedFixes, type Fix } from "../publish/history";
+import { subjectOfPatch } from "../store/commit-message";
+import { waitingProofs } from "../waiting";
 import { moneyText } from "./bills";
 import { figure, print, printJson, table } from "./terminal";
 

@@ -1,9 +1,10 @@
 import type { Machine } from "../core/machine";
 import { OWN_SCRATCH } from "../core/roles";
 import { DEFAULT_SECONDS } from "../instruments/check";
-import { enterScratch } from "../patch/scratch";
-import { scratchAround } from "../patch/scratch/store";
-import { note, progress } from "./terminal";
+import type { Printout } from "../pipeline/mailbox";
+import { scratchAround } from "../scratch/records";
+import { enterScratch } from "../waiting/assign";
+import { fail, note, print, printJson, progress } from "./terminal";
 
 // The flags that the instruments share.
 
@@ -29,4 +30,15 @@ export async function workplace(
   const entered = await enterScratch(id, { machine, seconds: flags.timeout ?? DEFAULT_SECONDS, progress });
   note(...entered.notes);
   return entered.machine;
+}
+
+/** Returns the exit code. */
+export function printOut({ lines, notes, json, error, exitCode }: Printout, asJson: boolean): number {
+  if (error) fail(error);
+  else if (asJson) printJson(json);
+  else {
+    note(...notes);
+    print(...lines);
+  }
+  return exitCode;
 }

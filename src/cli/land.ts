@@ -1,28 +1,29 @@
 import { resolve } from "node:path";
-import { UsageError, UserError } from "../core/errors";
-import { branchOf, commitOf, shortCommit } from "../core/git";
+import { UsageError } from "../core/errors";
+import { shortCommit } from "../core/git";
 import type { Machine } from "../core/machine";
+import { damaged } from "../core/record";
 import { clip, firstFew, printable } from "../core/values";
-import { choosePatch, isPatchFile, proofNamed, withStory } from "../fix/choose";
-import { gateOfPatch, gateOfPush } from "../fix/gate";
-import { proveOptions } from "../fix/options";
-import { landPatch } from "../patch/land";
-import { landingsIn } from "../patch/land/landings";
-import { subjectOfPatch } from "../patch/land/message";
-import { undoLanding } from "../patch/land/undo";
-import { isProven } from "../patch/proof/record";
-import { commandText } from "../patch/proof/text";
-import { checkoutAt } from "../patch/scratch";
-import { dropPatch, type WaitingPatch, waitingProofs } from "../patch/waiting";
-import { readPatchFile } from "../patch/waiting/file";
-import { saveProof } from "../patch/waiting/store";
-import { publishBranch } from "../publish";
+import { previewLanding } from "../land";
+import { undoLanding } from "../land/undo";
+import { branchToPublish, choosePatch, isPatchFile, proofNamed, withStory } from "../pipeline/choose";
+import { decide, gatesOf } from "../pipeline/decide";
+import { landedLines } from "../pipeline/land";
+import { askPipeline } from "../pipeline/mailbox";
+import { publishOptions } from "../pipeline/publish";
+import { landAsTyped, patchInFile, requireConsentToRun } from "../pipeline/start-land";
+import { publishBranch, publishedLine } from "../publish";
+import { checkoutAt } from "../scratch";
+import { subjectOfPatch } from "../store/commit-message";
+import { gateText } from "../store/gates";
+import type { WaitingPatch } from "../store/stories";
+import { dropPatch, waitingProofs } from "../waiting";
 import { moneyText } from "./bills";
 import { command, DRY_RUN, type Invocation, JSON_FLAG } from "./command";
-import { landedLines, patchLines } from "./patch-view";
-import { landAndPublish, PUBLISH_FLAGS, publishedLine, publishOptions } from "./publishing";
-import { askToGoOn, hasTerminal } from "./question";
-import { print, printJson, progress, sayerOf, table, warn } from "./terminal";
+import { printOut } from "./instrument";
+import { patchLines } from "./patch-view";
+import { print, printJson, table, warn } from "./terminal";
+import { PUBLISH_FLAGS, pipelineOf } from "./user";
 
 const FLAGS = {
   message: {
@@ -50,11 +51,11 @@ function ageOf(time: string): string {
 }
 
 function list(checkout: string, machine: Machine, asJson: boolean): void {
-  const rows = waitingProofs(machine, checkout, ({ message }) => warn(message)).map((proof) => {
+  const rows = waitingProofs(machine, checkout, (file) => warn(damaged(file).message)).map((proof) => {
     const patch = withStory(proof, machine);
     const { source = null, cost = null, conversation = null } = patch.story;
     const { id, time, verdict } = proof;
-    const gate = gateOfPatch(patch) ?? null;
+    const gate = gateText(gatesOf(patch)) ?? null;
     const subject = subjectOfPatch(patch);
     return { id, subject, verdict, time, gate, source, cost, conversation, checkout: proof.checkout };
   });
@@ -85,39 +86,17 @@ function drop(checkout: string, id: string, machine: Machine, flags: Given): voi
   else print(`${flags["dry-run"] ? "Would drop" : "Dropped"} ${proof.id}: ${printable(subject)}`);
 }
 
-/** Anyone can write a patch file, and to prove it is to run its code. */
-function requireConsentToRun({ proof }: WaitingPatch, flags: Given): void {
-  const commands = [commandText(proof.naming.command), proof.suite?.command].flatMap((each) =>
-    each ? `\`${printable(each)}\`` : [],
+function preview(patch: WaitingPatch, checkout: string, flags: Given): void {
+  const landed = previewLanding(checkout, patch, flags.message);
+  if (flags.pr) landed.notes.push("It would then be pushed, and its pull request opened or refreshed.");
+  if (flags.json) return printJson(landed);
+  const { gate } = decide(patch, { wish: flags.pr ? "publish" : undefined, answered: [], canAsk: false });
+  print(
+    ...patchLines(patch, undefined),
+    ...(patch.story.cost ? [`Cost: ${moneyText(patch.story.cost)}`] : []),
+    ...(gate ? [`Gate: ${printable(gate)}`] : []),
+    ...landedLines(landed, true),
   );
-  const what = `To land this file is to run its code on this machine: ${[...commands, "the project's checks and hooks"].join(", ")}.`;
-  if (flags.yes) return warn(what);
-  if (flags.json || !hasTerminal()) throw new UserError(`${what} Read it with --dry-run, and then pass --yes.`);
-  if (!askToGoOn(`${what} Go on?`)) throw new UserError("Cancelled. Nothing was changed.");
-}
-
-function patchInFile(file: string, checkout: string, flags: Given): WaitingPatch {
-  const { proof, story } = readPatchFile(file);
-  if (!isProven(proof) && !flags.unproven)
-    throw new UserError(`${file} is not proven: ${proof.reason}. --unproven commits it all the same.`);
-  // What the file says of its own machine does not hold here.
-  const patch = { story, proof: { ...proof, checkout, scratch: undefined, code: undefined, method: "copy" as const } };
-  if (!flags["dry-run"]) requireConsentToRun(patch, flags);
-  return patch;
-}
-
-/** What `land --pr` publishes when no patch is named: the branch, if its newest commit is a landing or nothing waits. */
-function branchToPublish(checkout: string, machine: Machine): string | undefined {
-  const head = commitOf(checkout, "HEAD");
-  const hasLanded = landingsIn(checkout).some(({ state, commit }) => state === "landed" && commit === head);
-  return hasLanded || waitingProofs(machine, checkout).length === 0 ? branchOf(checkout) : undefined;
-}
-
-async function publishAsItIs(checkout: string, branch: string, machine: Machine, flags: Given): Promise<void> {
-  const isDryRun = flags["dry-run"];
-  const published = await publishBranch(checkout, branch, { ...publishOptions(machine, flags.draft), isDryRun });
-  if (flags.json) printJson({ published });
-  else print(publishedLine(published, isDryRun));
 }
 
 export const land = command({
@@ -138,38 +117,24 @@ export const land = command({
       throw new UsageError(`--${flags.list ? "list" : "drop"} lands nothing, so it goes with no other patch or flag.`);
     if (flags.list) return list(checkout, machine, flags.json);
     if (flags.drop) return drop(checkout, flags.drop, machine, flags);
-    const branch = flags.pr && !given && !flags.unproven ? branchToPublish(checkout, machine) : undefined;
-    if (branch) return publishAsItIs(checkout, branch, machine, flags);
     const isDryRun = flags["dry-run"];
+    const pipeline = pipelineOf(machine, checkout, flags, flags.yes ? "land" : undefined);
+    const branch = flags.pr && !given && !flags.unproven ? branchToPublish(checkout, machine) : undefined;
+    if (branch) {
+      const published = await publishBranch(checkout, branch, { ...publishOptions(pipeline), isDryRun });
+      return flags.json ? printJson({ published }) : print(publishedLine(published, isDryRun));
+    }
     const isFile = isPatchFile(given, machine);
     const patch = isFile
-      ? patchInFile(resolve(machine.cwd, given), checkout, flags)
+      ? patchInFile(resolve(machine.cwd, given), checkout, flags.unproven)
       : choosePatch(checkout, given, machine, flags.unproven || (isDryRun && given !== undefined));
-    if (!isFile && !isDryRun && !isProven(patch.proof)) saveProof(machine, patch.proof);
-    const { cost } = patch.story;
-    const gate = flags.pr ? gateOfPush(patch) : gateOfPatch(patch);
-    if (flags.pr && gate && !given && !isDryRun)
-      throw new UserError(
-        `It waits for the user, since ${gate}. To publish it, name it: away-team land ${patch.proof.id} --pr`,
-      );
-    if (isDryRun && !flags.json)
-      print(
-        ...patchLines(patch, undefined),
-        ...(cost ? [`Cost: ${moneyText(cost)}`] : []),
-        ...(gate ? [`Gate: ${printable(gate)}`] : []),
-      );
-    const trust = isFile ? ("none" as const) : undefined;
-    const options = { ...proveOptions(machine, checkout, progress), message: flags.message, isDryRun, trust };
-    if (flags.pr && !isDryRun) {
-      const publishing = { ...options, isDraft: flags.draft };
-      const { landed, published } = await landAndPublish(checkout, patch, publishing, sayerOf(flags));
-      return flags.json ? printJson({ ...landed, published }) : undefined;
-    }
-    const landed = await landPatch(checkout, patch, options);
-    if (flags.pr) landed.notes.push("It would then be pushed, and its pull request opened or refreshed.");
-    if (gate && !isDryRun) landed.notes.push(`It was held for you, since ${printable(gate)}.`);
+    if (isDryRun) return preview(patch, checkout, flags);
+    if (isFile) requireConsentToRun(patch, pipeline);
+    const typed = { given, subject: flags.message, publishes: flags.pr, isDraft: flags.draft };
+    const answer = !isFile && !flags.unproven && (await askPipeline({ kind: "land", ...typed }, machine));
+    if (answer) return printOut(answer, flags.json);
+    const landed = await landAsTyped(patch, { ...typed, takesUnproven: flags.unproven }, pipeline);
     if (flags.json) printJson(landed);
-    else print(...landedLines(landed, isDryRun));
   },
 });
 

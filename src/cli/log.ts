@@ -5,7 +5,7 @@ import { printable } from "../core/values";
 import { readBills } from "../cost";
 import type { Conversation } from "../journal/conversation";
 import { findConversation, type Moment, storyOf } from "../journal/story";
-import { landingsByProof } from "../patch/waiting";
+import { landingsByProof } from "../store/landings";
 import { costLines } from "./bills";
 import { command, JSON_FLAG } from "./command";
 import { parseSince } from "./cost";

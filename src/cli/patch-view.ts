@@ -1,10 +1,8 @@
-import { shortCommit } from "../core/git";
-import { firstFew, printable } from "../core/values";
+import { printable } from "../core/values";
 import { diffstatLines } from "../patch/diffstat";
-import type { Landed } from "../patch/land";
-import { subjectOfPatch } from "../patch/land/message";
-import { proofLines } from "../patch/proof/text";
-import type { WaitingPatch } from "../patch/waiting";
+import { subjectOfPatch } from "../store/commit-message";
+import { proofLines } from "../store/proof-text";
+import type { WaitingPatch } from "../store/stories";
 import { patchText } from "./diff";
 import { colors, wrapped } from "./terminal";
 
@@ -27,15 +25,5 @@ export function patchLines(waiting: WaitingPatch, branch: string | undefined): s
     "",
     ...field("Subject", subjectOfPatch(waiting)),
     ...field("Branch", branch),
-  ];
-}
-
-export function landedLines({ commit, branch, files, notes, inWorkingFiles }: Landed, isDryRun = false): string[] {
-  const undo = `${firstFew(files, 8)}. \`away-team undo\` takes it back.`;
-  if (isDryRun)
-    return [inWorkingFiles ? "Would put this in the working files." : `Would commit this on ${branch}.`, ...notes];
-  return [
-    commit ? `Landed ${shortCommit(commit)} on ${branch}: ${undo}` : `Landed in the working files: ${undo}`,
-    ...notes,
   ];
 }

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import type { Option } from "../pipeline/parts";
 import { colors } from "./terminal";
 
 // Questions are read from the terminal itself, since standard input may have held the report.
@@ -30,15 +31,8 @@ export function askLine(prompt: string): string | undefined {
   return size > 0 ? line.toString("utf8", 0, size).trim() : undefined;
 }
 
-export interface Answer<T> {
-  value: T;
-  /** The letter that picks it. Its value, typed whole, does so too. */
-  key: string;
-  label: string;
-}
-
 /** Asks until it gets one of the answers. `safe` stands for an empty line, and for the end of input. */
-export function askChoice<T extends string>(question: string, answers: Answer<T>[], safe: T): T {
+export function askChoice<T extends string>(question: string, answers: Option<T>[], safe: T): T {
   const menu = answers.map(({ key, label }) => `  ${colors.bold(key)}  ${label}`);
   process.stdout.write(`${[question, ...menu].join("\n")}\n`);
   for (;;) {
@@ -52,10 +46,3 @@ export function askChoice<T extends string>(question: string, answers: Answer<T>
     if (chosen) return chosen.value;
   }
 }
-
-const YES_OR_NO = [
-  { value: "yes", key: "y", label: "Yes" },
-  { value: "no", key: "n", label: "No" },
-];
-
-export const askToGoOn = (question: string): boolean => askChoice(question, YES_OR_NO, "no") === "yes";

@@ -2,16 +2,9 @@ import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { writtenAt } from "../core/read";
 import { DEFAULT_SECONDS } from "../instruments/check";
-import {
-  checkoutAt,
-  chooseScratch,
-  discardScratch,
-  expireScratches,
-  ownScratch,
-  scratchesOf,
-  stateOf,
-} from "../patch/scratch";
-import { fill } from "../patch/scratch/fill";
+import { checkoutAt, chooseScratch, ownScratch, scratchesOf } from "../scratch";
+import { fill } from "../scratch/fill";
+import { discardScratch, expireScratches, stateOf } from "../waiting/scratches";
 import { command, DRY_RUN, JSON_FLAG } from "./command";
 import { localTime, note, print, printJson, progress, table } from "./terminal";
 

@@ -1,10 +1,11 @@
 import { findRepository } from "../core/read";
+import { damaged } from "../core/record";
 import { VERSION } from "../core/release";
 import { changeTo } from "../install/change";
 import { withRepository } from "../install/choices";
 import { type Installed, installsAt } from "../install/manifest";
 import { changesDisk } from "../install/plan";
-import { waitingProofs } from "../patch/waiting";
+import { waitingProofs } from "../waiting";
 import { command, JSON_FLAG } from "./command";
 import { SCOPE_FLAG } from "./lifecycle";
 import { colors, print, printJson, shortPath, warn, wrapped } from "./terminal";
@@ -41,7 +42,7 @@ export const status = command({
   run({ flags, machine }) {
     const installs = installsAt(machine, flags.scope).map(statusOf);
     const checkout = findRepository(machine.cwd);
-    const waiting = checkout ? waitingProofs(machine, checkout, ({ message }) => warn(message)).length : 0;
+    const waiting = checkout ? waitingProofs(machine, checkout, (file) => warn(damaged(file).message)).length : 0;
     if (flags.json) return printJson({ version: VERSION, installs, waiting });
     if (waiting > 0)
       print(

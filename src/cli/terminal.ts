@@ -19,11 +19,6 @@ export const warn = (message: string): void => note(`${colors.yellow("warning")}
 
 export const fail = (message: string): void => note(`${colors.red("error")}: ${message}`);
 
-export type Say = typeof print;
-
-/** How a command speaks to people. With --json it does not. */
-export const sayerOf = ({ json }: { json: boolean }): Say => (json ? (): void => {} : print);
-
 /** One line on a terminal, which the next replaces. Undefined clears it. */
 export function progress(text: string | undefined): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text ?? ""}`);

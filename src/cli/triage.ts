@@ -9,8 +9,8 @@ import type { Result } from "../triage/round";
 import { WORKFLOW_FILE, writeWorkflow } from "../triage/workflow";
 import { moneyText } from "./bills";
 import { command, type Invocation } from "./command";
-import { DEFAULT_SECONDS, RUN_FLAGS } from "./run";
 import { print, printProse, table, warn } from "./terminal";
+import { RUN_FLAGS, RUN_SECONDS } from "./user";
 
 const FLAGS = {
   repo: {
@@ -125,6 +125,6 @@ export const triage = command({
       result: flags.json ? (result) => print(JSON.stringify(result)) : showResult,
       round: (results) => showRound(results, given),
     };
-    return (flags.publish ? publish : poll)(machine, { ...flags, seconds: flags.timeout ?? DEFAULT_SECONDS }, listener);
+    return (flags.publish ? publish : poll)(machine, { ...flags, seconds: flags.timeout ?? RUN_SECONDS }, listener);
   },
 });

@@ -4,7 +4,7 @@ import { installedExecutable } from "../core/machine";
 import { namedHosts } from "../hosts/index";
 import { installsAt, isTeams } from "../install/manifest";
 import { clearAway, recordsOf, removalOf } from "../install/uninstall";
-import { removeScratches } from "../patch/scratch";
+import { removeScratches } from "../waiting/scratches";
 import { command } from "./command";
 import { TARGET_FLAG } from "./install";
 import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";

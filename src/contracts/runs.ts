@@ -3,7 +3,7 @@ import type { Verdict } from "../core/event";
 import { commitOf } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
-import { findRepository, readRecord } from "../core/read";
+import { findRepository } from "../core/read";
 import { redact } from "../core/redact";
 import { atLeast, MAX_REPORT_LENGTH, type Role } from "../core/roles";
 import { unique } from "../core/values";
@@ -13,18 +13,20 @@ import { readJournal, transact } from "../journal/file";
 import { fileRuns } from "../journal/filing";
 import { fold, openRuns, type Run, type State } from "../journal/state";
 import { diffstatLines } from "../patch/diffstat";
-import { forgetOpenRun, noteOpenRun } from "../patch/open-runs";
-import { gateOf } from "../patch/proof/gates";
-import { isProven, type Proof } from "../patch/proof/record";
-import { proofLines } from "../patch/proof/text";
-import { endLease, scratchAround, scratchNamed } from "../patch/scratch/store";
-import { baselineOf, workScratches } from "../patch/scratch/work";
-import { latestProofIn } from "../patch/waiting";
-import { stillHolds } from "../patch/waiting/freshness";
-import { addToStory, keepProof, proofsOf, readStory } from "../patch/waiting/store";
+import { endLease, scratchAround, scratchNamed } from "../scratch/records";
+import { baselineOf, workScratches } from "../scratch/work";
+import { gateOf } from "../store/gates";
+import { forgetOpenRun, noteOpenRun } from "../store/open-runs";
+import { isProven, type Proof } from "../store/proof";
+import { proofLines } from "../store/proof-text";
+import { keepProof, proofsOf } from "../store/proofs";
+import type { Work } from "../store/stories";
+import { addToStory, readStory } from "../store/stories";
+import { latestProofIn } from "../waiting";
+import { stillHolds } from "../waiting/freshness";
 import type { CrewEvent, RunEffects, Stopping } from "./crew-event";
 import { decide } from "./decide";
-import { changesAfter, type StartingState, saveStartingState } from "./facts/baselines";
+import { changesAfter, readStartingState, saveStartingState } from "./facts/baselines";
 import { citationProblems } from "./facts/citations";
 import { commitProblems, proofProblems } from "./facts/claims";
 import { findReport, formProblems, type Report } from "./report";
@@ -50,14 +52,14 @@ export interface RunContext {
 export const stateIn = ({ conversation }: Pick<RunContext, "conversation">): State => fold(readJournal(conversation));
 
 function release({ machine, conversation, source }: RunContext, { run, scratch }: Run): void {
-  const checkout = readRecord<StartingState>(conversation.baselineOf(run))?.checkout;
+  const checkout = readStartingState(conversation.baselineOf(run))?.checkout;
   if (checkout) forgetOpenRun(machine, checkout, conversation.id + run);
   // `fix` keeps its scratch until it has confirmed the patch.
   const leased = scratch && source !== "fix" && scratchNamed(machine, scratch);
   if (leased) endLease(leased, run);
 }
 
-export function settle(context: RunContext, crewEvent: CrewEvent): Verdict | undefined {
+export function settleEvent(context: RunContext, crewEvent: CrewEvent): Verdict | undefined {
   const { machine, conversation, host, root, source } = context;
   const { verdict, events } = transact(conversation, (past, now) => {
     const state = fold(past);
@@ -109,18 +111,18 @@ export function startRun(
   const file = conversation.baselineOf(run);
   const edits = atLeast(role.access, "edit");
   // What a resumed agent wrote before is still its own.
-  const starting = (known && edits && readRecord<StartingState>(file)) || saveStartingState(file, checkout);
+  const starting = (known && edits && readStartingState(file)) || saveStartingState(file, checkout);
   if (edits && starting.baseline)
     noteOpenRun(machine, conversation.id + run, {
       checkout,
       baseline: starting.baseline,
       pulse: conversation.counterOf(run, source),
     });
-  return settle(context, { kind: "start", start: { ...startOf(role, run), ...start }, greeting });
+  return settleEvent(context, { kind: "start", start: { ...startOf(role, run), ...start }, greeting });
 }
 
 function effectsOfRun({ conversation }: RunContext, run: string, role: Role | undefined): RunEffects {
-  const starting = readRecord<StartingState>(conversation.baselineOf(run));
+  const starting = readStartingState(conversation.baselineOf(run));
   return {
     calls: conversation.callsOf(run).length,
     readsOnly: !atLeast(role?.access ?? "look", "edit"),
@@ -141,27 +143,28 @@ function latestProofInPlace({ machine }: RunContext, role: Role, began: number, 
   if (!atLeast(role.access, "edit")) return undefined;
   for (const proof of proofsOf(machine, checkout)) {
     if (Date.parse(proof.time) < began) return undefined;
-    if (!proof.scratch && proof.checkout === checkout) return proof;
+    if (proof.origin.kind === "checkout" && proof.checkout === checkout) return proof;
   }
   return undefined;
 }
 
 /** Keeps what a report says with its patch. Members who build one patch together each add their part. */
-function recordStory(
-  { machine, conversation }: RunContext,
-  report: Report,
-  work: Parameters<typeof addToStory>[1],
-  files: string[],
-): void {
+function recordStory({ machine, conversation }: RunContext, report: Report, work: Work, files: string[]): void {
   const story = storyOfReport(redact(report.text), files);
   const earlier = report.id === "build" ? readStory(machine, work) : undefined;
   const cause = unique([earlier?.cause, story.cause].filter(Boolean)).join("\n");
   const subject = earlier?.subject ?? story.subject;
-  addToStory(machine, work, { ...story, cause, subject, conversation: conversation.id });
+  addToStory(machine, work, {
+    ...story,
+    cause,
+    subject,
+    conversation: conversation.id,
+    reportedAt: new Date().toISOString(),
+  });
 }
 
 function attached(proof: Proof, waits: boolean): Stopping["proof"] {
-  const diffstat = proof.isChange ? diffstatLines(proof.patch) : [];
+  const diffstat = proof.task === "bug" ? [] : diffstatLines(proof.patch);
   const lines = [...diffstat, ...proofLines(proof)];
   return { id: proof.id, lines, waits, files: proof.fixFiles, gate: gateOf(proof) };
 }
@@ -173,12 +176,14 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
   const answer = handBacks.get(id) ?? lastMessage;
   const kinds = [...role.reports, "blocked"];
   const report = findReport(answer.slice(0, MAX_REPORT_LENGTH * 4), kinds);
-  const starting = readRecord<StartingState>(conversation.baselineOf(id));
+  const starting = readStartingState(conversation.baselineOf(id));
   const checkout = starting?.checkout ?? checkoutOf(context);
   const started = starting?.baseline?.commit;
   const scratch = run?.scratch ? scratchNamed(machine, run.scratch) : undefined;
   const filled = scratch && baselineOf(scratch)?.filled;
-  const work = filled ? { id: scratch.id, filled } : undefined;
+  const work: Work | undefined = filled
+    ? { checkout, id: "", origin: { kind: "scratch", id: scratch.id, filled } }
+    : undefined;
   const isProvable = report !== undefined && PROVABLE.includes(report.id);
   const findLatest = (): Proof | undefined =>
     filled ? latestProofIn(scratch, machine) : latestProofInPlace(context, role, run?.began ?? 0, checkout);
@@ -187,8 +192,8 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
   const wasProven = latest !== undefined && isProven(latest);
   const proof = wasProven && stillHolds(machine, latest) ? latest : undefined;
   const waits = Boolean(work) || (Boolean(role.scratch) && proof?.base === commitOf(checkout, "HEAD"));
-  if (isProvable && waits)
-    recordStory(context, report, proof ?? { checkout, scratch: work, id: "" }, latest?.fixFiles ?? []);
+  const reportedOn = proof ?? work;
+  if (isProvable && waits && reportedOn) recordStory(context, report, reportedOn, latest?.fixFiles ?? []);
   const sources = {
     folders: unique([checkout, root, cwd, scratch?.path ?? checkout]),
     commits: started ? [started] : ["HEAD", "HEAD~1"],
@@ -200,7 +205,7 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
         ...commitProblems(report, checkout, started, proof),
       ]
     : [];
-  return settle(context, {
+  return settleEvent(context, {
     kind: "stop",
     start: { ...startOf(role, id), scratch: run?.scratch },
     answer,

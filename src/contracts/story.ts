@@ -1,4 +1,4 @@
-import type { Story } from "../patch/waiting/store";
+import type { Story } from "../store/stories";
 import { gateOn } from "./gates";
 import { findReport } from "./report";
 import { PROVABLE } from "./stop";

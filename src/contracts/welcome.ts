@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { needsBranch } from "../core/branches";
 import { embedded } from "../core/embedded";
 import { messageOf } from "../core/errors";
 import type { HostId } from "../core/host-ids";
@@ -17,14 +18,13 @@ import { briefLines } from "../instruments/brief/text";
 import { sourceText } from "../instruments/files";
 import type { State } from "../journal/state";
 import { diffstatLines } from "../patch/diffstat";
-import { needsBranch } from "../patch/land/destination";
-import { proofLines } from "../patch/proof/text";
-import { assignScratch } from "../patch/scratch/assign";
-import { databaseAnswer, namesAnyDatabase } from "../patch/scratch/database";
-import type { Scratch } from "../patch/scratch/store";
-import { baselineOf } from "../patch/scratch/work";
-import { waitingProofs } from "../patch/waiting";
-import { proofsOf } from "../patch/waiting/store";
+import { databaseAnswer, namesAnyDatabase } from "../scratch/database";
+import type { Scratch } from "../scratch/records";
+import { baselineOf } from "../scratch/work";
+import { proofLines } from "../store/proof-text";
+import { proofsOf } from "../store/proofs";
+import { waitingProofs } from "../waiting";
+import { assignScratch } from "../waiting/assign";
 import { reportsOf } from "./references";
 import type { RunContext } from "./runs";
 

@@ -30,6 +30,14 @@ export function asUserError(error: unknown): UserError {
   throw error;
 }
 
+export function unlessUserError<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return void asUserError(error);
+  }
+}
+
 /** A signal ended a program that we were waiting for, and was meant for us. */
 export class Interrupted extends UserError {
   override readonly exitCode = 130;

@@ -15,6 +15,7 @@ export interface Launch {
   input?: string;
   /** Standard input stays open until this settles, for a server that drops its work when that closes. */
   inputEnds?: Promise<void>;
+  /** With none, a signal to this process ends the program. */
   signal?: AbortSignal | undefined;
   /**
    * Where to make a named pipe that carries both streams. They are otherwise sockets, on which `> /dev/stderr` fails, and
@@ -23,8 +24,6 @@ export interface Launch {
   pipe?: string;
   /** Leaves it in our session, where it can ask for a passphrase. */
   keepsTerminal?: boolean;
-  /** Whether a signal to this process is passed on. A caller that handles signals itself turns that off. */
-  forwardsSignals?: boolean;
 }
 
 export interface Exit {
@@ -45,6 +44,12 @@ export function catchSignals(onSignal: () => void): () => void {
   return () => {
     for (const name of SIGNALS) process.off(name, onSignal);
   };
+}
+
+/** Runs `work` until it ends, or a signal to this process stops it. */
+export function untilSignal<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const stop = new AbortController();
+  return work(stop.signal).finally(catchSignals(() => stop.abort()));
 }
 
 /** A process and all below it. Hosts and test runners start groups of their own, so the group alone is not enough. */
@@ -110,7 +115,7 @@ export function runStreaming(
   launch: Launch,
   onData: (chunk: Buffer, stream: "stdout" | "stderr") => void,
 ): Promise<Exit> {
-  const { machine, seconds, signal, forwardsSignals = true } = launch;
+  const { machine, seconds, signal } = launch;
   const env = { ...machine.env, ...launch.env };
   const tellEnd = debugRun([program, ...args]);
   const cwd = launch.cwd ?? machine.cwd;
@@ -142,7 +147,7 @@ export function runStreaming(
   };
   const interrupt = (): void => stop("interrupted");
   const timers = [setTimeout(() => stop("timed-out"), Math.min(seconds * 1000, 2 ** 31 - 1))];
-  const releaseSignals = forwardsSignals ? catchSignals(interrupt) : undefined;
+  const releaseSignals = signal ? undefined : catchSignals(interrupt);
   signal?.addEventListener("abort", interrupt);
   if (signal?.aborted) interrupt();
   stdout?.on("data", (chunk: Buffer) => onData(chunk, "stdout"));

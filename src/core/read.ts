@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { UserError, unlessCode } from "./errors";
-import { type Fields, parseLine } from "./values";
 
 /** A file's text without its BOM, or undefined when there is no such file. */
 export function readText(path: string): string | undefined {
@@ -18,24 +17,6 @@ export const statOf = (path: string): Stats | undefined =>
 
 /** When a file was last written, or 0 if there is none. */
 export const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-/** A record that we saved as JSON. */
-export const readRecord = <T>(path: string): T | undefined => parseLine(readText(path) ?? "") as T | undefined;
-
-/** The same, for a record whose loss the user must hear of. Undefined only when there is no such file. */
-export function readOwnRecord<T>(path: string): T | undefined {
-  const text = readText(path);
-  const record = parseLine(text ?? "");
-  if (text !== undefined && !record)
-    throw new UserError(`${path} is damaged. Restore it, or remove it to go on without it.`);
-  return record as T | undefined;
-}
-
-export const readRecords = (path: string): Fields[] =>
-  (readText(path) ?? "")
-    .split("\n")
-    .map(parseLine)
-    .filter((record) => record !== undefined);
 
 export const listFolder = (path: string): string[] =>
   (existsSync(path) && unlessMissing(() => readdirSync(path).sort())) || [];

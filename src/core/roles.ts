@@ -65,3 +65,6 @@ export const MAIN_RUN = "AWAY_TEAM_RUN";
 
 /** The variable by which `fix` names the scratch that the instruments work in when they are given no --in. */
 export const OWN_SCRATCH = "AWAY_TEAM_SCRATCH";
+
+/** The variable that names the folder in which an agent's instruments can ask the pipeline that started it. */
+export const MAILBOX = "AWAY_TEAM_MAILBOX";

@@ -9,7 +9,7 @@ import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
 import { removeEmptyFolders } from "../install/apply";
 import { conversationsFolder } from "../journal/conversation";
-import { privateFolder } from "../patch/scratch/store";
+import { privateFolder } from "../scratch/records";
 
 export interface Check {
   name: string;

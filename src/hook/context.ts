@@ -35,7 +35,7 @@ export function protectedRoots(cwd: string, started: string | undefined, machine
 /** A scratch is there to be changed. What is protected is the checkout that it copies. */
 function originOf(folder: string, machine: Machine): string | undefined {
   if (!folder.includes(basename(ownTempFolder(machine)))) return undefined;
-  return (require("../patch/scratch/store") as typeof import("../patch/scratch/store")).scratchAround(machine, folder)
+  return (require("../scratch/records") as typeof import("../scratch/records")).scratchAround(machine, folder)
     ?.checkout;
 }
 

@@ -1,7 +1,7 @@
 import type { Effect } from "../access/effects";
 import { roleNamed } from "../config/roles";
 import { hasReference } from "../contracts/references";
-import { checkoutOf, cutOffIn, settle, startRun, stateIn, stopRun } from "../contracts/runs";
+import { checkoutOf, cutOffIn, settleEvent, startRun, stateIn, stopRun } from "../contracts/runs";
 import type { Delegation, Verdict } from "../core/event";
 import type { Role } from "../core/roles";
 import { unique } from "../core/values";
@@ -20,11 +20,11 @@ export function onHandOff(call: Delegation, context: Context): Verdict | undefin
   if (!caller && !callee) return undefined;
   const { handOff = "" } = call;
   const saved = callee && hasReference(handOff) ? listReports(machine, root) : [];
-  return settle(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites });
+  return settleEvent(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites });
 }
 
 export const onLanding = ({ proof, publishes }: Effect & { kind: "land" }, context: Context): Verdict | undefined =>
-  settle(context, { kind: "land", proof, publishes });
+  settleEvent(context, { kind: "land", proof, publishes });
 
 async function onStart(
   role: Role,
@@ -54,7 +54,7 @@ function onPrompt(text: string, context: Context): Verdict | undefined {
   // No host says in a tool call that a skill is active, so the conversation is marked here.
   if (invoked?.members) conversation.setMark("lead", invoked.name);
   const lead = [invoked, role].find((each) => each?.members)?.name;
-  return settle(context, { kind: "prompt", text, lead, greeting: lead && memoryFor(root, lead) });
+  return settleEvent(context, { kind: "prompt", text, lead, greeting: lead && memoryFor(root, lead) });
 }
 
 export async function onLifecycle(context: Context): Promise<Verdict | undefined> {
@@ -67,10 +67,10 @@ export async function onLifecycle(context: Context): Promise<Verdict | undefined
   if (event.kind === "prompt") return onPrompt(event.text, context);
   if (!conversation.mark("root")) return undefined;
   if (event.kind === "returned")
-    return settle(context, { kind: "returned", cutOff: cutOffIn(context, event.finished ?? "") });
-  if (event.kind === "turn-end") return settle(context, { kind: "turn-end" });
+    return settleEvent(context, { kind: "returned", cutOff: cutOffIn(context, event.finished ?? "") });
+  if (event.kind === "turn-end") return settleEvent(context, { kind: "turn-end" });
   if (event.kind !== "session-end") return undefined;
-  settle(context, { kind: "session-end", cutOff: cutOffIn(context) });
+  settleEvent(context, { kind: "session-end", cutOff: cutOffIn(context) });
   pruneConversations(machine);
   return undefined;
 }

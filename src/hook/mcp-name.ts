@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Tool } from "../core/event";
 import { type Machine, ownFolder, PROJECT_FOLDER } from "../core/machine";
-import { readRecord } from "../core/read";
-import { type Fields, fieldsOf, listOf } from "../core/values";
+import { readText } from "../core/read";
+import { fieldsOf, listOf, parseLine } from "../core/values";
 
 /** The servers that the installs here have found, or were given. */
 function knownServers(machine: Machine, root: string): string[] {
   return [ownFolder(machine, "data"), join(root, PROJECT_FOLDER)].flatMap((folder) => {
-    const manifest = readRecord<Fields>(join(folder, "manifest.json"));
+    const manifest = parseLine(readText(join(folder, "manifest.json")) ?? "");
     return [...listOf(manifest?.servers), ...listOf(fieldsOf(manifest?.choices).mcp)].map(String);
   });
 }

@@ -27,7 +27,7 @@ function workplaceOf(role: Role, { conversation, machine, run = "" }: Context): 
   return {
     holder,
     scratch() {
-      const { allScratches, leaseOf } = require("../patch/scratch/store") as typeof import("../patch/scratch/store");
+      const { allScratches, leaseOf } = require("../scratch/records") as typeof import("../scratch/records");
       return allScratches(machine).find((each) => leaseOf(each) === holder)?.path;
     },
     hidesDatabase: () => conversation.mark("database") !== undefined,

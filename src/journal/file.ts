@@ -1,10 +1,14 @@
 import { closeSync, writeSync } from "node:fs";
+import * as v from "valibot";
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
-import { readRecords, writtenAt } from "../core/read";
+import { writtenAt } from "../core/read";
+import type { Parsed } from "../core/record";
+import { optionalText, readRecords } from "../core/record";
 import { removeTree } from "../core/write";
 import { Conversation } from "./conversation";
 import type { JournalEvent, Timed } from "./events";
+import { eventSchema } from "./events";
 
 // A journal has one line for each step, written by one append. A line that depends on what came before carries its
 // place in the order. Of two lines that claim one place the first counts, and the other's writer decides again. So there
@@ -12,19 +16,19 @@ import type { JournalEvent, Timed } from "./events";
 
 const KEEP_MS = 14 * 24 * 3600_000;
 
-interface Line {
-  version: 1;
-  time: number;
-  events: JournalEvent[];
-  place?: number;
-  writer?: string;
-}
+const lineSchema = v.object({
+  version: v.literal(1),
+  time: v.number(),
+  events: v.array(eventSchema),
+  place: v.optional(v.number()),
+  writer: optionalText,
+});
+
+type Line = Parsed<typeof lineSchema>;
 
 function linesOf({ journal }: Conversation): Line[] {
   let places = 0;
-  return (readRecords(journal) as unknown as Line[]).filter(
-    ({ place }) => place === undefined || (place === places && ++places),
-  );
+  return readRecords(journal, lineSchema).filter(({ place }) => place === undefined || (place === places && ++places));
 }
 
 const eventsIn = (lines: Line[]): Timed[] =>
@@ -57,7 +61,8 @@ export function transact<T extends { events: JournalEvent[] }>(
     const decision = decide(eventsIn(lines), time);
     if (decision.events.length === 0) return decision;
     const place = lines.filter((line) => line.place !== undefined).length;
-    write(conversation, { version: 1, time, place, writer, events: decision.events });
+    // A line that could not be read back would be written again for ever.
+    write(conversation, v.parse(lineSchema, { version: 1, time, place, writer, events: decision.events }));
     lines = linesOf(conversation);
     if (lines.some((line) => line.writer === writer)) return decision;
   }

@@ -1,16 +1,23 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import * as v from "valibot";
 import { type Machine, repositoryFolder, stateFoldersOf } from "../core/machine";
-import { listFolder, readRecord } from "../core/read";
+import { listFolder } from "../core/read";
+import type { Parsed } from "../core/record";
+import { readRecord } from "../core/record";
 import { saveRecord } from "../core/write";
 import type { AcceptedReport } from "./events";
+import { reportSchema } from "./events";
 
-export interface SavedReport extends AcceptedReport {
-  version: 1;
-  agent: string;
-  session: string;
-  time: string;
-}
+const savedSchema = v.object({
+  version: v.literal(1),
+  ...reportSchema.entries,
+  agent: v.string(),
+  session: v.string(),
+  time: v.string(),
+});
+
+export type SavedReport = Parsed<typeof savedSchema>;
 
 const KEPT = 500;
 
@@ -27,7 +34,7 @@ export const listReports = (machine: Machine, root: string): SavedReport[] =>
     .flatMap((folder) => listFolder(join(folder, "reports")).map((name) => join(folder, "reports", name)))
     .filter((file) => file.endsWith(".json"))
     .sort((a, b) => (basename(a) < basename(b) ? 1 : -1))
-    .flatMap((file) => readRecord<SavedReport>(file) ?? []);
+    .flatMap((file) => readRecord(file, savedSchema) ?? []);
 
 export const referenceTo = ({ kind, id }: AcceptedReport): string => `@${kind}:${id}`;
 

@@ -1,33 +1,38 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { HostId } from "../core/host-ids";
+import * as v from "valibot";
+import { HOST_IDS } from "../core/host-ids";
 import { type Machine, repositoryFolder, stateFoldersOf } from "../core/machine";
-import { listFolder, readRecords, readText, statOf, unlessMissing } from "../core/read";
+import { listFolder, readText, statOf, unlessMissing } from "../core/read";
+import type { Parsed } from "../core/record";
+import { optionalText, readRecords, texts } from "../core/record";
 import { parseLine, textOf } from "../core/values";
 import { writeAtomic } from "../core/write";
-import type { Outcome } from "./events";
+import { OUTCOMES } from "./events";
 
 /** One specialist's run. */
-export interface TraceLine {
-  version: 1;
-  time: string;
-  host: HostId;
-  session: string;
-  run: string;
-  agent: string;
-  outcome: Outcome;
-  seconds: number;
-  calls: number;
-  denials: number;
-  retries: number;
+const traceSchema = v.object({
+  version: v.literal(1),
+  time: v.string(),
+  host: v.picklist(HOST_IDS),
+  session: v.string(),
+  run: v.string(),
+  agent: v.string(),
+  outcome: v.picklist(OUTCOMES),
+  seconds: v.number(),
+  calls: v.number(),
+  denials: v.number(),
+  retries: v.number(),
   /** What the first few denials were for. */
-  denied: string[];
+  denied: texts,
   /** Files that changed although the agent should have changed none. */
-  changed: string[];
-  reason?: string | undefined;
+  changed: texts,
+  reason: optionalText,
   /** The id of the saved report. */
-  report?: string | undefined;
-}
+  report: optionalText,
+});
+
+export type TraceLine = Parsed<typeof traceSchema>;
 
 const CURRENT = "trace.jsonl";
 const MAX_BYTES = 8_000_000;
@@ -62,9 +67,7 @@ const tracePaths = (machine: Machine, root: string): string[] =>
 
 /** The repository's whole trace, the oldest line first. */
 export const readTrace = (machine: Machine, root: string): TraceLine[] =>
-  tracePaths(machine, root)
-    .flatMap(readRecords)
-    .filter((line) => typeof line.agent === "string") as unknown as TraceLine[];
+  tracePaths(machine, root).flatMap((file) => readRecords(file, traceSchema));
 
 /** Takes these agents' lines out. The current file is rotated first, so a hook that appends meanwhile loses nothing. */
 export function dropFromTrace(machine: Machine, root: string, agents: Set<string>): void {

@@ -1,24 +1,39 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { UserError } from "../core/errors";
 import { commitOf, git, gitBytes, gitSettings, ignoredAmong, listingOf, splitNul, tryGit } from "../core/git";
 import { PROJECT_FOLDER } from "../core/machine";
+import type { Parsed } from "../core/record";
+import { byPath, texts } from "../core/record";
 import { sumOf, unique } from "../core/values";
-import { bytesOf, type Content, isSame, type Patch, parentsOf, type Reader, readContent, statIn } from "./content";
+import {
+  bytesOf,
+  type Content,
+  contentSchema,
+  isSame,
+  type Patch,
+  parentsOf,
+  type Reader,
+  readContent,
+  statIn,
+} from "./content";
 
 /** How much of the uncommitted work a baseline holds whole. Of the rest it keeps only the size and the time. */
 const KEPT = { file: 2_000_000, bytes: 10_000_000, files: 2000 };
 const MAX_PATCH = { files: 2000, bytes: 100_000_000 };
 
 /** A tree at one moment: its commit, and all that differed from that. */
-export interface Baseline {
+export const baselineSchema = v.object({
   /** Empty in a repository with no commit. */
-  commit: string;
+  commit: v.string(),
   /** A string stands for a file that was not kept. */
-  uncommitted: Record<string, Content | null | string>;
-  staged: string[];
-  time?: number;
-}
+  uncommitted: byPath(v.nullable(v.union([contentSchema, v.string()]))),
+  staged: texts,
+  time: v.optional(v.number()),
+});
+
+export type Baseline = Parsed<typeof baselineSchema>;
 
 export const baselineAt = (commit: string): Baseline => ({ commit, uncommitted: {}, staged: [] });
 

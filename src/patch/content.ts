@@ -14,24 +14,23 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import * as v from "valibot";
 import { unlessCode } from "../core/errors";
 import { listFolder, statOf } from "../core/read";
+import type { Parsed } from "../core/record";
 import { partialOf, removeTree } from "../core/write";
 
 /** A file or a link as git would record it. `data` is base64, so that it can be saved as JSON. */
-export interface Content {
-  mode: "100644" | "100755" | "120000";
-  data: string;
-}
+export const contentSchema = v.object({ mode: v.picklist(["100644", "100755", "120000"]), data: v.string() });
 
 /** Null stands for no file. */
-export interface FileChange {
-  path: string;
-  before: Content | null;
-  after: Content | null;
-}
+export const patchSchema = v.array(
+  v.object({ path: v.string(), before: v.nullable(contentSchema), after: v.nullable(contentSchema) }),
+);
 
-export type Patch = FileChange[];
+export type Content = Parsed<typeof contentSchema>;
+export type Patch = Parsed<typeof patchSchema>;
+export type FileChange = Patch[number];
 
 /** Files by their paths. */
 export type Contents = Map<string, Content | null>;

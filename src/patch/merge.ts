@@ -1,7 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { UserError } from "../core/errors";
 import { type GitResult, runGit } from "../core/git";
+import { firstFew } from "../core/values";
 import { bytesOf, type Content, isSame, type Patch, type Reader } from "./content";
 
 // One change is carried to places that may each hold something else: a commit, the index and the working files.
@@ -74,4 +76,11 @@ export function rebasePatch(patch: Patch, read: Reader): Rebased {
     rebased.overlappingFiles.push(path);
   }
   return rebased;
+}
+
+export function refuseOverlaps(overlaps: string[]): void {
+  if (overlaps.length === 0) return;
+  throw new UserError(
+    `The patch overlaps other work at ${firstFew(overlaps, 8)}. Nothing was changed. Commit or move that work, or prove the fix again on top of it.`,
+  );
 }

@@ -1,6 +1,6 @@
 import { git, splitNul, tryGit } from "../core/git";
 import { defused } from "../forge/public-text";
-import { COST_TRAILER, PROOF_TRAILER } from "../patch/land/message";
+import { COST_TRAILER, PROOF_TRAILER } from "../store/commit-message";
 
 // A pull request's text is its commits' messages, which hold the cause, the risk and the proof.
 

@@ -1,6 +1,6 @@
+import { defaultBranchOf } from "../core/branches";
 import { commitOf, git, isAncestor, splitNul } from "../core/git";
-import { defaultBranchOf } from "../patch/land/destination";
-import { COST_TRAILER, PROOF_TRAILER } from "../patch/land/message";
+import { COST_TRAILER, PROOF_TRAILER } from "../store/commit-message";
 
 // What became of each fix, read from commit messages alone, so that any clone can tell.
 

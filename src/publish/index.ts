@@ -1,4 +1,5 @@
 import type { Published } from "../api/events";
+import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
 import { commitOf } from "../core/git";
 import type { Machine } from "../core/machine";
@@ -10,7 +11,6 @@ import type { Forge, PullRequest } from "../forge/forge";
 import { pushCommit, pushRemoteOf } from "../forge/git";
 import { withoutClosingWords } from "../forge/public-text";
 import { baseRemoteOf } from "../forge/remote";
-import { defaultBranchOf } from "../patch/land/destination";
 import { commitsIn, isOurs, sectionOf, templateAt, withSection } from "./description";
 
 // Push, then open or refresh the pull request. Each step finds what an earlier try has done, so any can be repeated.
@@ -28,11 +28,22 @@ export interface PublishOptions {
   forge?: Forge;
 }
 
+export function refuseDefaultBranch(branch: string, defaultBranch: string | undefined): void {
+  if (branch === defaultBranch)
+    throw new UserError(`${branch} is the default branch, which is never pushed to. Run \`git switch -c NAME\` first.`);
+}
+
+export function publishedLine({ remote, branch, url, isNew }: Published, isDryRun = false): string {
+  if (isDryRun) return `Would push ${branch} to ${remote}, and ${url ? `refresh ${url}` : "open a pull request"}.`;
+  return `Pushed ${branch} to ${remote}, and ${isNew ? "opened" : "refreshed"} ${url}`;
+}
+
 export const canPublishFrom = (checkout: string): boolean =>
   /^git(hub|lab)$/.test(baseRemoteOf(checkout)?.project.forge ?? "");
 
 /** The forge that this checkout's pull requests go to. */
-function forgeOf(checkout: string, { machine, patience }: PublishOptions): Forge {
+function forgeOf(checkout: string, { machine, patience, forge }: PublishOptions): Forge {
+  if (forge) return forge;
   const base = baseRemoteOf(checkout) ?? pushRemoteOf(checkout, "");
   return forgeFor(base.project, checkout, machine, patience);
 }
@@ -64,14 +75,13 @@ function refuseUnpushedWork(checkout: string, branch: string, commit: string): v
 
 export async function publishBranch(checkout: string, branch: string, options: PublishOptions): Promise<Published> {
   const { machine, marks, isDraft = false, runsHooks = true } = options;
-  const forge = options.forge ?? forgeOf(checkout, options);
+  const forge = forgeOf(checkout, options);
   const remote = pushRemoteOf(checkout, branch);
   const commit = commitOf(checkout, `refs/heads/${branch}`);
   if (!commit) throw new UserError(`The branch ${branch} is gone.`);
   refuseUnpushedWork(checkout, branch, commit);
   const base = (await forge.defaultBranch()) ?? defaultBranchOf(checkout)?.name ?? "main";
-  if (branch === base)
-    throw new UserError(`The commit is on ${base}, which is never pushed to. Run \`git switch -c NAME\` first.`);
+  refuseDefaultBranch(branch, base);
   const earlier = await forge.openFor(branch, remote.project);
   const published = { remote: remote.name, branch, isNew: !earlier };
   if (options.isDryRun) return { ...published, url: earlier?.url ?? null };

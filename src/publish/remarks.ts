@@ -1,3 +1,6 @@
+import * as v from "valibot";
+import type { Parsed } from "../core/record";
+import { optionalText } from "../core/record";
 import { redact } from "../core/redact";
 import { clip } from "../core/values";
 import type { Thread } from "../forge/forge";
@@ -32,12 +35,16 @@ export function unansweredIn(threads: Thread[]): Remark[] {
   });
 }
 
-export interface Answer extends Pick<Remark, "id" | "replyTo"> {
-  /** The start of what it answers. */
-  quote: string;
-  isChanged: boolean;
-  text: string;
-}
+/** `quote` is the start of what it answers. */
+export const answerSchema = v.object({
+  id: v.string(),
+  replyTo: optionalText,
+  quote: v.string(),
+  isChanged: v.boolean(),
+  text: v.string(),
+});
+
+export type Answer = Parsed<typeof answerSchema>;
 
 export const REPLY_FORMAT =
   "Above your report, answer each item on a line of its own: `Reply N: changed: WHAT` or `Reply N: declined: WHY`.";

@@ -1,10 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Landed, Published } from "../api/events";
+import * as v from "valibot";
+import type { Published } from "../api/events";
 import { UserError } from "../core/errors";
 import { isAncestor, shortCommit } from "../core/git";
 import { type Machine, repositoryFolder } from "../core/machine";
-import { readOwnRecord } from "../core/read";
+import type { Parsed } from "../core/record";
+import { optionalText, readOwnRecord } from "../core/record";
 import { shortHash } from "../core/values";
 import { saveRecord } from "../core/write";
 import { type BugReport, evidenceLine, logsOf } from "../forge";
@@ -14,10 +16,8 @@ import { fetchCommit, pushCommit } from "../forge/git";
 import type { Link } from "../forge/links";
 import { publicText } from "../forge/public-text";
 import { remotesOf } from "../forge/remote";
-import { type LandOptions, landPatch } from "../patch/land";
-import type { WaitingPatch } from "../patch/waiting";
-import { type PublishOptions, refreshDescription } from "./index";
-import { type Answer, isAnswered, markOf, REPLY_FORMAT, type Remark, unansweredIn } from "./remarks";
+import { type PublishOptions, refreshDescription, refuseDefaultBranch } from "./index";
+import { type Answer, answerSchema, isAnswered, markOf, REPLY_FORMAT, type Remark, unansweredIn } from "./remarks";
 
 // A round of review: a pull request's red checks and comments are one more report, against its branch.
 
@@ -31,12 +31,10 @@ export interface Review {
   pull: PullRequest;
 }
 
-/** What the model has been paid for, kept until all of it is published. */
-export interface Round {
-  /** When its patch was proven, if it has one. */
-  provenAt: string | undefined;
-  answers: Answer[];
-}
+/** What the model has been paid for, kept until all of it is published. It has a patch if that was `provenAt` some time. */
+const roundSchema = v.object({ provenAt: optionalText, answers: v.array(answerSchema) });
+
+type Round = Parsed<typeof roundSchema>;
 
 function remoteWith(checkout: string, path: string): string {
   const remote = remotesOf(checkout).find(({ project }) => project.path.toLowerCase() === path.toLowerCase());
@@ -83,49 +81,42 @@ export function reportOfReview({ pull }: Review, remarks: Remark[]): BugReport {
 const roundFile = ({ machine, checkout, pull }: Review): string =>
   join(repositoryFolder(machine, "state", checkout), "reviews", `${shortHash(pull.url)}.json`);
 
-export const savedRound = (review: Review): Round | undefined => readOwnRecord<Round>(roundFile(review));
+export const savedRound = (review: Review): Round | undefined => readOwnRecord(roundFile(review), roundSchema);
 export const saveRound = (review: Review, round: Round): void =>
   saveRecord(roundFile(review), { version: 1, ...round });
 export const forgetRound = (review: Review): void => rmSync(roundFile(review), { force: true });
 
-/** Commits on top of the pull request's newest commit, on a branch that is not checked out. */
-async function landAndPush(review: Review, patch: WaitingPatch, remote: string, options: LandOptions): Promise<Landed> {
-  const { checkout, machine, forge, pull } = review;
-  if (pull.branch === (await forge.defaultBranch()))
-    throw new UserError(`The pull request's branch is called ${pull.branch}, which is never pushed to.`);
-  const landed = await landPatch(checkout, patch, { ...options, apart: `pr-${pull.number}`, onto: pull.commit });
-  if (!landed.commit) throw new UserError("The patch holds only with uncommitted work, so it cannot be pushed.");
-  const commit = isAncestor(checkout, landed.commit, pull.commit) ? pull.commit : landed.commit;
-  if (commit !== pull.commit)
-    await pushCommit(checkout, { remote, commit, branch: pull.branch, runsHooks: true }, machine);
-  await refreshDescription(forge, pull, checkout, { commit });
-  return landed;
-}
-
 function replyText(
   { id, replyTo, quote, isChanged, text }: Answer,
-  commit: string | null | undefined,
+  commit: string | undefined,
   review: Review,
 ): string {
   const said = [...(replyTo ? [] : [`> ${quote}`]), isChanged ? `Changed in ${commit}: ${text}` : text].join("\n\n");
   return `${publicText(said, review.machine, review.checkout)}\n\n_Written by a model, through away-team._\n${markOf(id)}`;
 }
 
-/** Pushes the patch, if there is one, and then posts each answer that is not there yet. */
-export async function finishRound(
-  review: Review,
-  patch: WaitingPatch | undefined,
-  options: LandOptions,
-): Promise<{ landed: Landed | null; published: Published }> {
-  const { checkout, forge, pull, link } = review;
-  const remote = remoteWith(checkout, patch ? await forge.sourceOf(pull) : link.path);
-  const landed = patch ? await landAndPush(review, patch, remote, options) : null;
+/** The remote that holds the pull request's branch. */
+export async function remoteToPush({ checkout, forge, pull }: Review): Promise<string> {
+  refuseDefaultBranch(pull.branch, await forge.defaultBranch());
+  return remoteWith(checkout, await forge.sourceOf(pull));
+}
+
+/** Pushes the commit, if there is one, and then posts each answer that is not there yet. */
+export async function finishRound(review: Review, landed: string | undefined): Promise<Published> {
+  const { checkout, machine, forge, pull, link } = review;
+  const remote = landed ? await remoteToPush(review) : remoteWith(checkout, link.path);
+  if (landed) {
+    const commit = isAncestor(checkout, landed, pull.commit) ? pull.commit : landed;
+    if (commit !== pull.commit)
+      await pushCommit(checkout, { remote, commit, branch: pull.branch, runsHooks: true }, machine);
+    await refreshDescription(forge, pull, checkout, { commit });
+  }
   const threads = await forge.threads(pull);
   // An answer may claim a change only if there is a commit to show for it.
   const due = (savedRound(review)?.answers ?? []).filter(
     ({ id, isChanged }) => !isAnswered(id, threads) && (landed || !isChanged),
   );
-  for (const answer of due) await forge.reply(pull, answer.replyTo, replyText(answer, landed?.commit, review));
+  for (const answer of due) await forge.reply(pull, answer.replyTo, replyText(answer, landed, review));
   forgetRound(review);
-  return { landed, published: { remote, branch: pull.branch, url: pull.url, isNew: false } };
+  return { remote, branch: pull.branch, url: pull.url, isNew: false };
 }

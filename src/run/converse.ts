@@ -9,13 +9,13 @@ import { installedExecutable, type Machine, scratchFolder, tempFolder } from "..
 import { runStreaming } from "../core/process";
 import { findRepository, realPath } from "../core/read";
 import { redact } from "../core/redact";
-import { ACCESS_LIMIT, type Access, atLeast, bareName, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
+import { ACCESS_LIMIT, type Access, atLeast, bareName, MAILBOX, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
 import { clip, parseLine, printable, unique } from "../core/values";
 import { type CostQuery, readBills } from "../cost";
 import type { Bill } from "../cost/bill";
 import type { Progress, Turn } from "../hosts/headless";
 import type { PreparedAgent } from "../hosts/host";
-import { withoutDatabaseVariables } from "../patch/scratch/database";
+import { withoutDatabaseVariables } from "../scratch/database";
 import type { CostCap } from "./cost-cap";
 import { type Cause, causeOf, failureText } from "./failure";
 import type { Ready } from "./prepare";
@@ -26,12 +26,12 @@ export interface Message {
   text: string;
   /** No agent gets more access than this, whatever its own. */
   limit: Access;
-  seconds: number;
+  /** When it must have been answered. */
+  deadline: number;
+  mailbox: string;
   signal: AbortSignal;
   model?: string | undefined;
   resume?: string | undefined;
-  /** Whether the crew may call its MCP servers. */
-  usesMcp: boolean;
   cap: CostCap | undefined;
   images?: string[] | undefined;
   /** Puts a specialist on the main thread, as this run. */
@@ -51,7 +51,7 @@ const questionIn = (answer: string): string | undefined =>
     ?.trim();
 
 function turnOf({ place, crew, team, mcp }: Ready, message: Message, ownFolder: string): Turn {
-  const { limit, model, resume, usesMcp, seat, cap, images = [] } = message;
+  const { limit, model, resume, seat, cap, images = [] } = message;
   const agents = agentsOf(team.catalog, team.crews);
   const grants = (access: Access): boolean =>
     atLeast(limit, access) && agents.some((agent) => atLeast(agent.access, access));
@@ -77,7 +77,7 @@ function turnOf({ place, crew, team, mcp }: Ready, message: Message, ownFolder: 
     edits: grants("edit"),
     pushes: limit === "publish",
     usesWeb: agents.some(({ tools }) => tools.includes("web")),
-    mcp: usesMcp ? mcp : [],
+    mcp,
     folders: [
       tempFolder(place.machine),
       ...(place.scope === "global" ? [dirname(installedExecutable(place.machine))] : []),
@@ -172,7 +172,7 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
     for (const progress of [...watch(), ...read(parseLine(line) ?? {})]) take(progress);
   });
   const timer = setInterval(() => watch().forEach(take), WATCH_MS);
-  const { seconds } = message;
+  const seconds = Math.max(1, Math.ceil((message.deadline - began) / 1000));
   const signal = AbortSignal.any([message.signal, capped.signal]);
   const input = (host.headless.prefix?.(turn) ?? "") + message.text;
   const launch = {
@@ -185,10 +185,10 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
       ...host.headless.environment?.(turn),
       PATH: [...ownProgramFolder(place), machine.env.PATH].join(delimiter),
       [OWN_SCRATCH]: message.seat?.scratch,
+      [MAILBOX]: message.mailbox,
       [ACCESS_LIMIT]: message.limit,
       [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}`,
     },
-    forwardsSignals: false,
   };
   const exit = await runStreaming([host.id, ...host.headless.arguments(turn)], launch, (chunk, stream) => {
     if (stream === "stdout") onOutput(chunk);

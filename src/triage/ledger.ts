@@ -1,15 +1,20 @@
 import { join } from "node:path";
+import * as v from "valibot";
 import { type Machine, ownFolder } from "../core/machine";
-import { readOwnRecord, readText } from "../core/read";
+import { readText } from "../core/read";
+import type { Parsed } from "../core/record";
+import { readOwnRecord } from "../core/record";
 import { shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 
 /** `started` is written before a run, and `found` before its finding is posted, so a restart repeats neither. */
-export type IssueState =
-  | { state: "started" | "asked" | "done" }
-  | { state: "found"; folder: string }
-  | { state: "failed"; why: string }
-  | { state: "new" };
+const stateSchema = v.variant("state", [
+  v.object({ state: v.picklist(["new", "started", "asked", "done"]) }),
+  v.object({ state: v.literal("found"), folder: v.string() }),
+  v.object({ state: v.literal("failed"), why: v.string() }),
+]);
+
+type IssueState = Parsed<typeof stateSchema>;
 
 /** What triage has done for one GitHub repository, from this machine. */
 export class Ledger {
@@ -27,7 +32,7 @@ export class Ledger {
   }
 
   read(key: string): IssueState {
-    return readOwnRecord<IssueState>(join(this.folder, `${key}.json`)) ?? { state: "new" };
+    return readOwnRecord(join(this.folder, `${key}.json`), stateSchema) ?? { state: "new" };
   }
 
   /** The first issue for which this patch was offered. It is `issue`, if none was. */

@@ -13,9 +13,11 @@ import { ForgeClient, ForgeError, type Patience } from "../forge/client";
 import { GitHub } from "../forge/github";
 import type { ForgeProject } from "../forge/links";
 import { remoteOf } from "../forge/remote";
-import { databaseQuestion, HOW_TO_ANSWER } from "../patch/scratch/database";
-import { capOf, requirePrices } from "../run/cost-cap";
-import { chooseCrew, prepareRun, type Ready } from "../run/prepare";
+import type { Consent } from "../pipeline/decide";
+import { NOBODY } from "../pipeline/parts";
+import { settle } from "../pipeline/settle";
+import { capOf } from "../run/cost-cap";
+import { chooseCrew, type Ready } from "../run/prepare";
 import { Ledger } from "./ledger";
 import type { Desk } from "./post";
 import { publishFindings, type Result, runRound } from "./round";
@@ -75,6 +77,21 @@ function deskOf(machine: Machine, wish: Polling, patience: Patience): Desk {
   };
 }
 
+function settleTriage(wish: Polling, { machine, root, github, patience }: Desk): Promise<Ready> {
+  const posting = wish.pr ? "publish" : "land";
+  const consent: Consent = { wish: wish["no-post"] ? "wait" : posting, answered: [], canAsk: false };
+  const pipeline = {
+    machine,
+    checkout: root,
+    user: NOBODY,
+    consent,
+    publishing: { forge: github, patience },
+    triage: { branch: "issue", runsCode: true },
+  };
+  const capped = wish["max-cost"] === undefined ? undefined : { model: wish.model };
+  return settle(pipeline, { crew: wish.crew, target: wish.target, capped, expectsPatch: true });
+}
+
 const exitCodeOf = (results: Result[]): number => (results.some(({ action }) => action === "failed") ? 1 : 0);
 
 /** `--publish`. Returns the exit code. */
@@ -93,16 +110,13 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
   if (existsSync(stopFile)) throw new UserError(`The stop file ${stopFile} is there. Remove it to start.`);
   if (wish.execute && !tryGit(root, "rev-parse", "HEAD"))
     throw new UserError("--execute needs a git repository with a commit, to make worktrees from.");
-  const question = wish.execute && databaseQuestion(root, machine);
-  if (question) throw new UserError(`${question} ${HOW_TO_ANSWER}`);
   const finish = new AbortController();
   const abort = new AbortController();
   const desk = deskOf(machine, wish, { signal: finish.signal, tell: listener.warn });
   const crew = chooseCrew(machine, wish.crew);
-  const ready: Ready | undefined = wish.execute ? await prepareRun(machine, crew, wish.target) : undefined;
+  const ready = wish.execute ? await settleTriage(wish, desk) : undefined;
   if (ready?.place.scope === "project" && !isCommitted(join(root, PROJECT_FOLDER, "manifest.json")))
     throw new UserError("The project install is not committed, so a worktree would have no crew. Commit it first.");
-  if (ready && wish["max-cost"] !== undefined) requirePrices(ready, { model: wish.model });
   const round = (isFirst: boolean): Promise<Result[]> => {
     const settings = { model: wish.model, seconds: wish.seconds, signal: abort.signal, cap: capOf(wish["max-cost"]) };
     const concurrency = wish.concurrency ?? DEFAULTS.concurrency;

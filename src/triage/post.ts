@@ -1,20 +1,15 @@
-import { asUserError, UserError } from "../core/errors";
-import { isAncestor } from "../core/git";
 import type { Machine } from "../core/machine";
 import { PRODUCT } from "../core/roles";
 import { clip, textOf } from "../core/values";
-import { gateOfPatch, gateOfPush } from "../fix/gate";
-import { proveOptions } from "../fix/options";
 import type { Patience } from "../forge/client";
 import type { GitHub } from "../forge/github";
 import { publicText } from "../forge/public-text";
 import { digestOf } from "../patch/content";
 import { unifiedDiff } from "../patch/diffstat";
-import { landPatch } from "../patch/land";
-import { defaultBranchOf } from "../patch/land/destination";
-import type { WaitingPatch } from "../patch/waiting";
-import { readPatchFile } from "../patch/waiting/file";
-import { publishBranch } from "../publish";
+import { deliver } from "../pipeline/deliver";
+import { NOBODY } from "../pipeline/parts";
+import { readPatchFile } from "../store/patch-file";
+import type { WaitingPatch } from "../store/stories";
 import { type Finding, patchFileOf } from "./finding";
 import { ASKING, markerOf, reportsIn } from "./job";
 import type { Ledger } from "./ledger";
@@ -62,22 +57,11 @@ function diffText({ proof }: WaitingPatch): string {
   return `${fence}diff\n${diff.trimEnd()}\n${fence}`;
 }
 
-/** Commits a patch on the issue's own branch, so the user's checkout stays as it is. */
-async function landApart(patch: WaitingPatch, issue: number, { root, machine, runsCode }: Desk): Promise<string> {
-  const { base } = patch.proof;
-  // A file could name any commit, and the branch would bring that along.
-  if (!runsCode && !isAncestor(root, base, defaultBranchOf(root)?.commit ?? "HEAD"))
-    throw new UserError("It was not proven on a commit of the default branch.");
-  const trust = runsCode ? "confirmed" : "run no code";
-  const { branch } = await landPatch(root, patch, { ...proveOptions(machine, root), apart: `issue-${issue}`, trust });
-  return branch;
-}
-
-interface Delivery extends Posted {
+interface Offer extends Posted {
   notes: string[];
 }
 
-async function duplicateOf(patch: WaitingPatch, issue: number, desk: Desk): Promise<Delivery | undefined> {
+async function duplicateOf(patch: WaitingPatch, issue: number, desk: Desk): Promise<Offer | undefined> {
   const open = desk.opensPullRequests ? await desk.github.openPullRequests() : [];
   const pull = open.find(({ body }) => body.includes(patchMark(patch)));
   if (pull?.body.match(`\\bFixes #${issue}\\b`))
@@ -91,42 +75,51 @@ async function duplicateOf(patch: WaitingPatch, issue: number, desk: Desk): Prom
   };
 }
 
-async function deliver(patch: WaitingPatch, issue: number, desk: Desk): Promise<Delivery> {
+async function offer(patch: WaitingPatch, issue: number, desk: Desk): Promise<Offer> {
   const { root, machine, patience, github, opensPullRequests, runsCode } = desk;
   const duplicate = await duplicateOf(patch, issue, desk);
   if (duplicate) return duplicate;
   const file = `issue-${issue}.json`;
   const kept = desk.isFolderNamed ? [`The patch is kept as \`${file}\`, for \`away-team land ${file}\`.`] : [];
-  const inComment = (outcome: Outcome, ...notes: string[]): Delivery => ({
+  const inComment = (outcome: Outcome, ...notes: string[]): Offer => ({
     outcome,
     link: null,
     notes: [diffText(patch), ...notes],
   });
-  const gate = opensPullRequests ? gateOfPush(patch) : gateOfPatch(patch);
-  if (gate) {
-    const waiting = desk.isFolderNamed ? kept : [`\`away-team land ${patch.proof.id}\` commits it.`];
-    return inComment("gate", `The crew stopped at a gate, since ${gate}. The patch waits.`, ...waiting);
+  const wish = opensPullRequests ? "publish" : "land";
+  const delivery = await deliver(patch, {
+    machine,
+    checkout: root,
+    user: NOBODY,
+    // With no pull request to open, a commit in the second job would be lost with its runner.
+    consent: { wish: opensPullRequests || runsCode ? wish : "wait", answered: [], canAsk: false },
+    publishing: { patience, forge: github, isDraft: true, marks: [patchMark(patch)] },
+    triage: { branch: `issue-${issue}`, runsCode },
+  });
+  if (delivery.kind === "failed" && delivery.landed) throw delivery.error;
+  if (delivery.kind === "failed")
+    return inComment("patch", `It could not be committed: ${delivery.error.message}`, ...kept);
+  if (delivery.kind === "waits" && delivery.gate) {
+    const waiting = desk.isFolderNamed ? kept : [`\`away-team land ${delivery.patch.proof.id}\` commits it.`];
+    return inComment("gate", `The crew stopped at a gate, since ${delivery.gate}. The patch waits.`, ...waiting);
   }
-  if (!opensPullRequests && !runsCode) return inComment("patch", ...kept);
-  const branch = await landApart(patch, issue, desk).catch(asUserError);
-  if (branch instanceof UserError) return inComment("patch", `It could not be committed: ${branch.message}`, ...kept);
-  if (!opensPullRequests) return inComment("patch", `The commit is on \`${branch}\`. Nothing was pushed.`, ...kept);
-  const options = { machine, patience, forge: github, isDraft: true, runsHooks: runsCode, marks: [patchMark(patch)] };
-  const { url } = await publishBranch(root, branch, options);
-  return { outcome: "pull request", link: url, notes: [`The fix is in ${url}`] };
+  if (delivery.kind !== "landed") return inComment("patch", ...kept);
+  const { landed, published } = delivery;
+  if (!published) return inComment("patch", `The commit is on \`${landed.branch}\`. Nothing was pushed.`, ...kept);
+  return { outcome: "pull request", link: published.url, notes: [`The fix is in ${published.url}`] };
 }
 
-/** Publishes a finding's patch, and comments on its issue. Undefined if that comment is there already. */
-export async function postFinding(finding: Finding, desk: Desk): Promise<Posted | undefined> {
+/** Publishes a finding's patch, and comments on its issue. Undefined if that comment is there already. A `fresh` patch is one that this process has proven. */
+export async function postFinding(finding: Finding, desk: Desk, fresh?: WaitingPatch): Promise<Posted | undefined> {
   const { issue, key, isBlocked } = finding;
   const { github, machine, root } = desk;
   // Another machine may have finished first, or this one before a crash.
   if (reportsIn(await github.comments(issue), key) > finding.earlierReports) return undefined;
-  const found = finding.hasPatch ? readPatchFile(patchFileOf(desk.folder, issue)) : undefined;
+  const found = fresh ?? (finding.hasPatch ? readPatchFile(patchFileOf(desk.folder, issue)) : undefined);
   // A file could name any issue, and the commit would close it.
   const patch = found && { ...found, story: { ...found.story, issue: `#${issue}` } };
-  const plain: Delivery = { outcome: isBlocked ? "blocked" : "report", link: null, notes: isBlocked ? [ASKING] : [] };
-  const { outcome, link, notes } = patch ? await deliver(patch, issue, desk) : plain;
+  const plain: Offer = { outcome: isBlocked ? "blocked" : "report", link: null, notes: isBlocked ? [ASKING] : [] };
+  const { outcome, link, notes } = patch ? await offer(patch, issue, desk) : plain;
   const parts = [clip(finding.report, MAX_LENGTH.report), ...finding.notes, ...notes];
   const signature = `_Written by a model, through away-team._\n${markerOf(key)}`;
   const posted = await github.comment(

@@ -4,9 +4,10 @@ import { asUserError, messageOf, UserError } from "../core/errors";
 import { asEvidence } from "../forge";
 import type { PullRequest } from "../forge/forge";
 import { issuesClosedBy } from "../forge/public-text";
-import { savePatchFile } from "../patch/waiting/file";
 import type { Cause } from "../run/failure";
 import type { Ready } from "../run/prepare";
+import { savePatchFile } from "../store/patch-file";
+import type { WaitingPatch } from "../store/stories";
 import { type Finding, findingOn, findingsIn, patchFileOf, saveFinding } from "./finding";
 import { type Job, keyOf, peoplesComments, reportsIn, standingOf } from "./job";
 import { type Desk, type Outcome, postFinding } from "./post";
@@ -75,14 +76,14 @@ async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<Step> 
   return isAssigned ? { action: "assigned" } : { action: "failed", why };
 }
 
-async function post(finding: Finding, desk: Desk): Promise<Step> {
-  const posted = await postFinding(finding, desk);
+async function post(finding: Finding, desk: Desk, fresh?: WaitingPatch): Promise<Step> {
+  const posted = await postFinding(finding, desk, fresh);
   desk.ledger.write(finding.key, { state: finding.isBlocked ? "asked" : "done" });
   return posted ? { action: "posted", ...posted, cost: finding.cost } : { action: "done" };
 }
 
-function postInTurn(finding: Finding, desk: Desk, shared: Shared): Promise<Step> {
-  const step = shared.posting.then(() => post(finding, desk));
+function postInTurn(finding: Finding, desk: Desk, shared: Shared, fresh?: WaitingPatch): Promise<Step> {
+  const step = shared.posting.then(() => post(finding, desk, fresh));
   shared.posting = step.catch(() => {});
   return step;
 }
@@ -94,7 +95,7 @@ async function runCrewOn(
   comments: Parameters<typeof standingOf>[0],
   { ready, settings }: Execution,
   { ledger, folder }: Desk,
-): Promise<Finding> {
+): Promise<{ finding: Finding; patch: WaitingPatch | undefined }> {
   const { number, title, body } = job.issue;
   const key = keyOf(job);
   const evidence = asEvidence(`issue ${number}`, { title, body, comments: peoplesComments(comments) });
@@ -108,19 +109,13 @@ async function runCrewOn(
     ledger.write(key, isBlameless ? { state: "new" } : { state: "failed", why: messageOf(error) });
     throw error;
   });
-  const { report, notes, isBlocked, patch, ending } = worked;
+  const { report, notes, isBlocked, patch, cost } = worked;
   if (patch) savePatchFile(patchFileOf(folder, number), patch);
-  const facts = {
-    issue: number,
-    title,
-    key,
-    earlierReports: reportsIn(comments, key),
-    cost: ending.cost?.money ?? null,
-  };
+  const facts = { issue: number, title, key, earlierReports: reportsIn(comments, key), cost };
   const finding = { version: 1, ...facts, report, notes, isBlocked, hasPatch: patch !== undefined } as const;
   saveFinding(folder, finding);
   ledger.write(key, { state: "found", folder });
-  return finding;
+  return { finding, patch };
 }
 
 async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
@@ -158,8 +153,8 @@ async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
   if (!execution) return { action: routing.kind === "run" ? "would-run" : "would-assign" };
   if (routing.kind === "copilot")
     return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
-  const finding = await runCrewOn({ issue, routing }, comments, execution, desk);
-  if (execution.posts) return postInTurn(finding, desk, shared);
+  const { finding, patch } = await runCrewOn({ issue, routing }, comments, execution, desk);
+  if (execution.posts) return postInTurn(finding, desk, shared, patch);
   const withoutPatch = finding.isBlocked ? "blocked" : "report";
   return { action: "written", outcome: finding.hasPatch ? "patch" : withoutPatch, cost: finding.cost };
 }

@@ -1,27 +1,30 @@
 import type { Ending } from "../api/events";
+import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
 import { commitOf } from "../core/git";
-import type { Machine } from "../core/machine";
 import { PRODUCT } from "../core/roles";
-import { findFix } from "../fix";
-import { withStory } from "../fix/choose";
-import { toFix } from "../fix/report";
 import type { BugReport } from "../forge";
 import { NO_TOKENS } from "../forge/client";
-import { listReports, withProof } from "../journal/reports";
-import { defaultBranchOf } from "../patch/land/destination";
-import { isProven } from "../patch/proof/record";
-import { proofLines } from "../patch/proof/text";
-import { type WaitingPatch, waitingProofs } from "../patch/waiting";
-import { converse, type Message, type Reply } from "../run/converse";
+import { listReports } from "../journal/reports";
+import type { Job } from "../pipeline";
+import { runPipeline } from "../pipeline";
+import { crewWorker } from "../pipeline/crew";
+import { Investigator } from "../pipeline/one-agent";
+import type { Pipeline, Worker } from "../pipeline/parts";
+import { NOBODY } from "../pipeline/parts";
+import { toFix } from "../pipeline/report";
+import type { Done } from "../pipeline/work";
 import type { Cause } from "../run/failure";
 import { prepareRun, type Ready } from "../run/prepare";
+import { isProven } from "../store/proof";
+import { proofLines } from "../store/proof-text";
+import type { WaitingPatch } from "../store/stories";
 import { type Routing, requestFor } from "./route";
 import { openWorktree } from "./worktree";
 
 // The model's part of triage. It posts nothing.
 
-export type RunSettings = Pick<Message, "model" | "seconds" | "signal" | "cap">;
+export type RunSettings = Pick<Job, "seconds" | "cap"> & { model: string | undefined; signal: AbortSignal };
 
 /** The host gave no answer on an issue. */
 export class NoAnswer extends UserError {
@@ -33,86 +36,84 @@ export class NoAnswer extends UserError {
   }
 }
 
-export interface Worked extends Reply {
+export interface Triaged {
   report: string;
   isBlocked: boolean;
   patch: WaitingPatch | undefined;
+  /** Dollars. */
+  cost: number | null;
   /** Where any other work is. */
   notes: string[];
 }
 
 const isFixRoute = (agents: string[]): boolean => agents.join() === `${PRODUCT}-investigator,${PRODUCT}-basher`;
 
-/** What `fix --no-land` would do with this issue, on the default branch. */
-async function fixIssue(issue: BugReport, ready: Ready, settings: RunSettings): Promise<Worked> {
-  const { root } = ready.place;
-  const quiet = { emit: (): void => {}, tell: (): void => {}, progress: undefined };
-  const { ending, cause, diagnosis, patch, reason, cost } = await findFix({
-    ...settings,
-    ...quiet,
-    ready,
-    model: settings.model,
-    usesMcp: false,
-    cheapFirst: false,
-    resume: undefined,
-    report: toFix(issue),
-    purpose: { commit: defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD") },
-    deadline: Date.now() + settings.seconds * 1000,
-  });
-  const said = diagnosis?.text ?? ending.answer;
-  const worked = { ending: { ...ending, cost }, cause, notes: [] };
-  if (patch && isProven(patch.proof))
-    return { ...worked, patch, isBlocked: false, report: [said, "", ...proofLines(patch.proof)].join("\n") };
-  const why = patch?.proof.reason ?? reason ?? "it left no proven patch";
-  return { ...worked, patch: undefined, isBlocked: true, report: `${said}\n\nNothing was fixed: ${why}` };
+/** Each agent's latest report in a conversation, in the order in which they came. */
+function reportsIn({ conversation }: Ending, { machine, checkout }: Pipeline): string[] {
+  const reports = listReports(machine, checkout).filter(({ session }) => session === conversation);
+  return [...new Map(reports.toReversed().map(({ agent, text }) => [agent, text])).values()];
 }
 
-function reportsOf(ending: Ending, machine: Machine, root: string): Omit<Worked, "ending" | "notes"> {
-  const reports = listReports(machine, root).filter(({ session }) => session === ending.conversation);
-  const gate = ending.question ? [`The crew stopped at a gate: ${ending.question}`] : [];
-  const report = reports.length > 0 ? [...reports.toReversed().map(withProof), ...gate].join("\n\n") : ending.answer;
-  // An investigator that was only asked why leaves a patch too, which nobody has asked for.
-  const built = reports.filter(({ kind }) => kind !== "diagnosis").map(({ proof }) => proof?.id);
-  const proof = waitingProofs(machine, root).find((each) => isProven(each) && built.includes(each.id));
-  return { report, isBlocked: reports.length === 0 || gate.length > 0, patch: proof && withStory(proof, machine) };
+function triagedOf(
+  { ending, patch, report, reason, isUnasked }: Done,
+  expectsPatch: boolean,
+  pipeline: Pipeline,
+): Omit<Triaged, "notes"> {
+  const reports = expectsPatch && !report ? [] : reportsIn(ending, pipeline);
+  const proven = patch && isProven(patch.proof) ? patch : undefined;
+  const isUnfixed = !proven && (expectsPatch || (patch !== undefined && !isUnasked));
+  const question = proven && !isUnasked ? null : ending.question;
+  const parts = [
+    ...(reports.length > 0 ? reports : [ending.answer]),
+    reports.length > 0 && question && `The crew stopped at a gate: ${question}`,
+    proven && proofLines(proven.proof).join("\n"),
+    isUnfixed && `Nothing was fixed: ${patch?.proof.reason ?? reason ?? "it left no proven patch"}`,
+  ];
+  return {
+    report: parts.filter(Boolean).join("\n\n"),
+    isBlocked: isUnfixed || Boolean(question) || (reports.length === 0 && !proven),
+    patch: isUnasked ? undefined : proven,
+    cost: ending.cost?.money ?? null,
+  };
 }
 
-/** Runs the crew's lead on one issue, in a worktree of its own. */
-async function leadIssue(
+/** Runs the pipeline on an issue, as far as a patch that waits. One agent works from the default branch, and a lead in a worktree of that. */
+export async function work(
   number: number,
   issue: BugReport,
   { agents, limit }: Routing & { kind: "run" },
   base: Ready,
   settings: RunSettings,
-): Promise<Worked> {
+): Promise<Triaged> {
   const { root } = base.place;
-  const worktree = openWorktree(root, number);
-  const machine = { ...base.place.machine, cwd: worktree.folder };
-  const notes: string[] = [];
-  try {
-    const ready = await prepareRun(machine, base.crew, base.host.id);
-    const text = requestFor(number, issue, agents);
-    const reply = await converse(ready, { ...settings, text, limit, usesMcp: false }, () => {});
-    return { ...reply, ...reportsOf(reply.ending, machine, root), notes };
-  } finally {
-    notes.push(...worktree.close());
+  const { model } = settings;
+  const expectsPatch = isFixRoute(agents);
+  const worktree = expectsPatch ? undefined : openWorktree(root, number);
+  const checkout = worktree?.folder ?? root;
+  // The crew reads a stranger's text, so it is not handed the token that posts, nor any MCP server.
+  const machine = { ...base.place.machine, cwd: checkout, env: { ...base.place.machine.env, ...NO_TOKENS } };
+  const pipeline: Pipeline = {
+    machine,
+    checkout,
+    user: NOBODY,
+    consent: { wish: "wait", answered: [], canAsk: false },
+  };
+  async function hire(): Promise<Worker> {
+    const prepared = worktree ? await prepareRun(machine, base.crew, base.host.id) : base;
+    const ready = { ...prepared, mcp: [], place: { ...prepared.place, machine } };
+    if (worktree) return crewWorker({ ready, text: requestFor(number, issue, agents), limit, model }, pipeline);
+    const commit = defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD");
+    return new Investigator({ ready, model, report: { ...toFix(issue), commit } }, pipeline);
   }
-}
-
-export async function work(
-  number: number,
-  issue: BugReport,
-  routing: Routing & { kind: "run" },
-  base: Ready,
-  settings: RunSettings,
-): Promise<Worked> {
-  // The crew reads a stranger's text, so it is not handed the token that posts.
-  const { machine } = base.place;
-  const ready = { ...base, place: { ...base.place, machine: { ...machine, env: { ...machine.env, ...NO_TOKENS } } } };
-  const worked = await (isFixRoute(routing.agents)
-    ? fixIssue(issue, ready, settings)
-    : leadIssue(number, issue, routing, ready, settings));
-  const { error } = worked.ending;
-  if (error) throw new NoAnswer([error, ...worked.notes].join(" "), worked.cause);
-  return worked;
+  const notes: string[] = [];
+  let done: Done;
+  let triaged: Omit<Triaged, "notes">;
+  try {
+    done = await runPipeline({ ...settings, hire, expectsPatch }, pipeline);
+    triaged = triagedOf(done, expectsPatch, pipeline);
+  } finally {
+    notes.push(...(worktree?.close() ?? []));
+  }
+  if (done.cause) throw new NoAnswer([done.ending.error, ...notes].join(" "), done.cause);
+  return { ...triaged, notes };
 }

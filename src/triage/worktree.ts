@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { defaultBranchOf } from "../core/branches";
 import { commitOf, git, tryGit } from "../core/git";
 import { writeInside } from "../core/inside";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
-import { defaultBranchOf } from "../patch/land/destination";
 
 export interface Worktree {
   folder: string;

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { crashEventText } from "../../src/fix/crash-event";
 import { waitSeconds } from "../../src/forge/client";
 import { failedStep } from "../../src/forge/github";
 import { linkIn, projectOf } from "../../src/forge/links";
 import { defused, issuesClosedBy } from "../../src/forge/public-text";
+import { crashEventText } from "../../src/pipeline/crash-event";
 import { sectionOf, withSection } from "../../src/publish/description";
 import { fixesIn, isReverted } from "../../src/publish/history";
 import { answersIn, markOf, unansweredIn } from "../../src/publish/remarks";

@@ -1,9 +1,8 @@
 import { expect, test } from "bun:test";
 import { gateOn, objectionToLanding } from "../../src/contracts/gates";
 import { findReport } from "../../src/contracts/report";
-import { gateOfPatch, gateOfPush, nextStep } from "../../src/fix/gate";
-import { gateOf } from "../../src/patch/proof/gates";
-import { namesDatabase } from "../../src/patch/scratch/database";
+import { namesDatabase } from "../../src/scratch/database";
+import { gateOf } from "../../src/store/gates";
 import { DIAGNOSIS } from "../support/shop";
 
 const check = (kind, status) => ({ kind, status, command: "t", details: [] });
@@ -73,26 +72,6 @@ test.each([
   expect(gateOn(findReport(DIAGNOSIS.replace("high", text), ["diagnosis"]))).toBe(gate);
 });
 
-test("a patch's gate is its report's and its proof's", () => {
-  expect(gateOfPatch({ story: {}, proof: PLAIN })).toBeUndefined();
-  expect(gateOfPatch({ story: { gate: "unsure" }, proof: { ...PLAIN, changedTests: ["a"] } })).toMatch(
-    /^unsure, and this changes/,
-  );
-});
-
-test.each([
-  [undefined, "land", false, "land"],
-  [undefined, "land", true, "land"],
-  ["a gate", "land", false, "wait"],
-  ["a gate", "land", true, "ask"],
-  [undefined, undefined, true, "ask"],
-  [undefined, undefined, false, "wait"],
-  [undefined, "wait", true, "wait"],
-  ["a gate", "wait", true, "wait"],
-])("with gate %p, %p said ahead and a terminal %p: %s", (gate, ahead, canAsk, step) => {
-  expect(nextStep(gate, { ahead, canAsk })).toBe(step);
-});
-
 test.each([
   ["DATABASE_URL=postgres://shop@localhost/shop", true],
   ['export CACHE="redis://localhost:6379/0"', true],
@@ -131,22 +110,6 @@ test.each([
   [{ Fix: "", Evidence: "" }, undefined],
   [{ Confidence: "?" }, "the Diagnosis has Confidence unknown"],
 ])("the gate of a report with %j", (fields, gate) => expect(gateOn({ fields })).toBe(gate));
-
-test.each([
-  ["Verified", {}, undefined],
-  ["Tested", {}, undefined],
-  ["Checked", {}, "no test tells it from the old code"],
-  ["Checked", { gate: "it is unsure" }, "it is unsure"],
-])("the gate before a push of what is %s, with %j", (verdict, story, gate) => {
-  expect(gateOfPush({ story, proof: { ...PLAIN, verdict } })).toBe(gate);
-});
-
-test("--pr does not answer a gate", () => {
-  expect([undefined, "why"].map((gate) => nextStep(gate, { ahead: "publish", canAsk: false }))).toEqual([
-    "publish",
-    "wait",
-  ]);
-});
 
 const reported = (to, id, proof) => ({ to, end: { report: { id, proof } } });
 const RUNS = [

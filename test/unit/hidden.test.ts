@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { hiddenLines } from "../../src/patch/proof/checks/hidden";
+import { hiddenLines } from "../../src/proof/checks/hidden";
 
 test.each([
   ["one runner", { test: "mocha" }, []],

@@ -29,7 +29,7 @@ test("an ordinary tool call loads no library but the shell parser", () => {
 
 /** Each folder may import only those before it. */
 const LAYERS =
-  "core api config catalog hosts memory instruments forge patch journal access contracts hook install cost team doctor release run publish fix triage cli main.ts".split(
+  "core api config catalog hosts memory instruments forge patch scratch store waiting proof land journal access contracts hook install cost team doctor release run publish pipeline triage cli main.ts".split(
     " ",
   );
 
@@ -40,4 +40,23 @@ test("imports go one way", () => {
   expect([...graph.keys()].filter((name) => layerOf(name) < 0)).toEqual([]);
   expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
   expect(edges.filter(([from, to]) => to.startsWith("hook/") && !/^(hook|cli|main)/.test(from))).toEqual([]);
+});
+
+function reachedFrom(name, graph) {
+  const reached = new Set(graph.get(name));
+  for (const next of reached) for (const further of graph.get(next) ?? []) reached.add(further);
+  return [...reached];
+}
+
+test("no file imports itself, by however long a way", () => {
+  const graph = graphOf("import-statement", "require-call");
+  expect([...graph.keys()].filter((name) => reachedFrom(name, graph).includes(name))).toEqual([]);
+});
+
+test("the hook reads the store, and can neither prove nor land", () => {
+  const folders = reachedFrom("hook/index.ts", graphOf("import-statement", "require-call", "dynamic-import")).map(
+    (name) => name.split("/")[0],
+  );
+  expect(folders).toContain("store");
+  expect(folders.filter((folder) => ["proof", "land", "pipeline"].includes(folder))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { withNewTests } from "../../src/patch/proof/inline";
+import { withNewTests } from "../../src/proof/inline";
 
 const rust = (doc, value, tests) => `${doc}pub fn fee() -> u8 {\n    ${value}\n}\n${tests}`;
 const module = (body) => `\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn it() {\n        ${body}\n    }\n}\n`;

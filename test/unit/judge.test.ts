@@ -6,9 +6,9 @@ import {
   objectionWithout,
   runsToProve,
   vanishedTests,
-} from "../../src/patch/proof/judge";
-import { testsAmong } from "../../src/patch/proof/text";
-import { runTrial } from "../../src/patch/proof/trial";
+} from "../../src/proof/judge";
+import { runTrial } from "../../src/proof/trial";
+import { testsAmong } from "../../src/store/proof-text";
 import { change, logOf, runOf, tap } from "../support/runs";
 
 const FIX = [change("src/cart.js", "exports.total = 0;\nrequire('lodahs')", "exports.total = 1; exports.fresh = 2;")];

@@ -1,9 +1,8 @@
 import { expect, test } from "bun:test";
 import { withoutClosingWords } from "../../src/forge/public-text";
-import { slugOf } from "../../src/patch/land/destination";
-import { commitMessage } from "../../src/patch/land/message";
+import { slugOf } from "../../src/land/destination";
 import { merge, rebasePatch } from "../../src/patch/merge";
-import { PLAIN_FACTS } from "../../src/patch/proof/record";
+import { commitMessage } from "../../src/store/commit-message";
 import { change, file } from "../support/runs";
 
 const lines = (text, end = "\n") => file([...text].map((letter) => letter + end).join(""));
@@ -59,7 +58,10 @@ test.each([
 test("a commit's message has the cause, the risk, the proof, the issue and the trailers, whatever its subject", () => {
   const side = { runs: 1, failures: 1, exitCode: 1, tests: null };
   const proof = {
-    ...PLAIN_FACTS,
+    verdict: "Verified",
+    task: "bug",
+    checks: [],
+    changedTests: [],
     id: "0badf00d",
     base: "abcdef012",
     naming: { command: ["cd a && t"] },

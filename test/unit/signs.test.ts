@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { checkRunOf, harmlessOutcome, newProblems } from "../../src/patch/proof/checks/compare";
-import { CRASH } from "../../src/patch/proof/checks/signs";
+import { checkRunOf, harmlessOutcome, newProblems } from "../../src/proof/checks/compare";
+import { CRASH } from "../../src/proof/checks/signs";
 import { runOf } from "../support/runs";
 
 // Runs of a suite that was red already, in which the same names fail with the patch and without it.

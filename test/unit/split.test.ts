@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { posix } from "node:path";
 import { contentText } from "../../src/patch/content";
-import { isNamed, splitPatch } from "../../src/patch/proof/split";
-import { holdsTests } from "../../src/patch/proof/test-material";
+import { isNamed, splitPatch } from "../../src/proof/split";
+import { holdsTests } from "../../src/proof/test-material";
 import { change } from "../support/runs";
 
 /** A tree that holds these files. */

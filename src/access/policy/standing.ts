@@ -68,7 +68,7 @@ export const workAt = ({ zones, userWork }: Standing, path: string): UserWork | 
 /** In our temp folder an agent may change a scratch that no other run has. The rest holds the proofs. */
 export function objectInScratches(path: string, { actor, zones }: Standing): Objection | undefined {
   const [, id] = /^scratch\/([\w-]+)\/./.exec(posix.relative(zones.scratches, path)) ?? [];
-  const { leaseOf } = require("../../patch/scratch/store") as typeof import("../../patch/scratch/store");
+  const { leaseOf } = require("../../scratch/records") as typeof import("../../scratch/records");
   const holder = id && leaseOf({ records: nativePath(`${zones.scratches}/records/${id}`) });
   if (id && (!holder || [actor.run, actor.workplace?.holder, id].includes(holder))) return undefined;
   return {

@@ -1,18 +1,21 @@
+import * as v from "valibot";
 import { messageOf, UserError } from "../../core/errors";
 import { commitOf, git, splitNul } from "../../core/git";
-import { isCheckout, readRecord } from "../../core/read";
+import { isCheckout } from "../../core/read";
+import type { Parsed } from "../../core/record";
+import { optionalText, readRecord } from "../../core/record";
 import { unique } from "../../core/values";
 import { saveRecord } from "../../core/write";
 import type { Conversation } from "../../journal/conversation";
-import { type Baseline, changedSince, takeBaseline } from "../../patch/baseline";
+import { type Baseline, baselineSchema, changedSince, takeBaseline } from "../../patch/baseline";
 import type { RunEffects } from "../crew-event";
 
 /** A checkout as a run first saw it. `problem` says why git could not tell. */
-export interface StartingState {
-  checkout: string;
-  baseline?: Baseline;
-  problem?: string;
-}
+const startingSchema = v.object({ checkout: v.string(), baseline: v.optional(baselineSchema), problem: optionalText });
+
+type StartingState = Parsed<typeof startingSchema>;
+
+export const readStartingState = (file: string): StartingState | undefined => readRecord(file, startingSchema);
 
 export function saveStartingState(file: string, checkout: string): StartingState {
   const starting: StartingState = { checkout };
@@ -27,12 +30,10 @@ export function saveStartingState(file: string, checkout: string): StartingState
 
 /** Undefined when the run's start was not seen. Another worktree is looked at when the run first reaches for it. */
 export function baselineFor(conversation: Conversation, run: string, checkout: string): Baseline | undefined {
-  const first = readRecord<StartingState>(conversation.baselineOf(run));
+  const first = readStartingState(conversation.baselineOf(run));
   const file = conversation.baselineOf(run, checkout);
   const starting =
-    first && first.checkout !== checkout
-      ? (readRecord<StartingState>(file) ?? saveStartingState(file, checkout))
-      : first;
+    first && first.checkout !== checkout ? (readStartingState(file) ?? saveStartingState(file, checkout)) : first;
   if (starting?.problem) throw new UserError(`the user's uncommitted work could not be listed: ${starting.problem}`);
   return starting?.baseline;
 }

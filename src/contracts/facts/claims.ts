@@ -1,5 +1,5 @@
 import { commitOf, isAncestor, tryGit } from "../../core/git";
-import type { Proof } from "../../patch/proof/record";
+import type { Proof } from "../../store/proof";
 import type { Report } from "../report";
 
 const HASH = /(?<![\w/#-])[0-9a-f]{7,40}(?![\w/-])/g;

@@ -5,7 +5,8 @@ import { clip, highestFirst } from "../../core/values";
 import { GoMessages } from "./go-messages";
 import { NameReader } from "./names";
 import { Labels } from "./prefixes";
-import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, type Tally, WRONG_REASON } from "./runners";
+import type { Tally } from "./result";
+import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, WRONG_REASON } from "./runners";
 
 const MAX_LINE = 4000;
 const KEPT = { edge: 25, failures: 2000, fatal: 20, blockHead: 60, blockTail: 20, errors: 30, lead: 40 };

@@ -2,32 +2,13 @@ import { closeSync, mkdtempSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "../../core/machine";
 import { type Exit, type Launch, runStreaming } from "../../core/process";
+import { isShellLine } from "../../core/quote";
 import { redact } from "../../core/redact";
 import { Digest } from "./digest";
 import { assertionOf, excerptOf, failingIn } from "./excerpt";
-import type { TestNames } from "./names";
-import type { Tally } from "./runners";
+import type { CheckResult } from "./result";
 
 export const DEFAULT_SECONDS = 600;
-
-export interface CheckResult {
-  /** `no-tests` and `failed` can go with exit code 0: the log outranks it. */
-  result: "passed" | "failed" | "no-tests" | Exclude<Exit["ending"], "exited">;
-  exitCode: number;
-  /** Null when no runner's summary was seen. */
-  tests: Tally | null;
-  seconds: number;
-  log: string;
-  logLines: number;
-  excerpt: string[];
-  /** The names of the tests that failed. */
-  failing: string[];
-  /** The first failure, in a few lines. */
-  assertion: string[];
-  /** The first line that blames the set-up, such as a missing dependency. */
-  setupProblem: string | null;
-  names: TestNames;
-}
 
 /** A result as --json shows it. The names of all tests would drown the rest. */
 export const withoutNames = <T extends CheckResult>({ names: _names, ...rest }: T): Omit<T, "names"> => rest;
@@ -37,9 +18,6 @@ function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckRes
   if (tally && tally.passed + tally.failed === 0 && failures.length === 0) return "no-tests";
   return code !== 0 || tally?.failed || (!tally && failures.some(({ fatal }) => fatal)) ? "failed" : "passed";
 }
-
-/** One argument that holds a space is a shell line, as in `check -- 'cd api && make'`. */
-export const isShellLine = (command: string[]): boolean => command.length === 1 && /\s/.test(command[0] ?? "");
 
 const argvOf = (command: string[], { machine }: Launch): string[] => {
   const [line = ""] = command;

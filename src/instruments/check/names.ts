@@ -1,13 +1,7 @@
 import { readFileSync } from "node:fs";
 import { anyOf } from "../../core/quote";
 import { fieldsOf, textOf } from "../../core/values";
-
-/** The tests that a run named. A name is listed once for each test that has it. */
-export interface TestNames {
-  passed: string[];
-  failed: string[];
-  skipped: string[];
-}
+import type { TestNames } from "./result";
 
 type Status = keyof TestNames;
 

@@ -1,4 +1,4 @@
-import type { CheckResult } from "./index";
+import type { CheckResult } from "./result";
 
 export interface Repeated {
   runs: number;

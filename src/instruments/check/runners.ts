@@ -1,5 +1,6 @@
 import { anyOf } from "../../core/quote";
 import { sumOf } from "../../core/values";
+import type { Tally } from "./result";
 
 /** How one kind of failure looks in a log. */
 export interface FailureShape {
@@ -102,14 +103,6 @@ export const NOISE = [
   /\/src\/(runtime|testing)\/|^(testing\.|created by testing|panic\(\{)/,
   /site-packages\/(_pytest|pluggy)\//,
 ];
-
-export interface Tally {
-  passed: number;
-  failed: number;
-  skipped?: number | undefined;
-  /** Set when the runner counts something other than tests. */
-  unit?: string | undefined;
-}
 
 const sum = (line: string, pattern: RegExp): number => sumOf(line.matchAll(pattern), ([, count]) => Number(count));
 const worded = (line: string): Tally => ({

@@ -1,6 +1,5 @@
 import { plural } from "../../core/values";
-import type { CheckResult } from "./index";
-import type { Tally } from "./runners";
+import type { CheckResult, Tally } from "./result";
 
 const VERDICTS: Record<CheckResult["result"], string> = {
   passed: "ok",

@@ -1,0 +1,148 @@
+import { appendFileSync, cpSync, existsSync } from "node:fs";
+import { devNull } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { UserError } from "../core/errors";
+import { commitOf, git, gitBytes, isAncestor, NO_REPOSITORY_VARIABLES, splitNul } from "../core/git";
+import { runLimited } from "../core/process";
+import { quoteShell } from "../core/quote";
+import { isInside, realPath, slashed } from "../core/read";
+import { redact } from "../core/redact";
+import { commonFolderOf, gitFolderOf } from "../core/repository";
+import { clip, highestFirst, unique } from "../core/values";
+import { readerAt } from "../patch/baseline";
+import { type Patch, pathsIn, sideOf } from "../patch/content";
+import type { ProvingCopy } from "../proof/copy";
+import { settingText } from "../scratch/history";
+import { CannotCopy } from "../scratch/mirror";
+import type { Destination } from "./destination";
+
+// The commit is made in the proving copy, with the user's hooks, identity and signing. So a hook never sees their work,
+// and a commit of theirs is never taken for ours.
+
+const HOOK_SECONDS = 1800;
+const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+
+/** Settings that describe the checkout's own git folder, or that would let a hook reach a server. */
+const STAYS_BEHIND = [
+  /^core\.(repositoryformatversion|bare|worktree|hookspath|fsmonitor|untrackedcache|splitindex|checkstat|trustctime)$/,
+  /^(extensions|include|includeif|remote|branch|submodule|gc|maintenance|index)\./,
+];
+
+export interface CommitRequest {
+  patch: Patch;
+  destination: Destination;
+  message: string;
+  runsHooks: boolean;
+  /** What to run to give another message. */
+  retry: string;
+}
+
+export interface MadeCommit {
+  commit: string;
+  /** From the parent to the commit, as a checkout has those files. */
+  patch: Patch;
+  /** The paths that a hook changed or added. */
+  rewritten: string[];
+}
+
+/** Where the copy finds the hooks that the checkout has. */
+function lendHooks({ checkout, path: copy }: ProvingCopy): string {
+  const theirs = resolve(checkout, git(checkout, "rev-parse", "--git-path", "hooks").trim());
+  if (isInside(commonFolderOf(checkout), realPath(dirname(theirs)))) {
+    const ours = join(copy, ".git", "hooks");
+    if (existsSync(theirs)) cpSync(realPath(theirs), ours, { recursive: true, verbatimSymlinks: true });
+    requireHooks(theirs, ours);
+    return ours;
+  }
+  if (!isInside(checkout, theirs)) return theirs;
+  const ours = join(copy, slashed(checkout, theirs));
+  requireHooks(theirs, ours);
+  // Husky's hooks only call their namesakes in the folder above.
+  if (basename(theirs) === "_") requireHooks(dirname(theirs), dirname(ours));
+  return ours;
+}
+
+function requireHooks(theirs: string, ours: string): void {
+  const missing = COMMIT_HOOKS.find((name) => existsSync(join(theirs, name)) && !existsSync(join(ours, name)));
+  if (missing)
+    throw new UserError(
+      `The hook ${join(theirs, missing)} cannot run in the copy that makes the commit, as it is neither committed nor ignored. Commit it first. Nothing was changed.`,
+    );
+}
+
+function lendSettings(copy: ProvingCopy, runsHooks: boolean): void {
+  const { checkout } = copy;
+  const resolved = splitNul(git(checkout, "config", "-z", "--list")).filter((entry) => {
+    const [key = ""] = entry.split("\n");
+    return !STAYS_BEHIND.some((pattern) => pattern.test(key));
+  });
+  // A filter keeps its keys and its large files in the checkout's git folder.
+  const inOwnFolder = `export GIT_DIR=${quoteShell(gitFolderOf(checkout))}; `;
+  const settings = [
+    ...resolved.map((entry) => entry.replace(/^filter\..*\.(clean|smudge|process)\n/, (key) => key + inOwnFolder)),
+    `core.hookspath\n${runsHooks ? lendHooks(copy) : devNull}`,
+    "maintenance.auto\nfalse",
+  ];
+  appendFileSync(join(copy.path, ".git", "config"), settings.map(settingText).join(""));
+}
+
+/** Stages a patch on a branch of the destination's name, and returns the tree. */
+function stagePatch(copy: ProvingCopy, { patch, destination, runsHooks }: CommitRequest): string {
+  const files = sideOf(patch, "after");
+  try {
+    copy.reset(files);
+  } catch (error) {
+    if (!(error instanceof CannotCopy)) throw error;
+    copy.reset(files, { linksIgnored: true });
+  }
+  const branch = `refs/heads/${destination.branch}`;
+  git(copy.path, "update-ref", branch, destination.parent);
+  git(copy.path, "symbolic-ref", "HEAD", branch);
+  lendSettings(copy, runsHooks);
+  // A fresh index has none of the flags with which the user hides files from git.
+  git(copy.path, "read-tree", destination.parent);
+  const removalsFirst = highestFirst(patch, ({ after }) => !after);
+  const input = pathsIn(removalsFirst).join("\0");
+  gitBytes(copy.path, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: `${input}\0` });
+  return git(copy.path, "write-tree").trim();
+}
+
+export const pathsBetween = (cwd: string, from: string, to: string): string[] =>
+  splitNul(git(cwd, "diff-tree", "-r", "-z", "--name-only", from, to));
+
+function bringObjects({ path, checkout }: ProvingCopy, commit: string, parent: string): void {
+  const pack = gitBytes(path, ["pack-objects", "--revs", "--stdout", "-q"], { input: `${commit}\n^${parent}\n` });
+  gitBytes(checkout, ["unpack-objects", "-q"], { input: pack });
+}
+
+/** Commits a patch, and brings the commit into the checkout's repository. No branch of the user's moves. */
+export async function commitInCopy(copy: ProvingCopy, request: CommitRequest): Promise<MadeCommit> {
+  const { patch, message, retry } = request;
+  const { parent } = request.destination;
+  const staged = stagePatch(copy, request);
+  if (pathsBetween(copy.path, parent, staged).length === 0) throw new UserError("HEAD holds this patch already.");
+  const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-"], {
+    machine: copy.machine(),
+    cwd: copy.path,
+    seconds: HOOK_SECONDS,
+    input: message,
+    env: { ...NO_REPOSITORY_VARIABLES, PWD: copy.path },
+    keepsTerminal: true,
+  });
+  const commit = commitOf(copy.path, "HEAD");
+  if (code !== 0 || !commit || commit === parent || !isAncestor(copy.path, parent, commit)) {
+    const said = clip(redact(output.replaceAll(`${copy.path}/`, "")).trim(), 3000);
+    throw new UserError(
+      `git commit failed (exit ${code}), and nothing was changed:\n${said}\nIf its message was refused, give another subject: ${retry} -m "SUBJECT"`,
+    );
+  }
+  const rewritten = pathsBetween(copy.path, staged, commit);
+  bringObjects(copy, commit, parent);
+  const [inParent, inCommit] = [copy.reader(), readerAt(copy.checkout, commit)];
+  const changeAt = (path: string): Patch[number] => {
+    const planned = patch.find((change) => change.path === path);
+    if (planned && !rewritten.includes(path)) return planned;
+    return { path, before: planned ? planned.before : inParent(path), after: inCommit(path) };
+  };
+  return { commit, rewritten, patch: unique([...pathsIn(patch), ...rewritten]).map(changeAt) };
+}

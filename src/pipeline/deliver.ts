@@ -1,0 +1,115 @@
+import type { Landed, Published } from "../api/events";
+import { asUserError, type UserError, unlessUserError } from "../core/errors";
+import { linkIn } from "../forge/links";
+import { previewLanding } from "../land";
+import { refusalLines } from "../proof/refusal";
+import { canPublishFrom } from "../publish";
+import { openReview } from "../publish/review";
+import { isProven, leansOnUncommitted } from "../store/proof";
+import type { WaitingPatch } from "../store/stories";
+import { dropPatch } from "../waiting";
+import { editByHand } from "./by-hand";
+import type { Consent } from "./decide";
+import { answersTo, decide } from "./decide";
+import { confirmAndLand, landedLines, NewGate } from "./land";
+import type { Option, Pipeline } from "./parts";
+import { publishAnswers, publishLanded, publishOptions } from "./publish";
+
+// From a patch to its end: decide, then land and publish, or ask, or leave it waiting.
+
+type Choice = "land" | "publish" | "revise" | "edit" | "later" | "discard";
+
+const OPTIONS: Option<Choice>[] = [
+  { value: "land", key: "y", label: "Land it" },
+  { value: "publish", key: "p", label: "Land it, push it, and open or refresh its pull request" },
+  { value: "revise", key: "r", label: "Revise: type a correction, and the same conversation goes on" },
+  { value: "edit", key: "e", label: "Edit it by hand, and prove it again" },
+  { value: "later", key: "n", label: "Later: leave it waiting" },
+  { value: "discard", key: "d", label: "Discard it" },
+];
+
+/** `command` is what takes it from there. */
+export type Delivery = { patch: WaitingPatch } & (
+  | { kind: "landed"; landed: Landed; published: Published | null }
+  | { kind: "waits"; gate: string | undefined; command: string }
+  | { kind: "failed"; error: UserError; landed: Landed | null; command: string }
+  | { kind: "revise"; correction: string }
+  | { kind: "discarded" }
+);
+
+export function showPatch(patch: WaitingPatch, { checkout, user }: Pipeline): void {
+  const preview = unlessUserError(() => previewLanding(checkout, patch));
+  user.showPatch(patch, preview?.inWorkingFiles || patch.story.pullRequest ? undefined : preview?.branch);
+}
+
+export function landCommand({ proof, story }: WaitingPatch, { consent, publishing }: Pipeline): string {
+  const publishes = consent.wish === "publish" || story.pullRequest;
+  const flags = [!isProven(proof) && "--unproven", publishes && "--pr", publishes && publishing?.isDraft && "--draft"];
+  return [`away-team land ${proof.id}`, ...flags.filter(Boolean)].join(" ");
+}
+
+async function landAndPublish(patch: WaitingPatch, pipeline: Pipeline): Promise<Delivery> {
+  const { checkout, user, consent, triage } = pipeline;
+  const publishes = consent.wish === "publish";
+  let landed: Landed | null = null;
+  try {
+    const link = publishes ? linkIn(patch.story.pullRequest ?? "") : undefined;
+    if (link) {
+      const review = await openReview(link, checkout, publishOptions(pipeline));
+      landed = await confirmAndLand(patch, pipeline, { branch: `pr-${review.pull.number}`, onto: review.pull.commit });
+      return { kind: "landed", patch, landed, published: await publishAnswers(landed, review, pipeline) };
+    }
+    landed = await confirmAndLand(patch, pipeline, triage && { branch: triage.branch, onto: patch.proof.base });
+    user.say(...landedLines(landed));
+    return { kind: "landed", patch, landed, published: publishes ? await publishLanded(landed, pipeline) : null };
+  } catch (error) {
+    return { kind: "failed", patch, landed, error: asUserError(error), command: landCommand(patch, pipeline) };
+  }
+}
+
+function isOffered(choice: Choice, { proof, story }: WaitingPatch, checkout: string): boolean {
+  if (choice === "land") return isProven(proof) && !story.pullRequest;
+  if (choice === "publish") return isProven(proof) && !leansOnUncommitted(proof) && canPublishFrom(checkout);
+  return choice !== "edit" || proof.method === "copy";
+}
+
+function askAbout(patch: WaitingPatch, gate: string | undefined, { checkout, user }: Pipeline): Choice {
+  const question = gate ? `Land this patch? Look closely: ${gate}.` : "Land this patch?";
+  const offered = OPTIONS.filter(({ value }) => isOffered(value, patch, checkout));
+  return user.choose(isProven(patch.proof) ? question : "It is not proven. What now?", offered, "later");
+}
+
+/** Does with a patch what the user says, or has said ahead. */
+export async function deliver(patch: WaitingPatch, pipeline: Pipeline): Promise<Delivery> {
+  const { machine, user, consent } = pipeline;
+  const withConsent = (more: Partial<Consent>): Pipeline => ({ ...pipeline, consent: { ...consent, ...more } });
+  const { step, gate } = decide(patch, consent);
+  if (step === "land" || step === "publish") {
+    const delivery = await landAndPublish(patch, pipeline);
+    if (delivery.kind !== "failed" || !(delivery.error instanceof NewGate)) return delivery;
+    user.tell(delivery.error.message);
+    return deliver(delivery.error.patch, pipeline);
+  }
+  const choice = step === "ask" ? askAbout(patch, gate, pipeline) : "later";
+  switch (choice) {
+    case "land":
+    case "publish":
+      return deliver(patch, withConsent({ wish: choice, answered: answersTo(patch, choice) }));
+    case "later":
+      return { kind: "waits", patch, gate, command: landCommand(patch, pipeline) };
+    case "discard":
+      dropPatch(machine, patch.proof);
+      return { kind: "discarded", patch };
+    case "revise": {
+      const correction = user.ask("What should change?");
+      return correction ? { kind: "revise", patch, correction } : deliver(patch, pipeline);
+    }
+    case "edit": {
+      const result = await editByHand(patch, pipeline);
+      const edited = { ...patch, proof: result.proof };
+      if (result.objection) user.say(...refusalLines(result));
+      else showPatch(edited, pipeline);
+      return deliver(edited, withConsent({ wish: undefined }));
+    }
+  }
+}

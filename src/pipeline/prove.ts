@@ -1,0 +1,118 @@
+import * as v from "valibot";
+import { UserError } from "../core/errors";
+import type { Lock } from "../core/lock";
+import { tryLock } from "../core/lock";
+import { repositoryOf } from "../core/repository";
+import { confirm, Refuted } from "../proof/confirm";
+import { ProvingCopy } from "../proof/copy";
+import type { ProofResult, ProveOptions } from "../proof/prove";
+import { refusalLines } from "../proof/refusal";
+import type { Subject } from "../proof/subject";
+import { subjectInScratch } from "../proof/subject";
+import { verdictOnWork } from "../proof/untried";
+import { recordOf, scratchAround } from "../scratch/records";
+import type { Proof } from "../store/proof";
+import { isProven, workKeyOf } from "../store/proof";
+import { stillHolds } from "../waiting/freshness";
+import { choosePatch } from "./choose";
+import type { Printout } from "./mailbox";
+import { proveOptions } from "./options";
+import type { Pipeline, Worked, Worker } from "./parts";
+import { NOBODY } from "./parts";
+import type { TypedLand } from "./start-land";
+import { landAsTyped, typedLandSchema } from "./start-land";
+import { proveAndRecord, verifySchema, verifyWork } from "./verify";
+
+const landSchema = v.object({ kind: v.literal("land"), ...typedLandSchema.entries });
+const requestSchema = v.variant("kind", [verifySchema, landSchema]);
+
+export interface Proven {
+  /** The verdict that stands. Undefined where nothing was changed. */
+  proof: Proof | undefined;
+  /** A failure that the agent has not seen. */
+  news?: string | undefined;
+}
+
+/** Makes a worker's proofs, in this process. It believes what it remembers, as an agent's shell can write to the store. */
+export class Prover {
+  /** The latest on each piece of work. */
+  private readonly results = new Map<string, ProofResult>();
+  /** These tell `land` that an agent is still at work in a scratch. */
+  private readonly locks = new Map<string, Lock | undefined>();
+
+  constructor(private readonly pipeline: Pipeline) {}
+
+  /** What an agent's instrument has asked for. */
+  async answer(asked: unknown, worker: Worker, signal: AbortSignal): Promise<Printout> {
+    const { machine, checkout, user } = this.pipeline;
+    const request = v.parse(requestSchema, asked);
+    if (request.kind === "land") return this.land(request, worker);
+    const scratch = scratchAround(machine, request.cwd);
+    if (scratch?.repository !== repositoryOf(checkout)) throw new UserError("That is no scratch of this repository.");
+    this.locks.getOrInsertComputed(scratch.id, () => tryLock(recordOf(scratch, "agent")));
+    const { result, printout } = await verifyWork(request, { machine, user, signal, purpose: worker.purpose });
+    this.remember(result);
+    return printout;
+  }
+
+  /** The hook has let the lead land this. It is done here, so that it is confirmed outside the host's sandbox. */
+  private async land(request: TypedLand, { lands }: Worker): Promise<Printout> {
+    if (!lands || (request.publishes && lands !== "publish"))
+      throw new UserError("Nothing may land from this run. Give your answer, and its patch is dealt with.");
+    const lines: string[] = [];
+    const user = {
+      ...NOBODY,
+      progress: this.pipeline.user.progress,
+      say: (...said: string[]) => void lines.push(...said),
+    };
+    const stored = choosePatch(this.pipeline.checkout, request.given, this.pipeline.machine, false);
+    const own = this.results.get(workKeyOf(stored.proof))?.proof;
+    const patch = own?.id === stored.proof.id ? { ...stored, proof: own } : stored;
+    const json = await landAsTyped(patch, { ...request, takesUnproven: false }, { ...this.pipeline, user });
+    return { lines, notes: [], json, exitCode: 0 };
+  }
+
+  private remember(result: ProofResult): ProofResult {
+    this.results.set(workKeyOf(result.proof), result);
+    return result;
+  }
+
+  private async withoutAgentsVariables(result: ProofResult, options: ProveOptions): Promise<ProofResult> {
+    const { proof } = result;
+    if (result.objection) return result;
+    using copy = await ProvingCopy.open(proof.checkout, options);
+    try {
+      await confirm(copy, proof, { ...options, commit: proof.base, mayLean: true });
+      return result;
+    } catch (error) {
+      if (!(error instanceof Refuted)) throw error;
+      return this.remember(error.result);
+    }
+  }
+
+  /** The verdict on all that a turn has left in its scratch. */
+  async proveWork({ scratch, stored, report }: Worked, worker: Worker, signal: AbortSignal): Promise<Proven> {
+    const { machine } = this.pipeline;
+    const claimed = scratch && verdictOnWork(scratch, machine);
+    if (!scratch || !claimed) return { proof: stored };
+    const remembered = this.results.get(workKeyOf(claimed));
+    const asked = remembered && stillHolds(machine, remembered.proof) ? remembered : undefined;
+    const isWorthProving = claimed.naming.command.length > 0 && (report || isProven(claimed));
+    if (signal.aborted || !(asked || isWorthProving)) return { proof: asked?.proof ?? claimed };
+    const options = { ...proveOptions(this.pipeline), signal };
+    const subject = (): Subject => ({
+      ...subjectInScratch(scratch, claimed.naming, undefined, worker.purpose),
+      suite: claimed.suite,
+    });
+    const result = asked
+      ? await this.withoutAgentsVariables(asked, options)
+      : this.remember(await proveAndRecord(subject(), options));
+    const isNews = result !== asked && result.objection;
+    return { proof: result.proof, news: isNews ? refusalLines(result).join("\n") : undefined };
+  }
+
+  release(): void {
+    for (const lock of this.locks.values()) lock?.release();
+    this.locks.clear();
+  }
+}

@@ -1,0 +1,73 @@
+import { keepsToCurrentBranch } from "../core/branches";
+import { UserError } from "../core/errors";
+import { commitOf, git } from "../core/git";
+import type { HostId } from "../core/host-ids";
+import { isCheckout } from "../core/read";
+import { missingIdentity, obstacleToLanding } from "../land/obstacles";
+import { readerAt } from "../patch/baseline";
+import { CHECKS_FILE, parseCheckSettings } from "../proof/checks/settings";
+import { canPublishFrom } from "../publish";
+import type { Review } from "../publish/review";
+import { requirePrices } from "../run/cost-cap";
+import type { Ready } from "../run/prepare";
+import { chooseCrew, prepareRun } from "../run/prepare";
+import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../scratch/database";
+import { landingsIn } from "../store/landings";
+import type { Pipeline } from "./parts";
+
+// All that could stop a later step is found here, before a model is paid.
+
+export interface Settling {
+  crew: string | undefined;
+  target: HostId | undefined;
+  /** What `--max-cost` must hold for, if it was given. */
+  capped: { model: string | undefined; agent?: string } | undefined;
+  /** False for a request that may be only a question. */
+  expectsPatch: boolean;
+  review?: Review | undefined;
+}
+
+/** A question that must be answered before any work, and nobody is there. */
+export class Unanswered extends UserError {}
+
+const NOT_STARTED = "No model was started.";
+
+/** Each of these throws if its setting does not parse. */
+function readSettings(checkout: string): void {
+  parseCheckSettings(readerAt(checkout, commitOf(checkout, "HEAD") ?? "")(CHECKS_FILE));
+  keepsToCurrentBranch(checkout);
+  landingsIn(checkout);
+}
+
+function checkLanding({ checkout, consent, user, triage }: Pipeline, { expectsPatch, review }: Settling): void {
+  const obstacle = review || triage ? missingIdentity(checkout) : obstacleToLanding(checkout);
+  if (obstacle && expectsPatch && consent.wish !== "wait")
+    throw new UserError(`${obstacle} ${NOT_STARTED}${triage ? "" : " With --no-land the patch would wait."}`);
+  if (obstacle && !triage) user.tell(`A patch could not land yet. ${obstacle}`);
+}
+
+/** Asks once for the repository whether tests may use its database. Until it is answered they may not. */
+function askAboutDatabase({ checkout, machine, user, consent }: Pipeline, { expectsPatch }: Settling): void {
+  const question = databaseQuestion(checkout, machine);
+  if (!question || !(consent.canAsk || expectsPatch)) return;
+  if (!consent.canAsk) throw new Unanswered(`${question} ${HOW_TO_ANSWER}`);
+  const options = [
+    { value: "hide", key: "n", label: "No: run tests without those settings" },
+    { value: "use", key: "y", label: "Yes: it holds nothing that I need" },
+  ];
+  git(checkout, "config", DATABASE_SETTING, user.choose(`${question} May they use it?`, options, "hide"));
+}
+
+export async function settle(pipeline: Pipeline, wanted: Settling): Promise<Ready> {
+  const { machine, checkout, consent } = pipeline;
+  if (consent.wish === "publish" && !pipeline.triage && !canPublishFrom(checkout))
+    throw new UserError(`--pr needs a remote on GitHub or GitLab. ${NOT_STARTED}`);
+  if (isCheckout(checkout)) {
+    readSettings(checkout);
+    checkLanding(pipeline, wanted);
+    askAboutDatabase(pipeline, wanted);
+  }
+  const ready = await prepareRun(machine, chooseCrew(machine, wanted.crew), wanted.target);
+  if (wanted.capped) requirePrices(ready, wanted.capped);
+  return ready;
+}

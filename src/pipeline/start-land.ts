@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import type { Landed, Published } from "../api/events";
+import { UserError } from "../core/errors";
+import { commandText } from "../core/quote";
+import type { Parsed } from "../core/record";
+import { optionalText } from "../core/record";
+import { printable } from "../core/values";
+import { gateText } from "../store/gates";
+import { readPatchFile } from "../store/patch-file";
+import { isProven, scratchWorkOf } from "../store/proof";
+import { saveProof } from "../store/proofs";
+import type { WaitingPatch } from "../store/stories";
+import { consentOfLand, decideAt, gatesOf } from "./decide";
+import { deliver } from "./deliver";
+import type { Pipeline } from "./parts";
+import { agrees } from "./parts";
+
+// `land` starts the pipeline at a patch that waits.
+
+export const typedLandSchema = v.object({
+  given: optionalText,
+  subject: optionalText,
+  publishes: v.boolean(),
+  isDraft: v.boolean(),
+});
+
+export type TypedLand = Parsed<typeof typedLandSchema>;
+
+/** A patch file. What it says of its own machine does not hold here. */
+export function patchInFile(file: string, checkout: string, takesUnproven: boolean): WaitingPatch {
+  const { proof, story } = readPatchFile(file);
+  if (!isProven(proof) && !takesUnproven)
+    throw new UserError(`${file} is not proven: ${proof.reason}. --unproven commits it all the same.`);
+  return { story, proof: { ...proof, checkout, origin: { kind: "elsewhere" }, method: "copy" } };
+}
+
+/** Anyone can write a patch file, and to prove it is to run its code. */
+export function requireConsentToRun({ proof }: WaitingPatch, { user, consent }: Pipeline): void {
+  const commands = [commandText(proof.naming.command), proof.suite?.command].flatMap((each) =>
+    each ? `\`${printable(each)}\`` : [],
+  );
+  const what = `To land this file is to run its code on this machine: ${[...commands, "the project's checks and hooks"].join(", ")}.`;
+  const { step } = decideAt([], consent);
+  if (step === "wait") throw new UserError(`${what} Read it with --dry-run, and then pass --yes.`);
+  if (step !== "ask") user.tell(what);
+  else if (!agrees(user, `${what} Go on?`)) throw new UserError("Cancelled. Nothing was changed.");
+}
+
+/** Anything but a landing is an error. */
+export async function landAsTyped(
+  patch: WaitingPatch,
+  { given, subject, isDraft, ...typed }: TypedLand & { takesUnproven: boolean },
+  pipeline: Pipeline,
+): Promise<Landed & { published?: Published }> {
+  const consent = consentOfLand(patch, { ...typed, isNamed: given !== undefined });
+  if (!isProven(patch.proof) && scratchWorkOf(patch.proof)) saveProof(pipeline.machine, patch.proof);
+  const delivery = await deliver(patch, { ...pipeline, consent, subject, publishing: { isDraft } });
+  if (delivery.kind === "waits")
+    throw new UserError(`It waits for the user, since ${delivery.gate}. If they agree to that: ${delivery.command}`);
+  if (delivery.kind !== "landed") throw delivery.kind === "failed" ? delivery.error : new UserError("Nothing landed.");
+  const gate = gateText(gatesOf(patch));
+  const held = gate ? [`It was held for you, since ${printable(gate)}.`] : [];
+  pipeline.user.say(...held);
+  return { ...delivery.landed, notes: [...delivery.landed.notes, ...held], published: delivery.published ?? undefined };
+}

@@ -1,0 +1,24 @@
+import * as v from "valibot";
+import { PROJECT_FOLDER } from "../../core/machine";
+import { decodeText } from "../../core/text";
+import { count, formatVersion, parseYaml, section, text } from "../../core/yaml-file";
+import { bytesOf, type Content } from "../../patch/content";
+
+export const CHECKS_FILE = `${PROJECT_FOLDER}/checks.yaml`;
+
+const command = v.optional(v.union([v.literal(false), text], "must be a command, or false to switch this check off"));
+
+const schema = section({
+  version: formatVersion,
+  build: command,
+  tests: command,
+  types: command,
+  lint: command,
+  seconds: v.optional(count),
+});
+
+/** What the repository has set. A check that it leaves out is looked for in the manifests. */
+export type CheckSettings = v.InferOutput<typeof schema>;
+
+export const parseCheckSettings = (file: Content | null): CheckSettings =>
+  parseYaml(decodeText(bytesOf(file)), CHECKS_FILE, schema).value;

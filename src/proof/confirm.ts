@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import { defaultBranchOf } from "../core/branches";
+import { UserError } from "../core/errors";
+import { isAncestor } from "../core/git";
+import { runCheck } from "../instruments/check";
+import type { CheckResult } from "../instruments/check/result";
+import { changesOnly, sideOf } from "../patch/content";
+import { rebasePatch, refuseOverlaps } from "../patch/merge";
+import { withoutDatabaseVariables } from "../scratch/database";
+import type { Proof } from "../store/proof";
+import { isProven } from "../store/proof";
+import type { ProvingCopy } from "./copy";
+import { objectionOf, objectionToPass } from "./judge";
+import type { ProofResult, ProveOptions } from "./prove";
+import { MADE_HERE, prove, refusal } from "./prove";
+import { subjectOfProof } from "./subject";
+
+// A stored proof is a file, which anyone may have written. So nothing lands on a proof that this process has not made.
+
+declare const CONFIRMED: unique symbol;
+
+/** Only `confirm` gives one, and `land` takes no other. */
+export type Confirmed = Proof & { readonly [CONFIRMED]: true };
+
+/** A proof that was not borne out. */
+export class Refuted extends UserError {
+  constructor(readonly result: ProofResult) {
+    const assertion = result.with?.assertion ?? [];
+    super(
+      [
+        `It was proven again, and the patch does not hold: ${result.proof.reason}.`,
+        ...assertion,
+        "Nothing was changed.",
+      ].join("\n"),
+    );
+  }
+}
+
+export interface Confirming extends ProveOptions {
+  /** The commit that it must hold on. */
+  commit: string;
+  /** Whether it may instead hold on top of the user's uncommitted work. */
+  mayLean: boolean;
+  /** False where another job has proven it, and none of its code may run here. */
+  runsCode?: boolean | undefined;
+}
+
+function requirePass(proof: Proof, run: CheckResult, how: string): void {
+  const hasFewerPasses = proof.ranOn === "commit" && (run.tests?.passed ?? 0) < (proof.with?.tests?.passed ?? 0);
+  const objection = objectionToPass(run) ?? (hasFewerPasses && objectionOf("fewer tests pass than in the proof"));
+  if (objection) throw new Refuted({ ...refusal(proof, objectionOf(`${how}, ${objection.reason}`)), with: run });
+}
+
+/** The same patch on another commit, for one that cannot be proven there. */
+function carriedOver(copy: ProvingCopy, proof: Proof, { commit, mayLean }: Confirming): Proof {
+  copy.standOn({ commit });
+  const { patch, overlaps } = rebasePatch(proof.patch, copy.reader());
+  if (overlaps.length > 0 && mayLean && !isProven(proof)) return { ...proof, ranOn: "working files" };
+  refuseOverlaps(overlaps);
+  return { ...proof, ranOn: "commit", patch: changesOnly(patch) };
+}
+
+async function runWithoutVariables(copy: ProvingCopy, proof: Proof): Promise<void> {
+  const { naming, ranOn, base } = proof;
+  copy.standOn({ commit: ranOn === "commit" ? base : undefined });
+  copy.reset(sideOf(changesOnly(rebasePatch(proof.patch, copy.reader()).patch), "after"));
+  requirePass(
+    proof,
+    await copy.run(naming.command, { folder: naming.folder }),
+    "run again, with none of the agent's variables",
+  );
+  MADE_HERE.set(proof, "by itself");
+}
+
+async function runInPlace(proof: Proof, options: Confirming): Promise<void> {
+  const { checkout, naming } = proof;
+  const machine = withoutDatabaseVariables(options.machine, checkout);
+  requirePass(
+    proof,
+    await runCheck(naming.command, { ...options, machine, cwd: join(checkout, naming.folder) }),
+    "in place",
+  );
+}
+
+async function provenAgain(copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Proof> {
+  const { runs = 1, failures = 1 } = proof.without ?? {};
+  const repeat = failures > 0 && failures < runs ? runs * 2 : 1;
+  const subject = subjectOfProof(proof, copy.checkout, options.commit, options.mayLean);
+  const result = await prove(copy, subject, { ...options, repeat, skipsUntested: true });
+  if (result.objection) throw new Refuted(result);
+  return result.proof;
+}
+
+async function borneOut(copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Proof> {
+  if (options.runsCode === false) {
+    // A file could name any commit, and its branch would bring that along.
+    if (!isAncestor(copy.checkout, proof.base, defaultBranchOf(copy.checkout)?.commit ?? "HEAD"))
+      throw new UserError("It was not proven on a commit of the default branch.");
+    return carriedOver(copy, proof, options);
+  }
+  if (!isProven(proof)) return carriedOver(copy, proof, options);
+  if (proof.method === "in-place") {
+    await runInPlace(proof, options);
+    return carriedOver(copy, proof, options);
+  }
+  const made = proof.base === options.commit ? MADE_HERE.get(proof) : undefined;
+  if (made === "with an agent's variables") await runWithoutVariables(copy, proof);
+  return made ? proof : provenAgain(copy, proof, options);
+}
+
+/** The proof that holds on a commit. One that claims nothing, as it is Unproven, has nothing to bear out. */
+export const confirm = async (copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Confirmed> =>
+  (await borneOut(copy, proof, options)) as Confirmed;

@@ -1,0 +1,46 @@
+import { unique } from "../core/values";
+import type { CheckResult } from "../instruments/check/result";
+import { verdictLine } from "../instruments/check/verdict";
+import { checkLine, partsLines } from "../store/proof-text";
+import type { ProofResult } from "./prove";
+
+const HINTS = {
+  stale: "If the tests load built files, put the build in the command.",
+  copy: "If the tests cannot run in a copy, prove it in place: `away-team check -- COMMAND` before the fix and after it.",
+  commit:
+    "This ran on the commit: ignored and skipped files are as the checkout has them, whatever was done to them here.",
+  sandbox:
+    "The host's sandbox may have stopped the test. If it starts a server, report as you would otherwise, but say that it is not proven: it is run again outside.",
+};
+
+function hintsFor({ proof, objection, without, with: fixed, wasStopped }: ProofResult): string[] {
+  const last = fixed ?? without;
+  if (wasStopped) return [HINTS.sandbox];
+  if (objection?.kind === "never failed") return [HINTS.stale];
+  if (!last || last.result === "passed") return [];
+  if (proof.origin.kind === "scratch") return [HINTS.commit];
+  return last.setupProblem ? [HINTS.copy] : [];
+}
+
+const MAX_FAILURE_LINES = 60;
+
+/** One mistake may fail a hundred tests, and the first few show it. The last line says where the log is. */
+function failureLines(run: CheckResult): string[] {
+  const more = run.excerpt.length - MAX_FAILURE_LINES;
+  return [...run.excerpt.slice(0, MAX_FAILURE_LINES), ...(more > 0 ? [`… ${more} more lines`] : []), verdictLine(run)];
+}
+
+/** Why a patch is not proven, with all that is needed to mend it. */
+export function refusalLines(result: ProofResult): string[] {
+  const { proof, reports } = result;
+  const broken = reports.filter(({ status }) => status === "broken");
+  const runs = broken.length > 0 ? broken.map(({ run }) => run) : [result.with ?? result.without];
+  const failures = runs.flatMap((run) => (run && run.result !== "passed" ? failureLines(run) : []));
+  // The suite shows the failures of the nearest tests again.
+  const lines = broken.length > 1 ? unique(failures) : failures;
+  // The last line names what is broken, so here it is enough to say which command shows it.
+  const others = reports
+    .filter(({ status }) => status !== "passed")
+    .map((report) => checkLine(broken.includes(report) ? { ...report, details: [] } : report));
+  return [...partsLines(proof), ...lines, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
+}

@@ -1,0 +1,85 @@
+import { shortCommit } from "../core/git";
+import { commandText } from "../core/quote";
+import { redact } from "../core/redact";
+import { clip, firstFew, oneLine } from "../core/values";
+import { counted } from "../instruments/check/verdict";
+import { gateOf } from "./gates";
+import type { CheckOutcome } from "./proof";
+import { isProven, leansOnUncommitted, type Proof, type Side } from "./proof";
+
+// A proof as people and agents read it.
+
+const TIMED_OUT = 124;
+
+function failureText({ tests, exitCode, failures, runs }: Side): string {
+  if (exitCode === TIMED_OUT) return "it did not end";
+  const rate = failures < runs ? ` in ${failures} of ${runs} runs` : "";
+  return (tests?.failed ? counted(tests, "failed") : `exit ${exitCode}`) + rate;
+}
+
+function claimOf({ verdict, reason, naming, base, without, with: fixed }: Proof): string {
+  if (verdict === "Unproven" || !fixed) return `Not proven: ${reason}.`;
+  const command = `\`${commandText(naming.command)}\``;
+  const passes = fixed.tests ? counted(fixed.tests, "passed") : "exit 0";
+  const commit = shortCommit(base) || "no commit";
+  if (verdict === "Checked" || !without)
+    return `Checked: ${command} passes with the patch (${passes}, on ${commit}). No test tells it from the old code.`;
+  if (verdict === "Tested")
+    return `Tested: ${command} does not build or load without the patch (on ${commit}), and passes with it (${passes}).`;
+  return `Verified: ${command} fails without the fix (${failureText(without)}, on ${commit}), and passes with it (${passes}).`;
+}
+
+export function proofLine(proof: Proof): string {
+  const runs = proof.with?.runs ?? 1;
+  const repeats = isProven(proof) && runs > 1 ? ` Each side ran ${runs} times.` : "";
+  return oneLine(redact(claimOf(proof) + (proof.method === "in-place" ? " Both ran in place." : repeats)));
+}
+
+const STATUS_TEXT: Record<CheckOutcome["status"], string> = {
+  passed: "passes",
+  broken: "has new failures",
+  "red before": "has no new failure. Already failing",
+  flaky: "has no new failure. Flaky",
+  stopped: "was stopped by the host's sandbox",
+  unfinished: "did not end within the time budget",
+  "not run": "did not run",
+  "cannot run": "cannot run here",
+};
+
+export function checkLine({ kind, command, status, details }: CheckOutcome): string {
+  const label = kind.charAt(0).toUpperCase() + kind.slice(1);
+  const said = [STATUS_TEXT[status], firstFew(details, 5)].filter(Boolean).join(": ");
+  return oneLine(redact(`${label}: ${command ? `\`${command}\` ` : ""}${said.replace(/\.$/, "")}.`));
+}
+
+const listed = (label: string, items: string[], most: number): string[] =>
+  items.length > 0 ? [`${label}: ${redact(firstFew(items, most))}`] : [];
+
+/** Each test once, however many rows of its table failed. */
+export function testsAmong(failures: string[]): string[] {
+  const tests = Map.groupBy(failures, (name) => name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"));
+  return [...tests].map(([test, rows]) =>
+    rows.length > 1 ? `${test} (${rows.length} cases)` : clip(rows[0] ?? test, 100),
+  );
+}
+
+export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "testFiles">): string[] => [
+  ...listed("Taken for the fix", fixFiles, 12),
+  ...listed("Kept as tests", testFiles, 12),
+];
+
+export function proofLines(proof: Proof): string[] {
+  const { assertion, failing, checks, untested, uncommitted } = proof;
+  const gate = gateOf(proof);
+  const leaning = leansOnUncommitted(proof) ? uncommitted : [];
+  return [
+    ...partsLines(proof),
+    ...(assertion.length > 0 ? ["Without the fix:", ...assertion.map((line) => `  ${line}`)] : []),
+    ...listed("Failed without the fix", failing.length > 1 ? testsAmong(failing) : [], 30),
+    ...listed("No test notices the change at", untested, 8),
+    ...checks.map(checkLine),
+    ...listed("It holds only on top of uncommitted work, so it lands in the working files", leaning, 5),
+    ...(gate ? [`The user must agree to it, since ${gate}.`] : []),
+    proofLine(proof),
+  ];
+}
