@@ -5,13 +5,14 @@ import { isTest } from "../instruments/files";
 import { bisect as search } from "../proof/bisect";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";
-import { print, printJson, progress } from "./terminal";
+import { progress } from "./progress";
+import { print, printJson } from "./terminal";
 
 export const bisect = command({
-  summary: "Find the first commit at which a command fails, in a copy",
+  meta: { description: "Find the first commit at which a command fails, in a copy" },
   operands: "-- COMMAND...",
-  flags: {
-    good: { type: "string", hint: "REV", description: "A commit at which it passes (default: look for one)" },
+  args: {
+    good: { type: "string", valueHint: "REV", description: "A commit at which it passes (default: look for one)" },
     ...IN_FLAG,
     ...TIMEOUT_FLAG,
     ...JSON_FLAG,

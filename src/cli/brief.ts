@@ -7,9 +7,9 @@ import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson, textFrom } from "./terminal";
 
 export const brief = command({
-  summary: "From a bug report, trace, log or link to the likely files and tests",
+  meta: { description: "From a bug report, trace, log or link to the likely files and tests" },
   operands: "[TEXT...]",
-  flags: { ...IN_FLAG, ...JSON_FLAG },
+  args: { ...IN_FLAG, ...JSON_FLAG },
   examples: [
     "away-team brief 'the cart total skips the first item'",
     "npm test 2>&1 | away-team brief",

@@ -32,12 +32,13 @@ function verdictLines(verdict: InPlaceVerdict | undefined): string[] {
 }
 
 export const check = command({
-  summary: "Run a test or build, and print only what failed",
+  meta: { description: "Run a test or build, and print only what failed" },
   operands: "-- COMMAND...",
-  flags: {
+  args: {
     repeat: {
-      type: "count",
-      hint: "N",
+      type: "string",
+      holds: "count",
+      valueHint: "N",
       description: "Run it this often, and print the failure rate and each distinct failure",
     },
     ...IN_FLAG,

@@ -1,14 +1,15 @@
 import type { Group } from "./command";
 
 export const ROOT: Group = {
-  summary: "Crews of specialist agents for Claude Code, Copilot CLI, Codex CLI and OpenCode.",
+  meta: { description: "Crews of specialist agents for Claude Code, Copilot CLI, Codex CLI and OpenCode." },
   headings: {
     fix: "Fix bugs",
     install: "Set up",
     log: "See what happened",
     brief: "Instruments, for agents and for you (no model)",
   },
-  commands: {
+  inOneLine: "brief",
+  subCommands: {
     fix: async () => (await import("./fix")).fix,
     land: async () => (await import("./land")).land,
     undo: async () => (await import("./land")).undo,

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors";
-import { type Command, command, type Group } from "./command";
+import { type Command, command, commandNamed, flagsOf, isGroup } from "./command";
 import { ROOT } from "./commands";
 import { print } from "./terminal";
 
@@ -35,16 +35,12 @@ complete -c away-team -f -a '(__away_team)'`,
 };
 
 /** What may come after these words. */
-async function offers(entry: Command | Group, typed: string[]): Promise<readonly string[]> {
-  if ("commands" in entry) {
-    const [word = "", ...rest] = typed;
-    const child = Object.hasOwn(entry.commands, word) ? await entry.commands[word]?.() : undefined;
-    if (child) return offers(child, rest);
-    return word ? [] : Object.keys(entry.commands);
-  }
-  const flags = Object.entries(entry.flags ?? {});
+async function offers(words: string[]): Promise<readonly string[]> {
+  const { entry, rest: typed } = await commandNamed(ROOT, words);
+  if (isGroup(entry)) return typed[0] ? [] : Object.keys(entry.subCommands);
+  const flags = flagsOf(entry);
   const [, open] = flags.find(([name, { type }]) => typed.at(-1) === `--${name}` && type !== "boolean") ?? [];
-  if (open) return open.choices ?? [];
+  if (open) return open.options ?? [];
   if (entry === completions) return Object.keys(SCRIPTS);
   return typed.includes("--") ? [] : [...flags.map(([name]) => `--${name}`), "--help"];
 }
@@ -54,23 +50,23 @@ async function completed(typed: string[]): Promise<string[]> {
   const word = typed.at(-1) ?? "";
   const [, flag] = /^(--[\w-]+)=/.exec(word) ?? [];
   const settled = /^.*[=,]/.exec(word)?.[0] ?? "";
-  const candidates = await offers(ROOT, [...typed.slice(0, -1), ...(flag ? [flag] : [])]);
+  const candidates = await offers([...typed.slice(0, -1), ...(flag ? [flag] : [])]);
   // Flags are offered once a dash is typed, so that an operand completes as a file.
   const fitting = candidates.filter((offer) => !offer.startsWith("-") || word.startsWith("-"));
   return fitting.map((offer) => settled + offer).filter((offer) => offer.startsWith(word));
 }
 
 export const completions: Command = command({
-  summary: "Print a completion script for bash, zsh, fish or powershell",
+  meta: { description: "Print a completion script for bash, zsh, fish or powershell" },
   operands: "SHELL...",
-  flags: {
+  args: {
     after: { type: "boolean", description: "For those scripts: list what may follow a command line" },
     for: { type: "boolean", description: "For those scripts: list what a command line's last word may become" },
   },
   examples: ['eval "$(away-team completions bash)"', "away-team completions fish | source"],
   async run({ flags, operands: [shell = "", ...typed] }) {
     if (flags.for) return print(...(await completed(typed)));
-    if (flags.after) return print(...(await offers(ROOT, typed)));
+    if (flags.after) return print(...(await offers(typed)));
     const [, script] =
       Object.entries(SCRIPTS).find(([name]) => name === shell.toLowerCase().replace("pwsh", "powershell")) ?? [];
     if (!script || typed.length > 0) throw new UsageError(`Name one shell: ${Object.keys(SCRIPTS).join(", ")}.`);

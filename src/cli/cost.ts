@@ -6,6 +6,7 @@ import { type Bill, byAgent, hasCrew, sumOfMoney } from "../cost/bill";
 import { PRICES_DATE } from "../cost/prices";
 import { addTokens, noTokens, totalOf } from "../cost/tokens";
 import { namedHosts } from "../hosts/index";
+import { namedBy, shortIdOf } from "../journal/ids";
 import { agentTable, moneyText, tokenText, withBars } from "./bills";
 import { command, JSON_FLAG } from "./command";
 import { TARGET_FLAG } from "./install";
@@ -29,7 +30,7 @@ export function parseSince(given: string): Date {
 
 function conversationTable(bills: Bill[]): string {
   const rows = bills.map((bill) => [
-    bill.id.slice(-8),
+    shortIdOf(bill.id),
     localTime(bill.started),
     bill.host,
     clip(basename(bill.folder ?? ""), 14),
@@ -40,26 +41,25 @@ function conversationTable(bills: Bill[]): string {
 }
 
 export const cost = command({
-  summary: "Show the tokens and money that each conversation and agent used",
-  operands: "[CONVERSATION]",
-  flags: {
-    since: { type: "string", hint: "WHEN", description: "From an age (12h, 7d) or a date (2026-01-31)" },
+  meta: { description: "Show the tokens and money that each conversation and agent used" },
+  operands: "[ID]",
+  args: {
+    since: { type: "string", valueHint: "WHEN", description: "From an age (12h, 7d) or a date (2026-01-31)" },
     here: { type: "boolean", description: "Only conversations in this repository" },
     all: { type: "boolean", description: "Also conversations in which no crew agent ran" },
     ...TARGET_FLAG,
     ...JSON_FLAG,
   },
   examples: ["away-team cost --since 7d", "away-team cost --here --json"],
-  run({ flags, operands: [id], machine }) {
+  run({ flags, operands: [id], machine, root }) {
     const since = flags.since ? parseSince(flags.since) : undefined;
     const found = readBills(machine, {
       since,
       here: flags.here,
       hosts: flags.target.length > 0 ? namedHosts(flags.target) : undefined,
     });
-    const bills = found.filter((bill) =>
-      id ? bill.id.startsWith(id) || bill.id.endsWith(id) : flags.all || hasCrew(bill),
-    );
+    const isNamed = id && namedBy(id, machine, root);
+    const bills = found.filter((bill) => (isNamed ? isNamed(bill.id) : flags.all || hasCrew(bill)));
     if (id && bills.length === 0) throw new UsageError(`No conversation has the id ${id}.`);
     const tokens = bills.reduce(addTokens, noTokens());
     const agents = byAgent(bills);

@@ -45,8 +45,8 @@ function showAgents(scope: string, states: AgentState[]): void {
 }
 
 export const doctor = command({
-  summary: "Run each installed hook, and say whether the guard is live",
-  flags: { ...TARGET_FLAG, ...SCOPE_FLAG, ...JSON_FLAG },
+  meta: { description: "Run each installed hook, and say whether the guard is live" },
+  args: { ...TARGET_FLAG, ...SCOPE_FLAG, ...JSON_FLAG },
   examples: ["away-team doctor", "away-team doctor --target codex --json"],
   async run({ flags, machine }) {
     const installs = installsAt(machine, flags.scope);

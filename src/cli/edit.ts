@@ -7,8 +7,8 @@ import { print, textFrom } from "./terminal";
 const MAX_BYTES = 5_000_000;
 
 export const edit = command({
-  summary: "Replace lines in a scratch's files, as standard input says",
-  flags: { ...IN_FLAG, ...DRY_RUN },
+  meta: { description: "Replace lines in a scratch's files, as standard input says" },
+  args: { ...IN_FLAG, ...DRY_RUN },
   examples: ["printf '@@@ src/cart.js\\nat = 1\\n@@@\\nat = 0\\n' | away-team edit --in 3f2a9c"],
   async run({ flags, machine }) {
     const edits = editsIn(await textFrom([], "edits", MAX_BYTES));

@@ -19,16 +19,16 @@ function doingOf(effect: Effect): string {
 const describe = (effect: Effect): string => `${effect.by}: ${doingOf(effect)}`.replaceAll(UNKNOWN, "…");
 
 export const explain = command({
-  summary: "Show what the guard makes of a command; exits 1 if it would deny it",
+  meta: { description: "Show what the guard makes of a command; exits 1 if it would deny it" },
   operands: "[COMMAND...]",
-  flags: {
+  args: {
     access: {
-      type: "string",
-      choices: ACCESS_LEVELS,
-      hint: "LEVEL",
+      type: "enum",
+      options: ACCESS_LEVELS,
+      valueHint: "LEVEL",
       description: "The level to judge at (default probe)",
     },
-    agent: { type: "string", hint: "NAME", description: "Judge as this agent, with the paths that it owns" },
+    agent: { type: "string", valueHint: "NAME", description: "Judge as this agent, with the paths that it owns" },
     powershell: { type: "boolean", description: "Read the command as PowerShell" },
     ...JSON_FLAG,
   },

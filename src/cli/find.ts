@@ -30,9 +30,9 @@ const linesOf = ({ name, definitions, uses, omitted }: Found): string[] =>
       ];
 
 export const find = command({
-  summary: "Print a name's definitions, then its uses, each under its enclosing definition",
+  meta: { description: "Print a name's definitions, then its uses, each under its enclosing definition" },
   operands: "NAME...",
-  flags: { ...IN_FLAG, ...JSON_FLAG },
+  args: { ...IN_FLAG, ...JSON_FLAG },
   examples: ["away-team find total", "away-team find Cart.total applyCoupon"],
   async run({ flags, operands, machine: outer }) {
     if (operands.length > MAX_NAMES || operands.some((name) => !/^.*\w.*$/.test(name)))

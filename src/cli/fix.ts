@@ -13,14 +13,16 @@ import { FIX_CREW, NOTHING_TO_ANSWER, reportOf, startFix } from "../pipeline/sta
 import { conversationToResume } from "../run/resume";
 import { command, DRY_RUN, type Invocation } from "./command";
 import { carryOut } from "./lifecycle";
-import { isInteractive, print, textFrom } from "./terminal";
+import { isInteractive, optionalTextFrom, print, textFrom } from "./terminal";
 import { limitsOf, MAX_REQUEST_BYTES, PUBLISH_FLAGS, pipelineOf, RUN_FLAGS, showRun } from "./user";
 
 const FLAGS = {
   target: RUN_FLAGS.target,
-  yes: { type: "boolean", short: "y", description: "Land without asking, unless there is a gate" },
+  yes: { type: "boolean", alias: "y", description: "Land without asking, unless there is a gate" },
   ...PUBLISH_FLAGS,
   "no-land": { type: "boolean", excludes: ["pr"], description: "Leave the proven patch waiting" },
+  feature: { type: "boolean", description: "It is no bug, so Tested or Checked is enough to land" },
+  mcp: { type: "string", holds: "list", valueHint: "NAME", description: "Give the agent this MCP server of yours" },
   "cheap-first": {
     type: "boolean",
     excludes: ["resume", "model"],
@@ -28,9 +30,9 @@ const FLAGS = {
   },
   resume: {
     type: "string",
-    hint: "ID",
+    valueHint: "ID",
     isOptional: true,
-    description: "Go on with a conversation, with your correction (default: the last)",
+    description: "Go on with a conversation (default: the last), with any correction",
   },
   model: { ...RUN_FLAGS.model, description: "The investigator's model" },
   timeout: RUN_FLAGS.timeout,
@@ -70,21 +72,31 @@ async function requestOf({ flags, operands, machine }: Invocation<typeof FLAGS>)
   const files = isResumed ? [] : all.filter((word) => isReportFile(word, all.length === 1, machine));
   const words = all.filter((word) => !files.includes(word));
   const hasText = words.length > 0 || files.length === 0;
-  const text = hasText ? await textFrom(words, isResumed ? "correction" : "report", MAX_REQUEST_BYTES) : "";
+  const read = isResumed ? optionalTextFrom : textFrom;
+  const text = hasText ? await read(words, isResumed ? "correction" : "report", MAX_REQUEST_BYTES) : "";
   const resume = isResumed ? conversationToResume(machine, id, "fix") : undefined;
-  return { ...flags, ...limitsOf(flags), text, files, resume, cheapFirst: flags["cheap-first"] };
+  return {
+    ...flags,
+    ...limitsOf(flags),
+    text,
+    files,
+    resume,
+    cheapFirst: flags["cheap-first"],
+    isFeature: flags.feature,
+  };
 }
 
 export const fix = command({
-  summary: "From a bug report to a proven commit",
+  meta: { description: "From a bug report to a proven commit" },
   operands: "[TEXT|URL|NUMBER|FILE...]",
-  flags: FLAGS,
+  args: FLAGS,
   examples: [
     'away-team fix "The cart total misses the first item"',
     "away-team fix 482 --pr",
     'away-team fix crash.log screenshot.png "on checkout"',
     "away-team fix https://github.com/acme/shop/pull/490",
     "npm test 2>&1 | away-team fix --no-land",
+    'away-team fix --feature "Add a --quiet flag"',
     'away-team fix --resume "Keep the old name as an alias"',
   ],
   async run(invocation) {
@@ -101,8 +113,8 @@ export const fix = command({
       await installIfWanted(flags, machine);
       return startFix(request, pipeline);
     };
-    return showRun(start, pipeline, ({ conversation }) => [
-      `To go on: away-team fix --resume ${conversation} "YOUR CORRECTION"`,
+    return showRun(start, pipeline, (id) => [
+      `To go on, with any answer or correction after it: away-team fix --resume ${id}`,
     ]);
   },
 });

@@ -5,13 +5,13 @@ import { command } from "./command";
 
 /** A well-formed hook line never gets here, since main.ts answers it first. This gives `guard` its help and its usage errors. */
 export const guard = command({
-  summary: "The hook itself: reads a host's payload, and is silent or denies",
-  flags: {
-    host: { type: "string", choices: HOST_IDS, hint: "HOST", description: "Whose payload this is (default claude)" },
-    agent: { type: "list", hint: "NAME", description: "The caller, when the payload names none" },
+  meta: { description: "The hook itself: reads a host's payload, and is silent or denies" },
+  args: {
+    host: { type: "enum", options: HOST_IDS, valueHint: "HOST", description: "Whose payload this is (default claude)" },
+    agent: { type: "string", holds: "list", valueHint: "NAME", description: "The caller, when the payload names none" },
     shared: {
       type: "string",
-      hint: "SCOPE",
+      valueHint: "SCOPE",
       description: "All agents share this hook, so a payload that names none passes",
     },
   },

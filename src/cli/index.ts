@@ -1,29 +1,30 @@
+import { runCommand } from "citty";
 import { startDebugging } from "../core/debug";
 import { codeOf, messageOf, UsageError, UserError } from "../core/errors";
-import { thisMachine } from "../core/machine";
 import { VERSION } from "../core/release";
 import { PRODUCT } from "../core/roles";
-import { type Command, type Group, helpOf, parseInvocation, suggestion } from "./command";
+import { commandNamed, isGroup } from "./command";
 import { ROOT } from "./commands";
+import { helpOf } from "./help";
+import { strictArguments, suggestion } from "./strict";
 import { fail, isInteractive, print } from "./terminal";
 
-async function dispatch(entry: Command | Group, args: string[], path: string[]): Promise<number> {
-  const [word = "", ...rest] = args;
-  if ("commands" in entry && Object.hasOwn(entry.commands, word)) {
-    const child = await entry.commands[word]?.();
-    if (child) return dispatch(child, rest, [...path, word]);
-  }
-  const own = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
-  if (own.includes("--help") || own.includes("-h") || ("commands" in entry && args.length === 0)) {
-    print(await helpOf(entry, path));
+async function dispatch(args: string[]): Promise<number> {
+  const { entry, rest } = await commandNamed(ROOT, args);
+  const name = [PRODUCT, ...args.slice(0, args.length - rest.length)].join(" ");
+  const own = rest.slice(0, rest.includes("--") ? rest.indexOf("--") : undefined);
+  if (own.includes("--help") || own.includes("-h") || (isGroup(entry) && rest.length === 0)) {
+    print(await helpOf(entry, name));
     return 0;
   }
   try {
-    if ("commands" in entry)
-      throw new UsageError(`Unknown command ${word}.${suggestion(word, Object.keys(entry.commands))}`);
-    return (await entry.run(parseInvocation(entry, args, thisMachine()))) ?? 0;
+    const [word = ""] = rest;
+    if (isGroup(entry))
+      throw new UsageError(`Unknown command ${word}.${suggestion(word, Object.keys(entry.subCommands))}`);
+    const { result } = await runCommand(entry, { rawArgs: strictArguments(entry, rest) });
+    return typeof result === "number" ? result : 0;
   } catch (error) {
-    throw error instanceof UsageError ? new UsageError(`${error.message}\nSee \`${path.join(" ")} --help\`.`) : error;
+    throw error instanceof UsageError ? new UsageError(`${error.message}\nSee \`${name} --help\`.`) : error;
   }
 }
 
@@ -58,7 +59,7 @@ export async function main(given: string[]): Promise<void> {
   try {
     if (args[0] === "--version" || args[0] === "-v") print(VERSION);
     // Setting the code, rather than exiting, lets a slow pipe take all of the output.
-    else process.exitCode = await dispatch(ROOT, withDefaults(args), [PRODUCT]);
+    else process.exitCode = await dispatch(withDefaults(args));
   } catch (error) {
     const isSystem = /^E[A-Z]+$/.test(codeOf(error) ?? "");
     if (!(error instanceof UserError || isSystem)) throw error;

@@ -20,19 +20,31 @@ import { askOne, askSome, askYesNo, colors, isInteractive, print, printProse, wa
 const DEFAULT_CREW = "bug";
 
 export const TARGET_FLAG = {
-  target: { type: "list", choices: [...HOST_IDS, "all"], hint: "HOSTS", description: "Which hosts" },
+  target: {
+    type: "string",
+    holds: "list",
+    options: [...HOST_IDS, "all"],
+    valueHint: "HOSTS",
+    description: "Which hosts",
+  },
 } as const;
 
 const FLAGS = {
   ...TARGET_FLAG,
   scope: {
-    type: "string",
-    choices: SCOPES,
-    hint: "SCOPE",
+    type: "enum",
+    options: SCOPES,
+    valueHint: "SCOPE",
     description: "For you, or for all who clone this repository",
   },
-  crew: { type: "list", hint: "NAMES", description: "Which crews (default bug)" },
-  mcp: { type: "list", excludes: ["no-mcp"], hint: "NAMES", description: "More MCP servers, or single tools" },
+  crew: { type: "string", holds: "list", valueHint: "NAMES", description: "Which crews (default bug)" },
+  mcp: {
+    type: "string",
+    holds: "list",
+    excludes: ["no-mcp"],
+    valueHint: "NAMES",
+    description: "More MCP servers, or single tools",
+  },
   "no-mcp": { type: "boolean", description: "Name no MCP server" },
   "default-agent": { type: "boolean", description: "Make the lead the project's default agent on Claude Code" },
   "pre-approve": {
@@ -41,7 +53,7 @@ const FLAGS = {
   },
   plugins: { type: "boolean", description: "Also install the third-party plugins ponytail and caveman" },
   "skip-plugins": { type: "boolean", excludes: ["plugins", "level"], description: "Do not offer them" },
-  level: { type: "string", choices: LEVELS, hint: "LEVEL", description: "Their level (default ultra)" },
+  level: { type: "enum", options: LEVELS, valueHint: "LEVEL", description: "Their level (default ultra)" },
   ...CHANGE_FLAGS,
 } as const;
 
@@ -107,8 +119,8 @@ async function installCompanions(hosts: HostId[], machine: Machine, flags: Given
 }
 
 export const install = command({
-  summary: "Install crews into the hosts on this machine",
-  flags: FLAGS,
+  meta: { description: "Install crews into the hosts on this machine" },
+  args: FLAGS,
   examples: [
     "away-team install",
     "away-team install --target all --yes",

@@ -4,19 +4,21 @@ import { DEFAULT_SECONDS } from "../instruments/check";
 import type { Printout } from "../pipeline/mailbox";
 import { scratchAround } from "../scratch/records";
 import { enterScratch } from "../waiting/assign";
-import { fail, note, print, printJson, progress } from "./terminal";
+import { progress } from "./progress";
+import { fail, note, print, printJson } from "./terminal";
 
 // The flags that the instruments share.
 
 export const TIMEOUT_FLAG = {
   timeout: {
-    type: "number",
-    hint: "SECONDS",
+    type: "string",
+    holds: "number",
+    valueHint: "SECONDS",
     description: `End a step and all that it started after this long (default ${DEFAULT_SECONDS})`,
   },
 } as const;
 
-export const IN_FLAG = { in: { type: "string", hint: "ID", description: "Work in this scratch" } } as const;
+export const IN_FLAG = { in: { type: "string", valueHint: "ID", description: "Work in this scratch" } } as const;
 
 /** Where an instrument works: here, or at the same place in the scratch that --in names. */
 export async function workplace(

@@ -28,14 +28,14 @@ import { PUBLISH_FLAGS, pipelineOf } from "./user";
 const FLAGS = {
   message: {
     type: "string",
-    short: "m",
-    hint: "SUBJECT",
+    alias: "m",
+    valueHint: "SUBJECT",
     description: "The commit's subject (default: from the Diagnosis)",
   },
   list: { type: "boolean", description: "List the patches that wait" },
-  drop: { type: "string", hint: "ID", description: "Throw a waiting patch away" },
+  drop: { type: "string", valueHint: "ID", description: "Throw a waiting patch away" },
   unproven: { type: "boolean", description: "Commit a patch that no test here can prove. The commit says so" },
-  yes: { type: "boolean", short: "y", description: "Run a patch file's code without asking" },
+  yes: { type: "boolean", alias: "y", description: "Run a patch file's code without asking" },
   ...PUBLISH_FLAGS,
   ...DRY_RUN,
   ...JSON_FLAG,
@@ -100,9 +100,9 @@ function preview(patch: WaitingPatch, checkout: string, flags: Given): void {
 }
 
 export const land = command({
-  summary: "Commit a proven patch, and nothing else",
+  meta: { description: "Commit a proven patch, and nothing else" },
   operands: "[ID|FILE]",
-  flags: FLAGS,
+  args: FLAGS,
   examples: [
     "away-team land",
     "away-team land --pr --draft",
@@ -139,8 +139,8 @@ export const land = command({
 });
 
 export const undo = command({
-  summary: "Take the last landing back, and keep what you have edited since",
-  flags: { ...DRY_RUN, ...JSON_FLAG },
+  meta: { description: "Take the last landing back, and keep what you have edited since" },
+  args: { ...DRY_RUN, ...JSON_FLAG },
   examples: ["away-team undo"],
   async run({ flags, machine }) {
     const undone = await undoLanding(checkoutAt(machine), machine, flags["dry-run"]);

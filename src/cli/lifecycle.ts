@@ -12,7 +12,7 @@ import { diffText } from "./diff";
 import { colors, confirm, fail, isInteractive, print, printJson, shortPath, warn } from "./terminal";
 
 export const SCOPE_FLAG = {
-  scope: { type: "string", choices: SCOPES, hint: "SCOPE", description: "Only this install" },
+  scope: { type: "enum", options: SCOPES, valueHint: "SCOPE", description: "Only this install" },
 } as const;
 
 export const CHANGE_FLAGS = {

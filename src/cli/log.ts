@@ -4,6 +4,7 @@ import { isCheckout } from "../core/read";
 import { printable } from "../core/values";
 import { readBills } from "../cost";
 import type { Conversation } from "../journal/conversation";
+import { shortIdOf } from "../journal/ids";
 import { findConversation, type Moment, storyOf } from "../journal/story";
 import { landingsByProof } from "../store/landings";
 import { costLines } from "./bills";
@@ -29,14 +30,14 @@ function landingsOf(conversation: Conversation): Moment[] {
 }
 
 export const log = command({
-  summary: "Tell one conversation's story: who ran, denials, reports, proofs, gates and cost",
+  meta: { description: "Tell one conversation's story: who ran, denials, reports, proofs, gates and cost" },
   operands: "[ID]",
-  flags: {
+  args: {
     fixes: { type: "boolean", description: "List what became of each fix, and its cost, from the commits" },
     since: {
       type: "string",
       needs: "fixes",
-      hint: "WHEN",
+      valueHint: "WHEN",
       description: "With --fixes: from an age (12h, 7d) or a date (2026-01-31)",
     },
     ...JSON_FLAG,
@@ -58,7 +59,7 @@ export const log = command({
       agent ?? "",
       printable(text),
     ]);
-    print(`Conversation ${conversation.id}${events[0] ? `, ${localTime(events[0].time)}` : ""}`);
+    print(`Conversation ${shortIdOf(conversation.id)}${events[0] ? `, ${localTime(events[0].time)}` : ""}`);
     print(rows.length > 0 ? table(["Time", "Agent", "What"], rows) : "No specialist ran, and nothing was denied.");
     if (cost) print("", ...costLines(cost));
   },

@@ -21,9 +21,14 @@ const STATES: Record<Staleness["state"], string> = {
 };
 
 export const map = command({
-  summary: "Print the repository's skeleton, and what is stale in its code map",
-  flags: {
-    budget: { type: "number", hint: "TOKENS", description: `The most to print (default ${DEFAULT_TOKENS})` },
+  meta: { description: "Print the repository's skeleton, and what is stale in its code map" },
+  args: {
+    budget: {
+      type: "string",
+      holds: "number",
+      valueHint: "TOKENS",
+      description: `The most to print (default ${DEFAULT_TOKENS})`,
+    },
     ...IN_FLAG,
     ...JSON_FLAG,
   },

@@ -22,11 +22,11 @@ const ownerNamed = (root: string, given = TEAM): string =>
   given.toLowerCase() === TEAM ? TEAM : agentNamed([...projectCatalog(root).agents.values()], given).name;
 
 const add = command({
-  summary: "Keep a note for the team, or for one agent",
+  meta: { description: "Keep a note for the team, or for one agent" },
   operands: "[TEXT...]",
-  flags: {
-    agent: { type: "string", hint: "NAME", description: "Whose note it is (default: the whole team's)" },
-    kind: { type: "string", choices: NOTE_KINDS, hint: "KIND", description: "What it records" },
+  args: {
+    agent: { type: "string", valueHint: "NAME", description: "Whose note it is (default: the whole team's)" },
+    kind: { type: "enum", options: NOTE_KINDS, valueHint: "KIND", description: "What it records" },
   },
   examples: [
     'away-team memory add "Money is whole cents, never floats"',
@@ -48,10 +48,10 @@ const add = command({
 });
 
 const show = command({
-  summary: "Print the notes that matter most, in at most 8 kB",
+  meta: { description: "Print the notes that matter most, in at most 8 kB" },
   operands: "[WORDS...]",
-  flags: {
-    agent: { type: "string", hint: "NAME", description: "Only the team's notes and this agent's" },
+  args: {
+    agent: { type: "string", valueHint: "NAME", description: "Only the team's notes and this agent's" },
     ...JSON_FLAG,
   },
   examples: ["away-team memory show", "away-team memory show --agent investigator cart total"],
@@ -73,8 +73,8 @@ const show = command({
 });
 
 const compact = command({
-  summary: "Merge repeated notes, and move old ones to the archive",
-  flags: {
+  meta: { description: "Merge repeated notes, and move old ones to the archive" },
+  args: {
     deep: {
       type: "boolean",
       description: `Also merge near repeats, and keep ${KEPT_NOTES.deep} notes each in place of ${KEPT_NOTES.plain}`,
@@ -113,6 +113,6 @@ const compact = command({
 });
 
 export const memory: Group = {
-  summary: "Keep and read notes that travel with the repository",
-  commands: { add: async () => add, show: async () => show, compact: async () => compact },
+  meta: { description: "Keep and read notes that travel with the repository" },
+  subCommands: { add: async () => add, show: async () => show, compact: async () => compact },
 };

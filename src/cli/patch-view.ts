@@ -1,6 +1,7 @@
 import { printable } from "../core/values";
 import { diffstatLines } from "../patch/diffstat";
 import { subjectOfPatch } from "../store/commit-message";
+import { isBugFix } from "../store/proof";
 import { proofLines } from "../store/proof-text";
 import type { WaitingPatch } from "../store/stories";
 import { patchText } from "./diff";
@@ -13,7 +14,7 @@ export function patchLines(waiting: WaitingPatch, branch: string | undefined): s
     text ? [wrapped(`${colors.bold(`${name}:`)} ${printable(text)}`)] : [];
   const safe = (line: string): string => line.replace(/\p{Cc}/gu, " ");
   return [
-    ...field("Cause", story.cause),
+    ...field(isBugFix(proof) ? "Cause" : "Summary", story.cause),
     ...field("Confidence", story.confidence),
     ...field("Risk", story.risk),
     "",

@@ -6,7 +6,7 @@ import { redactStream } from "../instruments/redact-stream";
 import { command } from "./command";
 
 export const redact = command({
-  summary: "Copy text with its tokens, keys and passwords taken out",
+  meta: { description: "Copy text with its tokens, keys and passwords taken out" },
   operands: "[FILE...]",
   examples: ["away-team redact server.log | tail -50", "env | away-team redact"],
   async run({ operands, machine }) {

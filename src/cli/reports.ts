@@ -7,9 +7,9 @@ import { localTime, print, printJson, table } from "./terminal";
 const LISTED = 15;
 
 export const reports = command({
-  summary: "List this repository's saved reports, or print one",
+  meta: { description: "List this repository's saved reports, or print one" },
   operands: "[ID]",
-  flags: JSON_FLAG,
+  args: JSON_FLAG,
   examples: ["away-team reports", "away-team reports diagnosis"],
   run({ flags, operands: [given], machine, root }) {
     const all = listReports(machine, root);

@@ -6,15 +6,15 @@ import { canAsk, limitsOf, MAX_REQUEST_BYTES, pipelineOf, RUN_FLAGS, showRun } f
 
 const FLAGS = {
   ...RUN_FLAGS,
-  resume: { type: "string", hint: "ID", description: "Go on with a conversation, as after a gate" },
+  resume: { type: "string", valueHint: "ID", description: "Go on with a conversation, as after a gate" },
   push: { type: "boolean", description: "Let the crew push, and write to pull requests" },
   json: { type: "boolean", description: "Stream events, one JSON object to a line" },
 } as const;
 
 export const run = command({
-  summary: "Give a request to a crew's lead, with no terminal session",
+  meta: { description: "Give a request to a crew's lead, with no terminal session" },
   operands: "[REQUEST...]",
-  flags: FLAGS,
+  args: FLAGS,
   examples: [
     'away-team run "The cart total misses the first item. Fix it."',
     "away-team run --target codex --json < report.txt",
@@ -26,10 +26,10 @@ export const run = command({
       const text = await textFrom(operands, "request", MAX_REQUEST_BYTES);
       return startRequest({ ...flags, ...limitsOf(flags), text }, pipeline);
     };
-    return showRun(start, pipeline, ({ outcome, conversation }) => [
+    return showRun(start, pipeline, (id, { outcome }) => [
       "",
       outcome === "gate" ? "The crew waits at a gate. Answer with:" : "To go on:",
-      `  away-team run --resume ${conversation}${flags.push ? " --push" : ""} "yes"`,
+      `  away-team run --resume ${id}${flags.push ? " --push" : ""} "yes"`,
       ...(outcome === "gate" && !flags.push ? ["Add --push if it should push."] : []),
     ]);
   },

@@ -6,7 +6,8 @@ import { checkoutAt, chooseScratch, ownScratch, scratchesOf } from "../scratch";
 import { fill } from "../scratch/fill";
 import { discardScratch, expireScratches, stateOf } from "../waiting/scratches";
 import { command, DRY_RUN, JSON_FLAG } from "./command";
-import { localTime, note, print, printJson, progress, table } from "./terminal";
+import { progress } from "./progress";
+import { localTime, note, print, printJson, table } from "./terminal";
 
 function list(machine: Machine, asJson: boolean): void {
   const rows = scratchesOf(machine, checkoutAt(machine)).map((each) => ({
@@ -45,9 +46,9 @@ function clean(machine: Machine, id: string | undefined, isDryRun: boolean, asJs
 }
 
 export const scratch = command({
-  summary: "Print the path of a private copy of this checkout, made or brought up to date",
+  meta: { description: "Print the path of a private copy of this checkout, made or brought up to date" },
   operands: "[ID]",
-  flags: {
+  args: {
     list: { type: "boolean", description: "List this repository's scratches" },
     clean: { type: "boolean", description: "Remove them. One with unproven work goes only when it is named" },
     ...DRY_RUN,

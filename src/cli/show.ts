@@ -9,9 +9,9 @@ import { fail, print, printJson } from "./terminal";
 const MAX_LINES = 600;
 
 export const show = command({
-  summary: "Print a file's outline, or the definition at a line or of a name",
+  meta: { description: "Print a file's outline, or the definition at a line or of a name" },
   operands: "TARGET...",
-  flags: { ...IN_FLAG, ...JSON_FLAG },
+  args: { ...IN_FLAG, ...JSON_FLAG },
   examples: ["away-team show src/cart.js", "away-team show src/cart.js:3 src/cart.js:total src/cart.js:1-5"],
   async run({ flags, operands, machine: outer }) {
     const machine = await workplace(flags, outer);

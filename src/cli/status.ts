@@ -36,8 +36,8 @@ function statusOf({ site, manifest }: Installed) {
 }
 
 export const status = command({
-  summary: "Show what is installed where, and what differs from it",
-  flags: { ...SCOPE_FLAG, ...JSON_FLAG },
+  meta: { description: "Show what is installed where, and what differs from it" },
+  args: { ...SCOPE_FLAG, ...JSON_FLAG },
   examples: ["away-team status", "away-team status --json"],
   run({ flags, machine }) {
     const installs = installsAt(machine, flags.scope).map(statusOf);

@@ -3,6 +3,7 @@ import { createColors } from "picocolors";
 import { UsageError, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { decodeText } from "../core/text";
+import { eraseProgress } from "./progress";
 
 // Left to itself, picocolors would colour pipes under CI.
 export const colors = createColors(
@@ -11,18 +12,21 @@ export const colors = createColors(
 
 export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
-export const print = (...lines: string[]): void => void process.stdout.write(`${lines.join("\n")}\n`);
+export function print(...lines: string[]): void {
+  eraseProgress();
+  process.stdout.write(`${lines.join("\n")}\n`);
+}
+
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
-export const note = (...lines: string[]): void => void process.stderr.write(lines.map((line) => `${line}\n`).join(""));
+
+export function note(...lines: string[]): void {
+  eraseProgress();
+  process.stderr.write(lines.map((line) => `${line}\n`).join(""));
+}
 
 export const warn = (message: string): void => note(`${colors.yellow("warning")}: ${message}`);
 
 export const fail = (message: string): void => note(`${colors.red("error")}: ${message}`);
-
-/** One line on a terminal, which the next replaces. Undefined clears it. */
-export function progress(text: string | undefined): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text ?? ""}`);
-}
 
 export const terminalWidth = (): number => process.stdout.columns || 80;
 
@@ -103,7 +107,7 @@ export async function confirm(question: string, yes: boolean, initial = false): 
 }
 
 /** The operands as one text, or else standard input. */
-export async function textFrom(operands: string[], what: string, limit: number): Promise<string> {
+export async function optionalTextFrom(operands: string[], what: string, limit: number): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   if ((operands.length === 0 && !process.stdin.isTTY) || operands.join() === "-") {
@@ -116,6 +120,11 @@ export async function textFrom(operands: string[], what: string, limit: number):
   const text = size > 0 || operands.join() === "-" ? decodeText(Buffer.concat(chunks)) : operands.join(" ");
   if (size > limit || text.length > limit)
     throw new UserError(`The ${what} is over the limit of ${limit.toLocaleString("en")} bytes.`);
-  if (!text.trim()) throw new UsageError(`Give the ${what} as an argument, or on standard input.`);
+  return text.trim() ? text : "";
+}
+
+export async function textFrom(operands: string[], what: string, limit: number): Promise<string> {
+  const text = await optionalTextFrom(operands, what, limit);
+  if (!text) throw new UsageError(`Give the ${what} as an argument, or on standard input.`);
   return text;
 }

@@ -15,26 +15,45 @@ import { RUN_FLAGS, RUN_SECONDS } from "./user";
 const FLAGS = {
   repo: {
     type: "string",
-    hint: "[HOST/]OWNER/NAME",
+    valueHint: "[HOST/]OWNER/NAME",
     description: "The GitHub repository (default: this one's remote)",
   },
   execute: { type: "boolean", description: "Run the crew and post its reports" },
   once: { type: "boolean", excludes: ["interval"], description: "One round, then stop" },
-  interval: { type: "number", hint: "MINUTES", description: `Between rounds (default ${DEFAULTS.interval})` },
-  issue: { type: "count", hint: "NUMBER", description: "Only this issue" },
-  concurrency: { type: "count", hint: "COUNT", description: `Runs at a time (default ${DEFAULTS.concurrency})` },
-  "max-runs": { type: "count", hint: "COUNT", description: `Runs in a round (default ${DEFAULTS.maxRuns})` },
+  interval: {
+    type: "string",
+    holds: "number",
+    valueHint: "MINUTES",
+    description: `Between rounds (default ${DEFAULTS.interval})`,
+  },
+  issue: { type: "string", holds: "count", valueHint: "NUMBER", description: "Only this issue" },
+  concurrency: {
+    type: "string",
+    holds: "count",
+    valueHint: "COUNT",
+    description: `Runs at a time (default ${DEFAULTS.concurrency})`,
+  },
+  "max-runs": {
+    type: "string",
+    holds: "count",
+    valueHint: "COUNT",
+    description: `Runs in a round (default ${DEFAULTS.maxRuns})`,
+  },
   retry: { type: "boolean", description: "In the first round, repeat runs that failed or were cut off" },
-  "stop-file": { type: "string", hint: "FILE", description: `Stop once it exists (default ${PROJECT_FOLDER}/stop)` },
+  "stop-file": {
+    type: "string",
+    valueHint: "FILE",
+    description: `Stop once it exists (default ${PROJECT_FOLDER}/stop)`,
+  },
   patches: {
     type: "string",
-    hint: "FOLDER",
+    valueHint: "FOLDER",
     effect: "writes",
     description: "Keep each proven patch here, as a file for `land`",
   },
   pr: { type: "boolean", description: "Push each proven patch, and open a draft pull request" },
   "no-post": { type: "boolean", needs: "patches", description: "One round that only writes its results to --patches" },
-  publish: { type: "string", hint: "FOLDER", description: "Post what --no-post wrote, and run none of its code" },
+  publish: { type: "string", valueHint: "FOLDER", description: "Post what --no-post wrote, and run none of its code" },
   ...RUN_FLAGS,
   "max-cost": { ...RUN_FLAGS["max-cost"], description: "What one round may cost" },
   init: { type: "boolean", description: "Write a GitHub Actions workflow that does this" },
@@ -109,8 +128,8 @@ function refuseContradictions(flags: Given["flags"]): void {
 }
 
 export const triage = command({
-  summary: "Route a GitHub repository's labelled issues to a crew",
-  flags: FLAGS,
+  meta: { description: "Route a GitHub repository's labelled issues to a crew" },
+  args: FLAGS,
   examples: [
     "away-team triage --once",
     "away-team triage --execute --pr --max-cost 5 --interval 5",

@@ -11,8 +11,8 @@ import { CHANGE_FLAGS, carryOut, SCOPE_FLAG } from "./lifecycle";
 import { confirm, print, shortPath, warn } from "./terminal";
 
 export const uninstall = command({
-  summary: "Remove what install wrote, and keep memory and traces",
-  flags: {
+  meta: { description: "Remove what install wrote, and keep memory and traces" },
+  args: {
     ...TARGET_FLAG,
     ...SCOPE_FLAG,
     purge: {

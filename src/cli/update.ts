@@ -18,10 +18,15 @@ const FLAGS = {
   from: {
     type: "string",
     needs: "self",
-    hint: "SOURCE",
+    valueHint: "SOURCE",
     description: "With --self: the URL or the folder of the release",
   },
-  version: { type: "string", needs: "self", hint: "VERSION", description: "With --self: this version, not the latest" },
+  version: {
+    type: "string",
+    needs: "self",
+    valueHint: "VERSION",
+    description: "With --self: this version, not the latest",
+  },
   ...CHANGE_FLAGS,
 } as const;
 
@@ -48,8 +53,8 @@ async function updateSelf({ flags, machine }: Invocation<typeof FLAGS>): Promise
 }
 
 export const update = command({
-  summary: "Write the installed crews again, with today's config and MCP servers",
-  flags: FLAGS,
+  meta: { description: "Write the installed crews again, with today's config and MCP servers" },
+  args: FLAGS,
   examples: [
     "away-team update",
     "away-team update --scope project --check",

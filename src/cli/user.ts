@@ -5,6 +5,7 @@ import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { shortName } from "../core/roles";
 import { clip } from "../core/values";
+import { shortIdOf } from "../journal/ids";
 import type { Job } from "../pipeline";
 import type { Consent } from "../pipeline/decide";
 import type { Pipeline, User } from "../pipeline/parts";
@@ -12,8 +13,9 @@ import { NOBODY } from "../pipeline/parts";
 import { capOf } from "../run/cost-cap";
 import { costLines } from "./bills";
 import { patchLines } from "./patch-view";
+import { progressAnywhere } from "./progress";
 import { askChoice, askLine, hasTerminal } from "./question";
-import { colors, fail, note, print, progress, terminalWidth } from "./terminal";
+import { colors, fail, note, print, terminalWidth } from "./terminal";
 
 // The pipeline's user, as the command line has them, and the flags of the commands that start it.
 
@@ -24,17 +26,28 @@ export const RUN_SECONDS = 1800;
 const EXIT_CODES = { done: 0, gate: 0, failed: 1, "timed-out": 124, interrupted: 130 };
 
 export const RUN_FLAGS = {
-  crew: { type: "string", hint: "NAME", description: "Which crew (default: the first installed)" },
-  target: { type: "string", choices: HOST_IDS, hint: "HOST", description: "Which host" },
-  model: { type: "string", hint: "NAME", description: "The lead's model" },
-  timeout: { type: "number", hint: "SECONDS", description: `The time limit of a run (default ${RUN_SECONDS})` },
-  "max-cost": { type: "number", hint: "DOLLARS", description: "Stop at this cost, and keep what is proven" },
+  crew: { type: "string", valueHint: "NAME", description: "Which crew (default: the first installed)" },
+  target: { type: "enum", options: HOST_IDS, valueHint: "HOST", description: "Which host" },
+  model: { type: "string", valueHint: "NAME", description: "The lead's model" },
+  timeout: {
+    type: "string",
+    holds: "number",
+    valueHint: "SECONDS",
+    description: `The time limit of a run (default ${RUN_SECONDS})`,
+  },
+  "max-cost": {
+    type: "string",
+    holds: "number",
+    valueHint: "DOLLARS",
+    description: "Stop at this cost, and keep what is proven",
+  },
 } as const;
 
 function showProgress(event: RunEvent): void {
   if (event.type === "start") note(colors.dim(`${event.lead} on ${event.host}`));
   if (event.type === "agent") note(colors.bold(`> ${shortName(event.agent)}`));
   if (event.type === "step") note(colors.dim(clip(`  ${shortName(event.agent)}: ${event.doing}`, terminalWidth() - 1)));
+  if (event.type !== "end") progressAnywhere("The agent is at work");
 }
 
 export const PUBLISH_FLAGS = {
@@ -52,7 +65,7 @@ export const limitsOf = (flags: {
 
 const AT_TERMINAL: User = {
   emit: showProgress,
-  progress,
+  progress: progressAnywhere,
   tell: note,
   say: (...lines) => void (lines.length > 0 && print(...lines)),
   showPatch: (patch, branch) => print("", ...patchLines(patch, branch)),
@@ -61,7 +74,12 @@ const AT_TERMINAL: User = {
   ask: askLine,
 };
 
-const READING_JSON: User = { ...NOBODY, emit: (event) => print(JSON.stringify(event)), progress, tell: note };
+const READING_JSON: User = {
+  ...NOBODY,
+  emit: (event) => print(JSON.stringify(event)),
+  progress: progressAnywhere,
+  tell: note,
+};
 
 export const canAsk = ({ json }: { json: boolean }): boolean => !json && hasTerminal();
 
@@ -85,7 +103,7 @@ export function pipelineOf(
 export async function showRun(
   start: () => Promise<Ending>,
   { user }: Pipeline,
-  howToGoOn: (ending: Ending) => string[],
+  howToGoOn: (id: string, ending: Ending) => string[],
 ): Promise<number> {
   const ending = await start().catch((error) => {
     user.emit(failure(asUserError(error).message));
@@ -93,6 +111,7 @@ export async function showRun(
   });
   user.emit(ending);
   if (ending.error && user === AT_TERMINAL) fail(ending.error);
-  if (ending.conversation && ending.outcome !== "done") user.say(...howToGoOn(ending));
+  const { conversation, proof, outcome } = ending;
+  if (conversation && outcome !== "done") user.say(...howToGoOn(proof ?? shortIdOf(conversation), ending));
   return EXIT_CODES[ending.outcome];
 }

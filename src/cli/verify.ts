@@ -1,3 +1,4 @@
+import { UsageError } from "../core/errors";
 import { limitGit } from "../core/git";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { askPipeline } from "../pipeline/mailbox";
@@ -6,29 +7,43 @@ import { verifyWork } from "../pipeline/verify";
 import { scratchAround } from "../scratch/records";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, printOut, TIMEOUT_FLAG, workplace } from "./instrument";
-import { progress } from "./terminal";
+import { progress } from "./progress";
 
 export const verify = command({
-  summary: "Prove a fix: its tests must fail without it, and pass with it",
-  operands: "-- COMMAND...",
-  flags: {
+  meta: { description: "Prove a fix: its tests must fail without it, and pass with it" },
+  operands: "-- [COMMAND...]",
+  args: {
     base: {
       type: "string",
-      hint: "REV",
+      valueHint: "REV",
       description: "The commit before the fix (default HEAD if tracked code is modified, else HEAD~1)",
     },
-    fix: { type: "list", hint: "PATHS", description: "Take only these for the fix" },
-    test: { type: "list", hint: "PATHS", description: "Count these as tests too, and keep them in both runs" },
-    repeat: { type: "count", hint: "N", description: "Run each side this often, for a test that is flaky" },
+    fix: { type: "string", holds: "list", valueHint: "PATHS", description: "Take only these for the fix" },
+    test: {
+      type: "string",
+      holds: "list",
+      valueHint: "PATHS",
+      description: "Count these as tests too, and keep them in both runs",
+    },
+    feature: {
+      type: "boolean",
+      description: "It is no bug, so Tested or Checked is enough, and COMMAND may be left out",
+    },
+    repeat: {
+      type: "string",
+      holds: "count",
+      valueHint: "N",
+      description: "Run each side this often, for a test that is flaky",
+    },
     suite: {
       type: "string",
-      hint: "CMD",
+      valueHint: "CMD",
       effect: "runs",
       description: "The tests that the patch must not break, in place of those found",
     },
     compare: {
       type: "string",
-      hint: "CMD",
+      valueHint: "CMD",
       effect: "runs",
       description: "Run this without the fix and with it, and print what differs",
     },
@@ -38,12 +53,14 @@ export const verify = command({
   },
   examples: [
     "away-team verify -- npm test",
+    "away-team verify --feature -- npm test",
     "away-team verify --base main --suite pytest -- pytest tests/test_cart.py",
     "away-team verify --compare 'node /tmp/inputs.js' -- node --test test/cart.test.js",
     "away-team verify --fix src/queue.go --repeat 20 -- go test -run Drain ./...",
   ],
   async run({ flags, operands, machine: outer }) {
     const { base, fix, test: tests, repeat, suite, compare, timeout: seconds = DEFAULT_SECONDS } = flags;
+    if (operands.length === 0 && !flags.feature) throw new UsageError("COMMAND is missing.");
     limitGit(seconds);
     const machine = await workplace(flags, outer);
     const request = {
@@ -53,6 +70,7 @@ export const verify = command({
       base,
       fix,
       tests,
+      isFeature: flags.feature,
       repeat,
       suite,
       compare,

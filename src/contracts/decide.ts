@@ -14,6 +14,10 @@ const NOT_THE_USER = new RegExp(
   `^\\s*(<(task-notification|system[-_]\\w+|subagent_notification|agent-message|teammate-message|hook_prompt)\\b|${OUR_VOICE})`,
 );
 
+/** Whether a prompt is the user's next wish, with no part in what a crew is still doing. */
+export const isNewRequest = (text: string, state: State): boolean =>
+  !NOT_THE_USER.test(text) && state.gates.length === 0 && openRuns(state).length === 0;
+
 function decideStart(
   state: State,
   { start, greeting }: CrewEvent & { kind: "start" },

@@ -73,6 +73,8 @@ export interface Wire {
   write(verdict: Verdict, payload: Fields): Fields;
   /** Whether a hook can change a call's input without also approving the call. */
   rewrites: boolean;
+  /** Set where a payload names the agent that the host was started with, so that one with none has only a skill. */
+  namesMainAgent?: boolean;
   /** The variable that holds the folder where the conversation started. */
   projectVariable?: string;
   /** The variable that moves the folder of its settings. */

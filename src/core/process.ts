@@ -72,7 +72,7 @@ function signalAll(pids: number[], signal: NodeJS.Signals): void {
   }
 }
 
-/** Waits for its input to close, then ends the group `$1` and all below it, as `treeOf` would list them. */
+/** Waits for its input to close, then ends `$1`, its group and all below it, as `treeOf` would list them. */
 const TETHER = `
 read -r _
 below() {
@@ -82,13 +82,13 @@ below() {
   done
 }
 tree=$(below "$1")
-kill -TERM "-$1" $tree
+kill -TERM "-$1" "$1" $tree
 sleep 2
-kill -KILL "-$1" $tree`;
+kill -KILL "-$1" "$1" $tree`;
 
 /** Ends a process tree if this process is killed before it calls the returned function. Windows does that by itself. */
-function tether(group: number): () => void {
-  const watcher = spawn("/bin/sh", ["-c", TETHER, "sh", String(group)], {
+function tether(pid: number): () => void {
+  const watcher = spawn("/bin/sh", ["-c", TETHER, "sh", String(pid)], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
@@ -130,7 +130,7 @@ export function runStreaming(
     stdio: ["pipe", pipe?.writer ?? "pipe", pipe?.writer ?? "pipe"],
   });
   if (pipe) closeSync(pipe.writer);
-  const release = isGroup && child.pid ? tether(child.pid) : undefined;
+  const release = !isWindows && child.pid ? tether(child.pid) : undefined;
   const stdout = pipe?.reader ?? child.stdout;
   const drained = Promise.all(
     [stdout, child.stderr].map((stream) => stream && new Promise((resolve) => stream.on("close", resolve))),

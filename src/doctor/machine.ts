@@ -1,13 +1,12 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../core/errors";
 import { installedExecutable, type Machine } from "../core/machine";
 import { findProgram, runLimited } from "../core/process";
-import { isInside, parentsOf } from "../core/read";
+import { parentsOf } from "../core/read";
 import { VERSION } from "../core/release";
 import { PRODUCT } from "../core/roles";
 import type { Host } from "../hosts/host";
-import { removeEmptyFolders } from "../install/apply";
 import { conversationsFolder } from "../journal/conversation";
 import { privateFolder } from "../scratch/records";
 
@@ -40,11 +39,11 @@ export async function checkHost({ id, title, minimumVersion }: Host, machine: Ma
 function checkFolder(name: string, folderOf: () => string): Check {
   try {
     const folder = folderOf();
-    const made = mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const trial = join(folder, `doctor-${process.pid}`);
+    // Other runs may be making the same folders, so the trial neither makes nor removes any of those.
+    const existing = [folder, ...parentsOf(folder)].find((each) => existsSync(each)) ?? folder;
+    const trial = join(existing, `.away-team-trial-${crypto.randomUUID()}`);
     writeFileSync(trial, "a trial");
     rmSync(trial);
-    if (made) removeEmptyFolders([folder, ...parentsOf(folder).filter((each) => isInside(made, each))]);
     return passed(name, folder);
   } catch (error) {
     return failed(name, messageOf(error), "Until it can be written, crew agents may only read.");

@@ -12,6 +12,9 @@ import type { HookArguments } from "./arguments";
 /** What needs the whole executable. The script that stands in for a missing one has none of it. */
 export type Instruments = typeof import("../contracts/welcome");
 
+/** The mark of a conversation that is the user's own again. The hook line of a lead's skill outlives the skill. */
+export const NO_LEAD = "-";
+
 /** All that is known about one hook event. */
 export interface Context extends RunContext {
   event: HookEvent;
@@ -41,6 +44,7 @@ function originOf(folder: string, machine: Machine): string | undefined {
 
 function callerOf(event: HookEvent, args: HookArguments, conversation: Conversation, root: string): Role | undefined {
   if (event.agent) return roleNamed(event.agent, root);
+  if (!event.agentId && conversation.mark("lead") === NO_LEAD) return undefined;
   const named = args.shared && !event.agentId ? [conversation.mark("lead") ?? []].flat() : args.agents;
   const roles = named.map((name) => roleNamed(name, root) ?? strangerRole(name));
   const [strictest] = lowestFirst(roles, ({ access }) => ACCESS_LEVELS.indexOf(access));

@@ -1,5 +1,6 @@
 import type { Effect } from "../access/effects";
 import { roleNamed } from "../config/roles";
+import { isNewRequest } from "../contracts/decide";
 import { hasReference } from "../contracts/references";
 import { checkoutOf, cutOffIn, settleEvent, startRun, stateIn, stopRun } from "../contracts/runs";
 import type { Delegation, Verdict } from "../core/event";
@@ -10,6 +11,7 @@ import { listReports } from "../journal/reports";
 import { handOffsOf } from "../journal/state";
 import { memoryFor } from "../memory/notes";
 import type { Context } from "./context";
+import { NO_LEAD } from "./context";
 
 /** `/away-team` or `$away-team`, with or without a plugin's prefix, at the start of a prompt. */
 const SKILL_CALL = /^\s*[/$]((?:away-team:)?away-team[\w-]*)(?=\s|$)/;
@@ -49,11 +51,14 @@ async function onStart(
 }
 
 function onPrompt(text: string, context: Context): Verdict | undefined {
-  const { role, conversation, root } = context;
+  const { role, conversation, root, wire, event } = context;
   const invoked = roleNamed(SKILL_CALL.exec(text)?.[1] ?? "", root);
   // No host says in a tool call that a skill is active, so the conversation is marked here.
   if (invoked?.members) conversation.setMark("lead", invoked.name);
-  const lead = [invoked, role].find((each) => each?.members)?.name;
+  const hasOnlySkill = wire.namesMainAgent && !event.agent && role?.members;
+  const leaves = hasOnlySkill && !invoked?.members && isNewRequest(text, stateIn(context));
+  if (leaves) conversation.setMark("lead", NO_LEAD);
+  const lead = leaves ? undefined : [invoked, role].find((each) => each?.members)?.name;
   return settleEvent(context, { kind: "prompt", text, lead, greeting: lead && memoryFor(root, lead) });
 }
 

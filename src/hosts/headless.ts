@@ -57,6 +57,8 @@ export interface Headless {
   reader(): (line: Fields) => Progress[];
   /** Set where the stream names the conversation only at its end, so that we choose the id. */
   takesId?: boolean;
+  /** Set where no flag can add to the tools that an agent's file lists. */
+  hasFixedTools?: boolean;
   /** Whether the stream shows what subagents do. */
   showsSubagents: boolean;
   /** Whether it knows what its models cost, with no price in our config. */

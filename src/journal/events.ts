@@ -70,6 +70,9 @@ export const launchSchema = v.object({
   run: optionalText,
   /** The user is at a terminal, and is asked there before a patch lands. */
   asks: optionalFlag,
+  /** What `--feature` and `--mcp` said, which holds when it is resumed. */
+  isChange: optionalFlag,
+  mcp: v.optional(v.array(text)),
 });
 
 export const eventSchema = v.variant("type", [

@@ -6,6 +6,7 @@ import { plural } from "../core/values";
 import { Conversation } from "./conversation";
 import type { Timed } from "./events";
 import { readJournal } from "./file";
+import { namedBy } from "./ids";
 import { referenceTo } from "./reports";
 
 export interface Moment {
@@ -21,8 +22,9 @@ export function findConversation(machine: Machine, root: string, id: string | un
     const started = conversation.mark("root");
     return started !== undefined && repositoryOf(started) === repositoryOf(root);
   };
+  const isNamed = id && namedBy(id, machine, root);
   const fitting = Conversation.all(machine).filter(
-    (each) => existsSync(each.journal) && (id ? each.id.startsWith(id) || each.id.endsWith(id) : isHere(each)),
+    (each) => existsSync(each.journal) && (isNamed ? isNamed(each.id) : isHere(each)),
   );
   return fitting.find((each) => each.id === id) ?? fitting[0];
 }

@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../core/errors";
-import { commitOf, git, gitBytes, isAncestor, NO_REPOSITORY_VARIABLES, splitNul } from "../core/git";
+import { commitOf, git, gitBytes, isAncestor, NO_REPOSITORY_VARIABLES, splitNul, tryGit } from "../core/git";
 import { runLimited } from "../core/process";
 import { quoteShell } from "../core/quote";
 import { isInside, realPath, slashed } from "../core/read";
@@ -47,7 +47,7 @@ export interface MadeCommit {
 
 /** Where the copy finds the hooks that the checkout has. */
 function lendHooks({ checkout, path: copy }: ProvingCopy): string {
-  const theirs = resolve(checkout, git(checkout, "rev-parse", "--git-path", "hooks").trim());
+  const theirs = hooksFolderOf(checkout);
   if (isInside(commonFolderOf(checkout), realPath(dirname(theirs)))) {
     const ours = join(copy, ".git", "hooks");
     if (existsSync(theirs)) cpSync(realPath(theirs), ours, { recursive: true, verbatimSymlinks: true });
@@ -62,12 +62,25 @@ function lendHooks({ checkout, path: copy }: ProvingCopy): string {
   return ours;
 }
 
+const strayHookText = (file: string): string =>
+  `The hook ${file} cannot run in the copy that makes the commit, as it is neither committed nor ignored. Commit it first.`;
+
 function requireHooks(theirs: string, ours: string): void {
   const missing = COMMIT_HOOKS.find((name) => existsSync(join(theirs, name)) && !existsSync(join(ours, name)));
-  if (missing)
-    throw new UserError(
-      `The hook ${join(theirs, missing)} cannot run in the copy that makes the commit, as it is neither committed nor ignored. Commit it first. Nothing was changed.`,
-    );
+  if (missing) throw new UserError(`${strayHookText(join(theirs, missing))} Nothing was changed.`);
+}
+
+const hooksFolderOf = (checkout: string): string =>
+  resolve(checkout, git(checkout, "rev-parse", "--git-path", "hooks").trim());
+
+/** The same obstacle, as far as it shows before there is a copy. */
+export function strayHook(checkout: string): string | undefined {
+  const folder = hooksFolderOf(checkout);
+  const hooks = [folder, ...(basename(folder) === "_" ? [dirname(folder)] : [])].flatMap((each) =>
+    COMMIT_HOOKS.map((name) => join(each, name)),
+  );
+  const [stray] = splitNul(tryGit(checkout, "ls-files", "-z", "--others", "--exclude-standard", "--", ...hooks));
+  return stray && strayHookText(join(checkout, stray));
 }
 
 function lendSettings(copy: ProvingCopy, runsHooks: boolean): void {
@@ -121,6 +134,7 @@ export async function commitInCopy(copy: ProvingCopy, request: CommitRequest): P
   const { parent } = request.destination;
   const staged = stagePatch(copy, request);
   if (pathsBetween(copy.path, parent, staged).length === 0) throw new UserError("HEAD holds this patch already.");
+  copy.progress("Committing, with your hooks");
   const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-"], {
     machine: copy.machine(),
     cwd: copy.path,
@@ -129,6 +143,7 @@ export async function commitInCopy(copy: ProvingCopy, request: CommitRequest): P
     env: { ...NO_REPOSITORY_VARIABLES, PWD: copy.path },
     keepsTerminal: true,
   });
+  copy.progress(undefined);
   const commit = commitOf(copy.path, "HEAD");
   if (code !== 0 || !commit || commit === parent || !isAncestor(copy.path, parent, commit)) {
     const said = clip(redact(output.replaceAll(`${copy.path}/`, "")).trim(), 3000);

@@ -6,6 +6,7 @@ import { branchOf, commitOf } from "../core/git";
 import { isLocked } from "../core/lock";
 import type { Machine } from "../core/machine";
 import { damaged } from "../core/record";
+import { shortIdOf } from "../journal/ids";
 import { listReports } from "../journal/reports";
 import { verdictOnWork } from "../proof/untried";
 import { leaseOf, recordOf } from "../scratch/records";
@@ -46,14 +47,15 @@ function withUnprovenWork(checkout: string, machine: Machine): Proof[] {
   return [...new Map([...current, ...saved].map((proof) => [workKeyOf(proof), proof])).values()];
 }
 
-/** The proof that an id names: its own, a report's, or a scratch's. */
+/** The proof that an id names: its own, a report's, a scratch's or a conversation's. */
 export function proofNamed(checkout: string, given: string, machine: Machine): Proof {
   const id = given.toLowerCase().replace(/^@\w+:/, "");
   const wanted = listReports(machine, checkout).find((report) => report.id === id)?.proof?.id ?? id;
   const onDamage = (file: string): void => void (file.endsWith(`-${wanted}.json`) && refuseDamaged(file));
-  const proof = proofsOf(machine, checkout, onDamage).find(
-    (each) => each.id === wanted || scratchWorkOf(each)?.id === wanted,
-  );
+  const isOfConversation = (each: Proof): boolean => shortIdOf(readStory(machine, each)?.conversation ?? "") === wanted;
+  const proof =
+    proofsOf(machine, checkout, onDamage).find((each) => each.id === wanted || scratchWorkOf(each)?.id === wanted) ??
+    waitingProofs(machine, checkout).find(isOfConversation);
   if (!proof)
     throw new UserError(`${given} is no patch's id, and no file. \`away-team land --list\` shows what waits.`);
   return proof;

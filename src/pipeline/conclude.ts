@@ -22,6 +22,11 @@ export interface Expectations {
   reviewing?: Reviewing | undefined;
 }
 
+/** What the user has to say to the agent, if they are there. */
+function replyTo({ conversation }: Ending, prompt: string, { user, consent }: Pipeline): string | undefined {
+  return (conversation && consent.canAsk && user.ask(`${prompt} (or Enter, to stop here):`)) || undefined;
+}
+
 function afterDelivery(delivery: Delivery, ending: Ending, { user }: Pipeline): Concluded {
   const { patch } = delivery;
   const { verdict, id } = patch.proof;
@@ -72,21 +77,27 @@ function endingWithoutProof(
 }
 
 export async function conclude(done: Done, expected: Expectations, pipeline: Pipeline): Promise<Concluded> {
-  const { ending, patch, isUnasked } = done;
+  const { ending, patch, report, isUnasked } = done;
   const { user, consent } = pipeline;
   const { reviewing, expectsPatch } = expected;
   const proven = patch && isProven(patch.proof) ? patch : undefined;
   const isAnswered = reviewing && !ending.error && patch === proven;
   const isInError = ending.error?.includes(ending.answer.trim());
-  const isToDeliver = proven && !ending.error && (consent.canAsk || !isUnasked);
+  // A patch that nothing could prove is the user's to judge, if they are there and its agent stands by it.
+  const offered = proven ?? (consent.canAsk && report && !ending.question ? patch : undefined);
+  const isToDeliver = offered && !ending.error && (consent.canAsk || !isUnasked);
   if (isAnswered) showAnswers(reviewing.review, user);
   else if (ending.answer && !isInError && !(expectsPatch && proven)) user.say("", ending.answer);
-  if (isToDeliver) showPatch(proven, pipeline);
+  if (isToDeliver) showPatch(offered, pipeline);
   if (ending.cost) user.showCost(ending.cost as Bill);
 
-  if (isToDeliver) return afterDelivery(await deliver(proven, pipeline), ending, pipeline);
+  if (isToDeliver) return afterDelivery(await deliver(offered, pipeline), ending, pipeline);
   if (isAnswered) return { ending: await postAnswers(reviewing.review, ending, pipeline) };
-  if (!proven) return { patch, ending: endingWithoutProof(done, expected, pipeline) };
+  if (!proven) {
+    const isOpen = expectsPatch || ending.question || ending.verdict === "Blocked";
+    const reply = isOpen && !ending.error ? replyTo(ending, "Your answer or hint", pipeline) : undefined;
+    return reply ? { ending, reply } : { patch, ending: endingWithoutProof(done, expected, pipeline) };
+  }
   const { id, verdict } = proven.proof;
   const error =
     ending.error && `${ending.error}\nIts patch was proven before that, and waits: away-team land ${id} --dry-run`;

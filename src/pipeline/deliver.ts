@@ -17,10 +17,11 @@ import { publishAnswers, publishLanded, publishOptions } from "./publish";
 
 // From a patch to its end: decide, then land and publish, or ask, or leave it waiting.
 
-type Choice = "land" | "publish" | "revise" | "edit" | "later" | "discard";
+type Choice = "land" | "unproven" | "publish" | "revise" | "edit" | "later" | "discard";
 
 const OPTIONS: Option<Choice>[] = [
   { value: "land", key: "y", label: "Land it" },
+  { value: "unproven", key: "u", label: "Land it all the same, with a commit that says Unproven" },
   { value: "publish", key: "p", label: "Land it, push it, and open or refresh its pull request" },
   { value: "revise", key: "r", label: "Revise: type a correction, and the same conversation goes on" },
   { value: "edit", key: "e", label: "Edit it by hand, and prove it again" },
@@ -69,6 +70,7 @@ async function landAndPublish(patch: WaitingPatch, pipeline: Pipeline): Promise<
 
 function isOffered(choice: Choice, { proof, story }: WaitingPatch, checkout: string): boolean {
   if (choice === "land") return isProven(proof) && !story.pullRequest;
+  if (choice === "unproven") return !isProven(proof) && !story.pullRequest;
   if (choice === "publish") return isProven(proof) && !leansOnUncommitted(proof) && canPublishFrom(checkout);
   return choice !== "edit" || proof.method === "copy";
 }
@@ -95,6 +97,8 @@ export async function deliver(patch: WaitingPatch, pipeline: Pipeline): Promise<
     case "land":
     case "publish":
       return deliver(patch, withConsent({ wish: choice, answered: answersTo(patch, choice) }));
+    case "unproven":
+      return deliver(patch, withConsent({ wish: "land", answered: answersTo(patch, "land") }));
     case "later":
       return { kind: "waits", patch, gate, command: landCommand(patch, pipeline) };
     case "discard":

@@ -38,6 +38,7 @@ export interface AgentJob {
   resume?: Resumed | undefined;
   /** A change need not show a bug. */
   isChange?: boolean | undefined;
+  mcp?: string[];
 }
 
 /** For a checkout that cannot be copied: the basher fixes it there, and proves it in place. */
@@ -107,7 +108,7 @@ export class Investigator implements Worker {
   }
 
   async takeTurn(turn: Turn): Promise<Worked> {
-    const { ready, report, tier, model } = this.job;
+    const { ready, report, tier, model, isChange, mcp } = this.job;
     const where = this.scratch ? undefined : await this.takeScratch();
     const { scratch, conversation: resume } = this;
     const text = [turn.text ?? report.text, where, ...(resume ? [] : await this.briefing())]
@@ -124,6 +125,7 @@ export class Investigator implements Worker {
       tier,
       model,
       resume,
+      chosen: { isChange, mcp },
     };
     const worked = await runAgent(ready, assignment, this.pipeline.user);
     this.conversation = worked.ending.conversation ?? resume;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { UserError } from "../core/errors";
+import { Interrupted, UserError } from "../core/errors";
 import type { Lock } from "../core/lock";
 import { tryLock } from "../core/lock";
 import { repositoryOf } from "../core/repository";
@@ -8,7 +8,7 @@ import { ProvingCopy } from "../proof/copy";
 import type { ProofResult, ProveOptions } from "../proof/prove";
 import { refusalLines } from "../proof/refusal";
 import type { Subject } from "../proof/subject";
-import { subjectInScratch } from "../proof/subject";
+import { asChange, subjectInScratch } from "../proof/subject";
 import { verdictOnWork } from "../proof/untried";
 import { recordOf, scratchAround } from "../scratch/records";
 import type { Proof } from "../store/proof";
@@ -31,7 +31,11 @@ export interface Proven {
   proof: Proof | undefined;
   /** A failure that the agent has not seen. */
   news?: string | undefined;
+  wasInterrupted?: boolean;
 }
+
+const showsNoBug = ({ proof, objection }: ProofResult): boolean =>
+  proof.task === "bug" && objection !== undefined && objection.kind !== "other";
 
 /** Makes a worker's proofs, in this process. It believes what it remembers, as an agent's shell can write to the store. */
 export class Prover {
@@ -90,23 +94,40 @@ export class Prover {
     }
   }
 
-  /** The verdict on all that a turn has left in its scratch. */
-  async proveWork({ scratch, stored, report }: Worked, worker: Worker, signal: AbortSignal): Promise<Proven> {
+  /** Proves as a change what is no bug's fix. The first refusal stands if its test does not even pass. */
+  private async earnLesserWord(refused: ProofResult, subject: Subject, options: ProveOptions): Promise<ProofResult> {
+    const result = await proveAndRecord(asChange(subject), options);
+    return !result.objection || result.reports.length > 0 ? this.remember(result) : refused;
+  }
+
+  /** The verdict on all that a turn has left in its scratch. If the user stops that, it is the last one that stands. */
+  async proveWork(worked: Worked, worker: Worker, signal: AbortSignal): Promise<Proven> {
+    try {
+      return await this.proveScratch(worked, worker, signal);
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      return { ...(await this.proveScratch(worked, worker, AbortSignal.abort())), wasInterrupted: true };
+    }
+  }
+
+  private async proveScratch(
+    { scratch, stored, report }: Worked,
+    worker: Worker,
+    signal: AbortSignal,
+  ): Promise<Proven> {
     const { machine } = this.pipeline;
     const claimed = scratch && verdictOnWork(scratch, machine);
     if (!scratch || !claimed) return { proof: stored };
     const remembered = this.results.get(workKeyOf(claimed));
     const asked = remembered && stillHolds(machine, remembered.proof) ? remembered : undefined;
-    const isWorthProving = claimed.naming.command.length > 0 && (report || isProven(claimed));
-    if (signal.aborted || !(asked || isWorthProving)) return { proof: asked?.proof ?? claimed };
+    if (signal.aborted || !(asked || report || isProven(claimed))) return { proof: asked?.proof ?? claimed };
     const options = { ...proveOptions(this.pipeline), signal };
-    const subject = (): Subject => ({
-      ...subjectInScratch(scratch, claimed.naming, undefined, worker.purpose),
-      suite: claimed.suite,
-    });
-    const result = asked
+    const subject = { ...subjectInScratch(scratch, claimed.naming, undefined, worker.purpose), suite: claimed.suite };
+    const hasTest = claimed.naming.command.length > 0;
+    let result = asked
       ? await this.withoutAgentsVariables(asked, options)
-      : this.remember(await proveAndRecord(subject(), options));
+      : this.remember(await proveAndRecord(hasTest ? subject : asChange(subject), options));
+    if (report && showsNoBug(result)) result = await this.earnLesserWord(result, subject, options);
     const isNews = result !== asked && result.objection;
     return { proof: result.proof, news: isNews ? refusalLines(result).join("\n") : undefined };
   }

@@ -21,7 +21,15 @@ const MAX_WHOLE_LENGTH = 30_000;
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const NAME_OF_REPORT = /^[^\s:]+\.(log|txt|json|png|jpe?g|gif|webp)$/i;
 
-export const toFix = (report: BugReport): BugReport => ({ ...report, text: `Fix this bug.\n\n${report.text}` });
+const OPENINGS = {
+  bug: "Fix this bug. If it is a small job and no bug, do it all the same, and give `verify` --feature.",
+  feature: "Make this change. It is no bug, so its test need not fail first. Say what you built under Root cause.",
+};
+
+export const toFix = (report: BugReport, isFeature = false): BugReport => ({
+  ...report,
+  text: `${OPENINGS[isFeature ? "feature" : "bug"]}\n\n${report.text}`,
+});
 
 export function usersWords(given: string): BugReport {
   const text = redact(given);
@@ -79,11 +87,11 @@ export async function reportFrom(
   const said = given ? await reportInText(given, checkout, machine) : undefined;
   const parts = [said ?? [], files.map((file) => reportInFile(resolve(machine.cwd, file)))].flat();
   const source = clip(oneLine(redact(given.slice(0, 1000) || files.map((file) => basename(file)).join(", "))), 100);
-  return toFix({
+  return {
     text: parts.map(({ text }) => text).join("\n\n"),
     evidence: parts.map(({ evidence }) => evidence).join("\n"),
     images: parts.flatMap(({ images = [] }) => images),
     commit: said?.commit,
     origin: said?.origin ?? { source },
-  });
+  };
 }

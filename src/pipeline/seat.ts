@@ -1,11 +1,12 @@
 import type { RunEvent } from "../api/events";
-import { roleNamed } from "../config/roles";
+import { BUILT_IN, roleNamed } from "../config/roles";
 import { noteForUser } from "../contracts/notes";
+import { findReport } from "../contracts/report";
 import type { RunContext } from "../contracts/runs";
 import { cutOffIn, settleEvent, startRun, stateIn, stopRun } from "../contracts/runs";
 import { markDatabase } from "../contracts/welcome";
 import { UserError } from "../core/errors";
-import type { Tier } from "../core/roles";
+import type { Role, Tier } from "../core/roles";
 import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
 import { append } from "../journal/file";
@@ -26,11 +27,24 @@ export interface Assignment extends Turn {
   tier?: Tier | undefined;
   model?: string | undefined;
   resume?: string | undefined;
+  /** What the user chose, to be kept with the conversation. */
+  chosen?: Pick<Launch, "isChange" | "mcp">;
 }
 
 export interface Seated extends Worked {
   /** Why the user must answer before its report is acted on. */
   gate?: string | undefined;
+}
+
+/** A question is the user's to answer, so it is not sent back for its form. */
+function asReport(answer: string, role: Role): string {
+  const question = answer.split("\n").findLast((line) => /\?\W*$/.test(line));
+  if (!question || findReport(answer, [...role.reports, "blocked"])) return answer;
+  const fields = Object.keys(BUILT_IN.reports.blocked?.fields ?? {});
+  return [
+    "## Blocked",
+    ...fields.map((name) => `${name}: ${name === "Reason" ? `it asks: ${question}` : "none"}`),
+  ].join("\n");
 }
 
 /** Runs one specialist as the host's main agent, under the same contracts as a subagent. */
@@ -55,6 +69,7 @@ export async function runAgent(ready: Ready, assignment: Assignment, user: User)
       conversation: new Conversation(machine, event.conversation),
     };
     const launch: Launch = {
+      ...assignment.chosen,
       type: "launch",
       command: "fix",
       host,
@@ -78,7 +93,7 @@ export async function runAgent(ready: Ready, assignment: Assignment, user: User)
     if (!context) return reply;
     const verdict = error
       ? settleEvent(context, { kind: "session-end", cutOff: cutOffIn(context) })
-      : stopRun(context, role, run, answer);
+      : stopRun(context, role, run, asReport(answer, role));
     if (verdict?.kind === "block") {
       message = { ...message, text: verdict.reason, images: [], resume: context.conversation.id };
       continue;

@@ -1,19 +1,22 @@
 import { keepsToCurrentBranch } from "../core/branches";
-import { UserError } from "../core/errors";
+import { asUserError, UserError } from "../core/errors";
 import { commitOf, git } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import { isCheckout } from "../core/read";
+import { strayHook } from "../land/commit";
 import { missingIdentity, obstacleToLanding } from "../land/obstacles";
 import { readerAt } from "../patch/baseline";
 import { CHECKS_FILE, parseCheckSettings } from "../proof/checks/settings";
-import { canPublishFrom } from "../publish";
+import { canPublishFrom, requirePublishable } from "../publish";
 import type { Review } from "../publish/review";
+import { remoteToPush } from "../publish/review";
 import { requirePrices } from "../run/cost-cap";
 import type { Ready } from "../run/prepare";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../scratch/database";
 import { landingsIn } from "../store/landings";
 import type { Pipeline } from "./parts";
+import { publishOptions } from "./publish";
 
 // All that could stop a later step is found here, before a model is paid.
 
@@ -25,6 +28,7 @@ export interface Settling {
   /** False for a request that may be only a question. */
   expectsPatch: boolean;
   review?: Review | undefined;
+  mcp?: string[];
 }
 
 /** A question that must be answered before any work, and nobody is there. */
@@ -40,10 +44,20 @@ function readSettings(checkout: string): void {
 }
 
 function checkLanding({ checkout, consent, user, triage }: Pipeline, { expectsPatch, review }: Settling): void {
-  const obstacle = review || triage ? missingIdentity(checkout) : obstacleToLanding(checkout);
+  const obstacle = (review || triage ? missingIdentity(checkout) : obstacleToLanding(checkout)) ?? strayHook(checkout);
   if (obstacle && expectsPatch && consent.wish !== "wait")
     throw new UserError(`${obstacle} ${NOT_STARTED}${triage ? "" : " With --no-land the patch would wait."}`);
   if (obstacle && !triage) user.tell(`A patch could not land yet. ${obstacle}`);
+}
+
+async function checkPublishing(pipeline: Pipeline, { review }: Settling): Promise<void> {
+  const { checkout } = pipeline;
+  try {
+    if (!canPublishFrom(checkout)) throw new UserError("--pr needs a remote on GitHub or GitLab.");
+    await (review ? remoteToPush(review) : requirePublishable(checkout, publishOptions(pipeline)));
+  } catch (error) {
+    throw new UserError(`${asUserError(error).message} ${NOT_STARTED}`);
+  }
 }
 
 /** Asks once for the repository whether tests may use its database. Until it is answered they may not. */
@@ -60,14 +74,13 @@ function askAboutDatabase({ checkout, machine, user, consent }: Pipeline, { expe
 
 export async function settle(pipeline: Pipeline, wanted: Settling): Promise<Ready> {
   const { machine, checkout, consent } = pipeline;
-  if (consent.wish === "publish" && !pipeline.triage && !canPublishFrom(checkout))
-    throw new UserError(`--pr needs a remote on GitHub or GitLab. ${NOT_STARTED}`);
+  if (consent.wish === "publish") await checkPublishing(pipeline, wanted);
   if (isCheckout(checkout)) {
     readSettings(checkout);
     checkLanding(pipeline, wanted);
     askAboutDatabase(pipeline, wanted);
   }
-  const ready = await prepareRun(machine, chooseCrew(machine, wanted.crew), wanted.target);
+  const ready = await prepareRun(machine, chooseCrew(machine, wanted.crew), wanted.target, wanted.mcp);
   if (wanted.capped) requirePrices(ready, wanted.capped);
   return ready;
 }

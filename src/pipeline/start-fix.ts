@@ -1,18 +1,23 @@
 import type { Ending } from "../api/events";
 import { NOTHING_DONE } from "../api/events";
 import type { HostId } from "../core/host-ids";
+import { unique } from "../core/values";
 import type { BugReport } from "../forge";
 import { linkFrom } from "../forge";
 import type { Review } from "../publish/review";
 import { openReview, remarksOf, reportOfReview } from "../publish/review";
 import type { Resumed } from "../run/resume";
 import { conversationToResume } from "../run/resume";
+import { isProven } from "../store/proof";
+import type { WaitingPatch } from "../store/stories";
+import { patchOfConversation } from "../waiting";
+import { isUnreported } from "./decide";
 import type { Job } from "./index";
 import { runPipeline } from "./index";
 import { INVESTIGATOR, Investigator } from "./one-agent";
 import type { Pipeline, Worker } from "./parts";
 import { publishOptions } from "./publish";
-import { reportFrom, usersWords } from "./report";
+import { reportFrom, toFix, usersWords } from "./report";
 import type { Reviewing } from "./review";
 import { unfinishedRound } from "./review";
 import { settle, Unanswered } from "./settle";
@@ -29,6 +34,10 @@ export interface FixRequest extends Pick<Job, "seconds" | "cap"> {
   target: HostId | undefined;
   model: string | undefined;
   cheapFirst: boolean;
+  /** The user's word that it is no bug. */
+  isFeature: boolean;
+  /** MCP servers for the agent, beside those that the install names. */
+  mcp: string[];
 }
 
 async function reviewOf({ text, resume }: FixRequest, pipeline: Pipeline): Promise<Review | undefined> {
@@ -43,18 +52,27 @@ export async function reportOf(
   known?: Reviewing,
 ): Promise<BugReport | undefined> {
   const { text, files, resume } = request;
-  if (resume) return usersWords(text);
+  if (resume) return usersWords(text || "Go on.");
   const review = known?.review ?? (await reviewOf(request, pipeline));
-  if (!review) return reportFrom(text, files, pipeline.checkout, pipeline.machine);
+  if (!review) return toFix(await reportFrom(text, files, pipeline.checkout, pipeline.machine), request.isFeature);
   const remarks = known?.remarks ?? (await remarksOf(review));
   return remarks.length > 0 ? reportOfReview(review, remarks) : undefined;
+}
+
+/** With no correction, a conversation whose patch is ready goes on at the decision, and no model is paid. */
+function undecidedPatch(
+  { resume, text }: FixRequest,
+  { machine, checkout }: Pipeline,
+): { patch: WaitingPatch } | undefined {
+  const patch = text ? undefined : patchOfConversation(machine, checkout, resume?.id);
+  return patch && isProven(patch.proof) && !isUnreported(patch) ? { patch } : undefined;
 }
 
 export const NOTHING_TO_ANSWER = "No check has failed, and no comment waits for an answer.";
 
 export async function startFix(request: FixRequest, pipeline: Pipeline): Promise<Ending> {
   const review = await reviewOf(request, pipeline);
-  const round = review && unfinishedRound(review);
+  const round = review ? unfinishedRound(review) : undecidedPatch(request, pipeline);
   const reviewing = review && { review, remarks: await remarksOf(review) };
   const report = round ? usersWords("") : await reportOf(request, pipeline, reviewing);
   if (!report) {
@@ -66,7 +84,10 @@ export async function startFix(request: FixRequest, pipeline: Pipeline): Promise
     const resume = conversation ? conversationToResume(pipeline.machine, conversation, "fix") : request.resume;
     const model = request.model ?? resume?.model;
     const capped = request.cap && { model, agent: INVESTIGATOR };
+    const mcp = unique([...(resume?.mcp ?? []), ...request.mcp]);
+    const isChange = review !== undefined || request.isFeature || resume?.isChange;
     const ready = await settle(pipeline, {
+      mcp,
       crew: FIX_CREW,
       target: resume?.host ?? request.target,
       capped,
@@ -74,7 +95,7 @@ export async function startFix(request: FixRequest, pipeline: Pipeline): Promise
       review,
     });
     const tier = request.cheapFirst ? "balanced" : undefined;
-    return new Investigator({ ready, report, model, tier, resume, isChange: review !== undefined }, pipeline);
+    return new Investigator({ ready, report, model, tier, resume, isChange, mcp }, pipeline);
   };
   const earlier = round && { ending: { ...NOTHING_DONE, conversation }, patch: round.patch };
   try {

@@ -34,6 +34,7 @@ export const verifySchema = v.object({
   base: optionalText,
   fix: texts,
   tests: texts,
+  isFeature: v.boolean(),
   repeat: v.optional(v.number()),
   suite: optionalText,
   compare: optionalText,

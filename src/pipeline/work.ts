@@ -42,13 +42,15 @@ export async function workUntilProven({ worker, prover, ...first }: Round, pipel
       const worked = await withMailbox(pipeline.machine, answer, (mailbox) =>
         worker.takeTurn({ ...first, text, mailbox }),
       );
-      const { proof, news } = await prover.proveWork(worked, worker, signal);
+      const { proof, news, wasInterrupted } = await prover.proveWork(worked, worker, signal);
+      if (wasInterrupted) worked.ending = { ...worked.ending, outcome: "interrupted", error: "Interrupted." };
       if (!news || !worked.report || sentBack >= MAX_SENT_BACK)
         return { ...worked, patch: proof?.patch.length ? keep(proof, worked, worker, pipeline) : undefined };
       if (proof) saveProof(pipeline.machine, proof);
       text = `${OUR_VOICE}run outside the agent's shell, the patch is not proven.\n\n${news}\n\nIt must be mended, verified and reported again.`;
     }
   } finally {
+    pipeline.user.progress(undefined);
     worker.release?.();
     prover.release();
   }

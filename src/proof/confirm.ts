@@ -62,6 +62,7 @@ function carriedOver(copy: ProvingCopy, proof: Proof, { commit, mayLean }: Confi
 
 async function runWithoutVariables(copy: ProvingCopy, proof: Proof): Promise<void> {
   const { naming, ranOn, base } = proof;
+  if (naming.command.length === 0) return;
   copy.standOn({ commit: ranOn === "commit" ? base : undefined });
   copy.reset(sideOf(changesOnly(rebasePatch(proof.patch, copy.reader()).patch), "after"));
   requirePass(

@@ -72,6 +72,10 @@ export class ProvingCopy {
     return this.scratch.checkout;
   }
 
+  progress(text: string | undefined): void {
+    this.options.progress?.(text);
+  }
+
   machine(variables?: RunOptions["variables"]): Machine {
     const machine = { ...this.options.machine, env: { ...this.options.machine.env, ...variables } };
     return this.foundation.keepsDatabase ? machine : withoutDatabaseVariables(machine, this.checkout);
@@ -119,7 +123,7 @@ export class ProvingCopy {
   /** Runs a command on the copy as it stands. */
   async run(given: string[], { folder = "", seconds, env: extra, variables }: RunOptions = {}): Promise<CheckResult> {
     const machine = this.machine(variables);
-    const { signal, progress } = this.options;
+    const { signal } = this.options;
     const cwd = join(this.path, folder);
     mkdirSync(cwd, { recursive: true });
     const { command, env } = await commandIn(this.scratch, namingPasses(given), cwd, machine);
@@ -127,7 +131,7 @@ export class ProvingCopy {
     rmSync(report, { force: true });
     const pytestFlags = [env.PYTEST_ADDOPTS, extra?.PYTEST_ADDOPTS, quoteShell(`--junitxml=${report}`)];
     const started = Date.now();
-    progress?.(`Running ${commandText(given)}`);
+    this.progress(`Running ${commandText(given)}`);
     const result = await runCheck(command, {
       machine,
       cwd,
@@ -135,7 +139,7 @@ export class ProvingCopy {
       seconds: seconds ?? this.options.seconds,
       env: { ...env, ...extra, PYTEST_ADDOPTS: pytestFlags.filter(Boolean).join(" ") },
     });
-    progress?.(undefined);
+    this.progress(undefined);
     if (result.result === "interrupted") throw new Interrupted();
     const reports = existsSync(report) ? [report] : this.jvmReports(command, started);
     return { ...result, names: namesInReports(reports) ?? result.names };

@@ -68,7 +68,7 @@ function setupFailure({ excerpt, setupProblem, exitCode, tests }: CheckResult, f
 
 export interface Objection {
   /** `set-up` is a test that did not build or load. */
-  kind: "never failed" | "set-up" | "other";
+  kind: "never failed" | "set-up" | "no fix" | "other";
   reason: string;
 }
 

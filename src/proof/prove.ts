@@ -13,7 +13,7 @@ import { type Proof, type ProofFacts, type Side, seal } from "../store/proof";
 import { type CheckRequest, checkPatch } from "./checks";
 import { type CheckReport, logOf, passedBuilds } from "./checks/run";
 import type { ProvingCopy } from "./copy";
-import { type Objection, objectionOf, objectionToPass } from "./judge";
+import { NEVER_FAILED, type Objection, objectionOf, objectionToPass } from "./judge";
 import { isStoppedBySandbox } from "./sandbox";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
@@ -44,7 +44,7 @@ export interface ProofResult {
   reports: CheckReport[];
   compared: Comparison | null;
   /** Whether a host's sandbox, and not the patch, may have made its test fail. */
-  wasStopped?: boolean;
+  wasStopped?: boolean | undefined;
 }
 
 export function refusal(facts: ProofFacts, objection: Objection): ProofResult {
@@ -85,6 +85,13 @@ async function tryFix(
   const fix = [...split.fix, ...split.build];
   return { ...(await runTrial({ ...plan, fix, isStrict: true })), fix };
 }
+
+const noTrial = ({ fix, build }: Split): Omit<Trial, "without"> & { fix: Withheld[]; without?: undefined } => ({
+  objection: NEVER_FAILED,
+  fix: [...fix, ...build],
+  runs: 0,
+  failures: 0,
+});
 
 /** What a change may be called, where a bug's fix would be refused. */
 const LESSER_VERDICTS: Partial<Record<Objection["kind"], Verdict>> = { "set-up": "Tested", "never failed": "Checked" };
@@ -141,7 +148,7 @@ async function proveHere(proving: Proving, facts: ProofFacts): Promise<Attempt> 
   const hasFix = split.fix.length + split.build.length > 0;
   if (patch.length === 0 || (!hasFix && !isChange))
     return {
-      ...refusal({ ...facts, ...filesOf(split, []) }, objectionOf(nothingToProve(patch, facts.base))),
+      ...refusal({ ...facts, ...filesOf(split, []) }, objectionOf(nothingToProve(patch, facts.base), "no fix")),
       isFinal: true,
     };
 
@@ -150,29 +157,30 @@ async function proveHere(proving: Proving, facts: ProofFacts): Promise<Attempt> 
     copy.reset(files);
     return copy.run(naming.command, { folder: naming.folder, seconds, variables: options.variables });
   };
-  const trial = await tryFix(split, whole, run, options);
+  const hasTest = naming.command.length > 0;
+  const trial = hasTest ? await tryFix(split, whole, run, options) : noTrial(split);
   const { fix, without, runs, failures } = trial;
   const lesser = isChange && trial.objection ? LESSER_VERDICTS[trial.objection.kind] : undefined;
-  const fixed = lesser ? await run(whole) : trial.with;
-  const testObjection = lesser && fixed ? objectionToPass(fixed) : trial.objection;
+  const fixed = lesser && hasTest ? await run(whole) : trial.with;
+  const testObjection = lesser ? fixed && objectionToPass(fixed) : trial.objection;
   const passed = testObjection ? undefined : fixed;
 
   const suite = subject.suite?.command;
   const { findsChecks } = subject;
   const request = { ...options, copy, patch, tests: split.tests, naming, suite, findsChecks, started };
   const { reports, changedTests } =
-    passed && (findsChecks || suite) ? await checkPatch({ ...request, own: passed }) : UNCHECKED;
+    !testObjection && (findsChecks || suite) ? await checkPatch({ ...request, own: passed }) : UNCHECKED;
   const objection = testObjection ?? objectionToChecks(reports, suite);
   const asksForMore = passed && !objection && findsChecks && !lesser && failures === runs && !options.skipsUntested;
   const untested = asksForMore ? await untestedParts(fix, whole, run, passed.seconds) : [];
   const compared = await compareSides(proving, [withoutFix(whole, fix), whole], reports);
-  const failing = unique(without.names.failed.length > 0 ? without.names.failed : without.failing);
+  const failing = unique(without?.names.failed.length ? without.names.failed : (without?.failing ?? []));
 
   const found = {
     ...facts,
     ...filesOf(split, fix),
     failing: lesser ? [] : failing.slice(0, 200),
-    assertion: lesser ? [] : without.assertion,
+    assertion: lesser ? [] : without?.assertion,
     without: sideOfRun(without, runs, failures),
     with: sideOfRun(fixed, lesser ? 1 : runs, 0),
     checks: reports.map(({ run: _run, details, ...outcome }) => ({ ...outcome, details: details.slice(0, 50) })),
@@ -181,17 +189,18 @@ async function proveHere(proving: Proving, facts: ProofFacts): Promise<Attempt> 
   };
   const proof = seal(found, objection ? "Unproven" : (lesser ?? "Verified"), objection?.reason);
   MADE_HERE.set(proof, options.variables ? "with an agent's variables" : "by itself");
-  const wasStopped = !passed && isStoppedBySandbox(fixed ?? without, copy.path);
+  const last = fixed ?? without;
+  const wasStopped = testObjection && last && isStoppedBySandbox(last, copy.path);
   return {
     proof,
     wasStopped,
     objection,
     fix,
-    without,
+    without: without ?? null,
     with: fixed ?? null,
     reports,
     compared,
-    isFinal: Boolean(passed),
+    isFinal: !testObjection,
   };
 }
 

@@ -6,6 +6,7 @@ import type { ProofResult } from "./prove";
 
 const HINTS = {
   stale: "If the tests load built files, put the build in the command.",
+  feature: "If it is no bug but a feature, a setting or a text, add --feature: it can then be Tested or Checked.",
   copy: "If the tests cannot run in a copy, prove it in place: `away-team check -- COMMAND` before the fix and after it.",
   commit:
     "This ran on the commit: ignored and skipped files are as the checkout has them, whatever was done to them here.",
@@ -16,7 +17,8 @@ const HINTS = {
 function hintsFor({ proof, objection, without, with: fixed, wasStopped }: ProofResult): string[] {
   const last = fixed ?? without;
   if (wasStopped) return [HINTS.sandbox];
-  if (objection?.kind === "never failed") return [HINTS.stale];
+  if (objection?.kind === "never failed") return [HINTS.stale, HINTS.feature];
+  if (objection?.kind === "set-up" && proof.origin.kind === "scratch") return [HINTS.commit, HINTS.feature];
   if (!last || last.result === "passed") return [];
   if (proof.origin.kind === "scratch") return [HINTS.commit];
   return last.setupProblem ? [HINTS.copy] : [];

@@ -32,6 +32,7 @@ export interface VerifyRequest {
   base?: string | undefined;
   fix: string[];
   tests: string[];
+  isFeature: boolean;
 }
 
 function isDocumentation(path: string): boolean {
@@ -121,6 +122,8 @@ function subjectInCheckout(checkout: string, request: VerifyRequest, machine: Ma
     : (started ?? baselineAt(defaultBase(checkout)));
   const changed = editsSince(checkout, baseline);
   requireChanged(naming, changed);
+  // While an agent is at work here, the flag may be its word and not the user's.
+  const asFeature = started ? "claimed change" : "change";
   // What --fix leaves out is the user's own work.
   const isPart = (path: string): boolean =>
     !isCrewFile(path) && (naming.fix.length === 0 || isTest(path) || isNamed(path, [...naming.fix, ...naming.tests]));
@@ -133,12 +136,17 @@ function subjectInCheckout(checkout: string, request: VerifyRequest, machine: Ma
     base: baseline.commit,
     patch: patchOf(changed.filter(isPart), checkout, baseline),
     naming,
-    task: "bug",
-    findsChecks: false,
+    task: request.isFeature ? asFeature : "bug",
+    // With no failing test to show for it, a change has only the checks to speak for it.
+    findsChecks: request.isFeature,
     mayLean: false,
     uncommitted: [...Object.keys(baseline.uncommitted), ...changed.filter((path) => !isPart(path))],
   };
 }
+
+/** An agent may call its work a change, but only the user can make that count. */
+export const asChange = (subject: Subject): Subject =>
+  subject.task === "bug" ? { ...subject, task: subject.awaitsReport ? "claimed change" : "change" } : subject;
 
 /** Works out the patch from where the command was typed: a checkout, or a scratch. */
 export function patchToProve(request: VerifyRequest, machine: Machine, purpose?: Purpose): Subject {
@@ -147,7 +155,8 @@ export function patchToProve(request: VerifyRequest, machine: Machine, purpose?:
   const toRelative = new Relocation([scratch.path], relative(realPath(machine.cwd), scratch.path) || ".");
   const command = request.command.map((word) => toRelative.text(word));
   const naming = namingOf({ ...request, command }, machine.cwd, [scratch.path, scratch.checkout]);
-  return subjectInScratch(scratch, naming, request.base, purpose);
+  const subject = subjectInScratch(scratch, naming, request.base, purpose);
+  return request.isFeature ? asChange(subject) : subject;
 }
 
 /** A stored patch, to be proven again on this commit of this checkout. */

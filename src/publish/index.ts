@@ -1,7 +1,7 @@
 import type { Published } from "../api/events";
-import { defaultBranchOf } from "../core/branches";
+import { defaultBranchOf, needsBranch } from "../core/branches";
 import { UserError } from "../core/errors";
-import { commitOf } from "../core/git";
+import { branchOf, commitOf } from "../core/git";
 import type { Machine } from "../core/machine";
 import { PRODUCT } from "../core/roles";
 import { plural } from "../core/values";
@@ -96,4 +96,11 @@ export async function publishBranch(checkout: string, branch: string, options: P
   const body = withSection(templateAt(checkout, commit), sectionOf(commits, marks));
   const { url } = await forge.open({ branch, from: remote.project, base, title, body, isDraft });
   return { ...published, url };
+}
+
+/** Throws if what lands here next could not be published, as when the forge is logged out. */
+export async function requirePublishable(checkout: string, options: PublishOptions): Promise<void> {
+  const base = await forgeOf(checkout, options).defaultBranch();
+  const branch = branchOf(checkout);
+  if (branch && !needsBranch(checkout)) refuseDefaultBranch(branch, base);
 }

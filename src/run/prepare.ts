@@ -14,7 +14,7 @@ import type { Installation } from "../hosts/inspection";
 import { type Change, changeTo, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
 import { type Choices, crewsOf, installsAt, listedCrews } from "../install/manifest";
-import { discoverServers, grantsOf } from "../install/mcp";
+import { discoverServers, grantsOf, parseGrant } from "../install/mcp";
 import { changesDisk } from "../install/plan";
 import { prepareAgents, type Team } from "../install/render";
 
@@ -42,7 +42,12 @@ export function chooseCrew(machine: Machine, name: string | undefined): LedCrew 
   return { ...crew, lead: crew.lead };
 }
 
-export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId | undefined): Promise<Ready> {
+export async function prepareRun(
+  machine: Machine,
+  crew: LedCrew,
+  wanted: HostId | undefined,
+  servers: string[] = [],
+): Promise<Ready> {
   const candidates = installsAt(machine)
     .filter((install) => crewsOf(install).crews.includes(crew.name))
     .flatMap((install) => install.manifest.choices.targets.map((target) => ({ ...install, target })))
@@ -75,7 +80,7 @@ export async function prepareRun(machine: Machine, crew: LedCrew, wanted: HostId
     throw new UserError(
       `The installed agents are older than their sources in ${PROJECT_FOLDER}. Run \`away-team update --scope project\`. Nothing was started.`,
     );
-  const mcp = serversHere(place, host, manifest.choices, team);
+  const mcp = serversHere(place, host, manifest.choices, team, servers);
   return { host, place, crew, team, mcp, destination: destinationOf(site, target) };
 }
 
@@ -86,18 +91,30 @@ function isStale({ steps, team }: Change): boolean {
   return steps.some((step) => changesDisk(step) && isOfOwnAgent(step.path));
 }
 
+/** `asked` are the servers that the user gives this one run. */
 function serversHere(
   { machine, home, root }: Installation,
   host: Host,
   choices: Choices,
   { config }: Team,
+  asked: string[],
 ): McpGrant[] {
-  if (!choices.discoverMcp) return grantsOf([], choices.mcp, []);
+  if (!choices.discoverMcp && asked.length === 0) return grantsOf([], choices.mcp, []);
   const { names } = discoverServers([
     ...host.userMcpSources(machine, home, [root]),
     ...host.repositoryMcpSources(root),
   ]);
-  return grantsOf(names, [...choices.mcp, ...config.mcp.add], config.mcp.exclude);
+  const usual = choices.discoverMcp
+    ? grantsOf(names, [...choices.mcp, ...config.mcp.add], config.mcp.exclude)
+    : grantsOf([], choices.mcp, []);
+  const known = [...usual.map(({ server }) => server), ...(host.headless.hasFixedTools ? [] : names)];
+  const more = asked.map(parseGrant);
+  const unknown = more.find(({ server }) => !known.includes(server))?.server;
+  if (!unknown) return [...usual, ...more];
+  const why = names.includes(unknown)
+    ? `On ${host.title} an agent has only the servers that it was installed with.`
+    : `${host.title}'s settings name no MCP server ${unknown}${names.length > 0 ? `, only ${names.join(", ")}` : ""}.`;
+  throw new UserError(`${why} \`away-team install --mcp ${unknown}\` gives it to the agents. Nothing was started.`);
 }
 
 /** One agent as it is installed, on the model of another tier if one is named. */

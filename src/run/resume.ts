@@ -8,6 +8,7 @@ import { Conversation } from "../journal/conversation";
 import type { Launch } from "../journal/events";
 import { launchSchema } from "../journal/events";
 import { readJournal } from "../journal/file";
+import { namedBy, shortIdOf } from "../journal/ids";
 import { fold } from "../journal/state";
 
 /** To resume is to answer, also where the host was stopped before it ended its turn. */
@@ -26,17 +27,20 @@ function storedLaunch(conversation: Conversation): Partial<Launch> | undefined {
 export function conversationToResume(machine: Machine, given: string | undefined, command: Launch["command"]): Resumed {
   if (given !== undefined && !/^\w[\w-]*$/.test(given)) throw new UsageError(`${given} is not a conversation's id.`);
   const root = projectRoot(machine.cwd);
-  const starting = Conversation.all(machine).filter(({ id }) => id.startsWith(given ?? ""));
+  const isNamed = namedBy(given ?? "", machine, root);
+  const starting = Conversation.all(machine).filter(({ id }) => isNamed(id));
   const exact = starting.filter(({ id }) => id === given);
   const launches = (exact.length > 0 ? exact : starting).map((each) => ({ ...storedLaunch(each), id: each.id }));
   const own = launches.filter((launch) => launch.root === root && (launch.command ?? "run") === command);
   if (given && own.length > 1)
-    throw new UserError(`${given} is the start of several ids: ${own.map(({ id }) => id).join(", ")}.`);
+    throw new UserError(`${given} fits several ids: ${own.map(({ id }) => shortIdOf(id)).join(", ")}.`);
   const launch = own[0] ?? (given ? launches[0] : undefined);
   if (launch?.root && launch.root !== root)
     throw new UserError(`That conversation is about ${launch.root}. Resume it there.`);
   if (launch?.command === "fix" && command === "run")
-    throw new UserError(`\`fix\` began that conversation. Go on with \`away-team fix --resume ${launch.id}\`.`);
+    throw new UserError(
+      `\`fix\` began that conversation. Go on with \`away-team fix --resume ${shortIdOf(launch.id)}\`.`,
+    );
   // A host may have begun it, and `run` can go on with that too.
   if (given && command === "run") return launch ?? { id: given };
   if (launch?.command !== command)

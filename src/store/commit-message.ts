@@ -2,6 +2,7 @@ import { redact } from "../core/redact";
 import { clip, firstFew, oneLine } from "../core/values";
 import { withoutClosingWords } from "../forge/public-text";
 import { pathsIn } from "../patch/content";
+import { isBugFix } from "./proof";
 import { checkLine, proofLine } from "./proof-text";
 import type { WaitingPatch } from "./stories";
 
@@ -13,7 +14,7 @@ const WIDTH = 72;
 
 export function subjectOfPatch({ proof, story }: WaitingPatch): string {
   const files = proof.fixFiles.length > 0 ? proof.fixFiles : pathsIn(proof.patch);
-  const line = oneLine(story.subject || `${proof.task === "bug" ? "Fix" : "Change"} ${firstFew(files, 3)}`);
+  const line = oneLine(story.subject || `${isBugFix(proof) ? "Fix" : "Change"} ${firstFew(files, 3)}`);
   const unquoted = line.replace(/^(["`])(.*)\1$/, "$2").replace(/\.$/, "");
   return clip(withoutClosingWords(unquoted), 100);
 }

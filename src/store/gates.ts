@@ -40,8 +40,13 @@ function changedAutomation({ patch }: Proof): Gate | undefined {
     : undefined;
 }
 
+function lesserWord({ task, verdict }: Proof): Gate | undefined {
+  if (task !== "claimed change" || (verdict !== "Tested" && verdict !== "Checked")) return undefined;
+  return gateAbout(`it is only ${verdict}, and no test shows a bug`);
+}
+
 /** Why the user must answer before this patch lands, whatever its report says. */
 export const gatesOfProof = (proof: Proof): Gate[] =>
-  [changedExpectations, unrunTests, changedAutomation].flatMap((rule) => rule(proof) ?? []);
+  [lesserWord, changedExpectations, unrunTests, changedAutomation].flatMap((rule) => rule(proof) ?? []);
 
 export const gateOf = (proof: Proof): string | undefined => gateText(gatesOfProof(proof));

@@ -18,10 +18,11 @@ function failureText({ tests, exitCode, failures, runs }: Side): string {
 }
 
 function claimOf({ verdict, reason, naming, base, without, with: fixed }: Proof): string {
-  if (verdict === "Unproven" || !fixed) return `Not proven: ${reason}.`;
+  if (verdict === "Unproven") return `Not proven: ${reason}.`;
+  const commit = shortCommit(base) || "no commit";
+  if (!fixed) return `Checked: no check has a new failure (on ${commit}). No test tells it from the old code.`;
   const command = `\`${commandText(naming.command)}\``;
   const passes = fixed.tests ? counted(fixed.tests, "passed") : "exit 0";
-  const commit = shortCommit(base) || "no commit";
   if (verdict === "Checked" || !without)
     return `Checked: ${command} passes with the patch (${passes}, on ${commit}). No test tells it from the old code.`;
   if (verdict === "Tested")

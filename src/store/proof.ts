@@ -138,3 +138,7 @@ export const workKeyOf = (proof: Pick<Proof, "origin" | "id">): string => `${scr
 
 export const leansOnUncommitted = ({ origin, ranOn }: Proof): boolean =>
   origin.kind === "scratch" && ranOn === "working files";
+
+/** What an agent only claims to be a change is a bug's fix after all, if a test shows the bug. */
+export const isBugFix = ({ task, verdict }: Proof): boolean =>
+  task === "bug" || (task === "claimed change" && verdict === "Verified");

@@ -6,7 +6,7 @@ import { repositoryOf } from "../core/repository";
 import { parseLine } from "../core/values";
 import { saveRecord, unlessClosed } from "../core/write";
 import { privateFolder } from "../scratch/records";
-import { openProof, type Proof, workKeyOf } from "./proof";
+import { openProof, type Proof, scratchWorkOf, workKeyOf } from "./proof";
 import { storyFile } from "./stories";
 
 // Proofs are kept in the state folder, each with its whole patch. A host's sandbox closes that folder, so `verify` writes
@@ -36,7 +36,8 @@ export function* proofsOf(machine: Machine, checkout: string, onDamage?: (file: 
   for (const [name, file] of [...new Map(named)].sort(([a], [b]) => (a < b ? 1 : -1))) {
     if (!name.endsWith(".json")) continue;
     const proof = openProof(parseLine(readText(file) ?? "") ?? {});
-    if (proof) yield proof;
+    // A patch outlives the worktree that it was made for, as triage's do.
+    if (proof) yield scratchWorkOf(proof) && !existsSync(proof.checkout) ? { ...proof, checkout } : proof;
     else if (existsSync(file)) onDamage?.(file);
   }
 }

@@ -5,6 +5,7 @@ import { EXECUTABLE, isAlive, until, world } from "../support/world";
 test("a missing host rejects with its cause, and close ends a running one", async () => {
   const place = world();
   await place.ok("install --target claude --yes");
+  place.lend("git");
   const conversation = createConversation({
     executable: EXECUTABLE,
     cwd: place.repo,

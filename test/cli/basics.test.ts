@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import manifest from "../../package.json";
+import { ROOT } from "../../src/cli/commands";
 import { denial, toolCall } from "../support/hook";
 import { world } from "../support/world";
 
@@ -12,19 +13,26 @@ test("with no terminal and no arguments it prints help, and writes nothing", asy
   expect(place.snapshot()).toEqual({});
 });
 
-test("every command has help that fits 80 columns, with an example", async () => {
-  const place = world();
-  async function check(path) {
-    const help = await place.ok([...path, "--help"]);
-    expect(help.split("\n").filter((line) => line.length > 80)).toEqual([]);
-    expect(help).toContain("Examples:");
-    for (const [, name] of help
-      .split("Commands:")[1]
-      ?.split("\n\n")[0]
-      .matchAll(/^ {2}([a-z]+) /gm) ?? [])
-      await check([...path, name]);
-  }
-  await check([]);
+async function pathsUnder(entry, path) {
+  const children = Object.entries(entry.subCommands ?? {});
+  const below = await Promise.all(children.map(async ([name, load]) => pathsUnder(await load(), `${path}${name} `)));
+  return [path, ...below.flat()];
+}
+
+const COMMAND_PATHS = await pathsUnder(ROOT, "");
+
+test.each(COMMAND_PATHS)("`%s--help` fits 80 columns, and has an example", async (path) => {
+  const help = await world().ok(`${path}--help`);
+  expect(help.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  expect(help).toContain(`Usage: away-team ${path}`.trim());
+  expect(help).toMatch(/Examples:\n.*away-team/);
+});
+
+test("the top help starts with a user's commands, and has the instruments in one line", async () => {
+  const help = await world().ok("--help");
+  expect(COMMAND_PATHS).toContain("crew export ");
+  expect(help).toMatch(/Fix bugs:\n {2}fix /);
+  expect(help).toContain("\n  brief, show, find, map, check, scratch, edit, verify, bisect, redact, guard\n");
 });
 
 test.each([
@@ -43,6 +51,9 @@ test.each([
   ["log --since 7d", "--since needs --fixes"],
   ["crew new shop --roles tester --preset default", "--roles and --preset cannot go together"],
   ["cost --since yesterdayish", "Give an age"],
+  ["fix --model a --model b text", "--model was given twice"],
+  ["fix --no-yes text", "Unknown flag --no-yes"],
+  ["constructor", "Unknown command constructor"],
   ["crew enable", "NAME is missing"],
 ])("`%s` is a usage error, and writes nothing", async (args, message) => {
   const place = world();

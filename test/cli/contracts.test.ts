@@ -181,3 +181,16 @@ test.skipIf(process.platform !== "linux")("lost output is a failure, and a close
     'for c in map "redact package.json"; do "$0" $c >/dev/full; echo $?; done; set -o pipefail; "$0" map | true; echo $?';
   expect((await place.run(["bash", "-c", script, EXECUTABLE])).out).toBe("1\n1\n0\n");
 });
+
+test("the lead's skill holds Claude Code's main agent for one request, and again when it is called again", async () => {
+  const place = world({ files: { "cart.js": "" } });
+  const line = ["--host", "claude", "--agent", "away-team"];
+  const say = (prompt) => hookAnswer(place, { hook_event_name: "UserPromptSubmit", session_id: "one", prompt }, line);
+  const isHeld = async (agent) => Boolean(await denial(place, toolCall(agent, "echo x > cart.js"), line));
+  const held = [];
+  for (const prompt of ["/away-team Why?", "<task-notification>", "Change it yourself", "/away-team And now?", "Go"]) {
+    await say(prompt);
+    held.push(await isHeld(undefined));
+  }
+  expect([held, await isHeld("away-team")]).toEqual([[true, true, false, true, false], true]);
+});

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { FIXED, proven } from "../support/proven";
-import { lacks, ROOT } from "../support/world";
+import { descendants, EXECUTABLE, isAlive, lacks, ROOT, until } from "../support/world";
 
 const TOOLS = join(ROOT, "test/hosts/node_modules");
 /** Spells out the 2, and fails while ~/no exists. */
@@ -79,7 +79,7 @@ test.each([
     "breaks the fix",
     "pre-commit",
     "sed -i s/fee=5/fee=6/ fee; git add fee",
-    /hook rewrote fee, and the patch does not hold/,
+    /hook rewrote fee.*the patch does not hold/,
   ],
   ["refuses the message", "commit-msg", "echo No way; exit 1", /No way\n.*away-team land \w+ -m "SUBJECT"/],
 ])("a hook that %s changes nothing", async (_name, name, script, said) => {
@@ -112,3 +112,18 @@ test.skipIf(lacks("ssh-keygen"))(
     expect(place.git("log", "-1", "--format=%an %ce %G?")).toBe("Work work@example.com G");
   },
 );
+
+test("a killed land leaves no hook running", async () => {
+  const place = await proven();
+  place.hook("pre-commit", "sleep 100");
+  const landing = place.start([EXECUTABLE, "land"]);
+  const sleepers = () =>
+    descendants(landing.pid).filter((pid) =>
+      /^sleep/.test(Bun.spawnSync(["ps", "-o", "args=", "-p", `${pid}`]).stdout),
+    );
+  await until(() => sleepers().length > 0);
+  const running = descendants(landing.pid);
+  landing.kill("SIGKILL");
+  await until(() => !running.some(isAlive));
+  expect(place.state()).toEqual(place.before);
+});

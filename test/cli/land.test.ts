@@ -71,8 +71,8 @@ test.each([
   place.commit({});
   const proof = {
     version: 1,
-    base: "",
-    naming: { command: [], folder: "" },
+    ...{ time: "", checkout: "", method: "copy", base: "", uncommitted: [] },
+    naming: { command: [], folder: "", fix: [], tests: [] },
     patch: [{ path, before: null, after: { mode: "100755", data: "eA==" } }],
   };
   proof.id = digestOf(JSON.stringify(proof)).slice(0, 8);

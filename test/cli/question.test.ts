@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { DIAGNOSIS } from "../support/shop";
-import { EXECUTABLE, until, world } from "../support/world";
+import { onTerminal } from "../support/terminal";
+import { world } from "../support/world";
 
 /** A shop, and a stand-in host whose agent sets the fee to the number in its message. */
 async function shop() {
@@ -17,19 +18,6 @@ cat ${place.put("~/answer.json", answer)}`,
   );
   await place.ok("install --target claude --yes");
   return place;
-}
-
-/** Runs a shell line on a pseudo-terminal, and types each answer at the next prompt. */
-async function onTerminal(place, line, answers) {
-  let screen = "";
-  const terminal = { cols: 100, data: (_terminal, bytes) => (screen += Buffer.from(bytes)) };
-  const child = Bun.spawn(["sh", "-c", line, EXECUTABLE], { cwd: place.repo, env: place.env, terminal });
-  for (const [at, answer] of answers.entries()) {
-    await until(() => screen.split(/Your answer|What should change/).length > at + 1 || child.exitCode !== null);
-    child.terminal.write(`${answer}\n`);
-  }
-  const code = await child.exited;
-  return { code, screen: Bun.stripANSI(screen) };
 }
 
 const FIX = 'echo "The fee is 5" | "$0" fix';

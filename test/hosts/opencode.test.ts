@@ -39,3 +39,35 @@ test("beside Claude Code, OpenCode has each agent and skill once, with the text 
   const { out } = await shop.run(["opencode", "agent", "list"]);
   expect(out.match(/^away-team-investigator .*/gm)).toEqual(["away-team-investigator (subagent)"]);
 });
+
+test("fix shares nothing, offers no tool of the project's own, and takes the default agent's model", async () => {
+  const shop = await lab("opencode", { install: false });
+  rmSync(shop.path("~/.config/away-team/config.yaml"));
+  const provider = Object.keys(JSON.parse(shop.read("~/.config/opencode/opencode.json")).provider)[0];
+  shop.put("opencode.json", { share: "auto", agent: { build: { model: `${provider}/strong` } } });
+  shop.put(
+    ".opencode/tools/deploy.js",
+    'export default { description: "Ships it", args: {}, execute: async () => "" };',
+  );
+  await shop.ok("install --target opencode --yes");
+  await shop.approve();
+  await shop.play({ main: ["Done."] }, { agent: null });
+  expect(JSON.stringify(shop.seen("main").first.body)).toContain("Ships it");
+  shop.model.scenario = { find: [shell("echo $OPENCODE_CONFIG_CONTENT"), BLOCKED] };
+  await shop.cli("fix @@find");
+  const { first, results } = shop.seen("find");
+  expect([first.model, JSON.stringify(first.body).includes("Ships it")]).toEqual(["strong", false]);
+  expect(results[0]).toContain('"share":"disabled"');
+});
+
+test.each([{ permission: { bash: { "*": "deny", "git *": "allow" } } }, { tools: { bash: false } }])(
+  "with %j, fix says so before a model is paid",
+  async (settings) => {
+    const shop = await lab("opencode");
+    shop.put("opencode.json", settings);
+    expect([(await shop.cli("fix Fee")).err, shop.model.requests]).toEqual([
+      expect.stringContaining("opencode.json denies the shell"),
+      [],
+    ]);
+  },
+);

@@ -295,7 +295,7 @@ test.each([
   ["git push", false],
 ])("a check that runs `%s` may run: %p", (line, mayRun) => {
   const machine = { home: "/home/dev", cwd: "/shop", env: {}, platform: "linux" };
-  expect(proveOptions(machine, "/shop").mayRun(line, "/copy")).toBe(mayRun);
+  expect(proveOptions({ machine, checkout: "/shop", user: {} }).mayRun(line, "/copy")).toBe(mayRun);
 });
 
 test.each([

@@ -27,9 +27,9 @@ function stateText({ state, delivered }: Health): string {
 }
 
 export const health = command({
-  summary: "Show how each agent has done in this repository",
+  meta: { description: "Show how each agent has done in this repository" },
   operands: "[CREW]",
-  flags: JSON_FLAG,
+  args: JSON_FLAG,
   examples: ["away-team crew health", "away-team crew health bug --json"],
   run({ flags, operands: [given], machine, root }) {
     const catalog = projectCatalog(root);

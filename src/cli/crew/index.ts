@@ -1,8 +1,8 @@
 import type { Group } from "../command";
 
 export const crew: Group = {
-  summary: "List, make, park, judge and share crews",
-  commands: {
+  meta: { description: "List, make, park, judge and share crews" },
+  subCommands: {
     list: async () => (await import("./list")).list,
     roles: async () => (await import("./list")).roles,
     new: async () => (await import("./new")).create,

@@ -9,8 +9,8 @@ import { command, JSON_FLAG } from "../command";
 import { print, printJson, shortPath, table, warn } from "../terminal";
 
 export const list = command({
-  summary: "Show the crews, and which are enabled",
-  flags: JSON_FLAG,
+  meta: { description: "Show the crews, and which are enabled" },
+  args: JSON_FLAG,
   examples: ["away-team crew list"],
   run({ flags, machine, root }) {
     const installs = installsAt(machine);
@@ -35,8 +35,8 @@ export const list = command({
 });
 
 export const roles = command({
-  summary: "Show the role templates for a new crew",
-  flags: { search: { type: "string", hint: "WORD", description: "Only roles that mention it" }, ...JSON_FLAG },
+  meta: { description: "Show the role templates for a new crew" },
+  args: { search: { type: "string", valueHint: "WORD", description: "Only roles that mention it" }, ...JSON_FLAG },
   examples: ["away-team crew roles", "away-team crew roles --search database"],
   run({ flags }) {
     const word = flags.search?.trim().toLowerCase() ?? "";
@@ -58,7 +58,7 @@ export const roles = command({
 });
 
 export const check = command({
-  summary: "Validate this repository's own crews and agents",
+  meta: { description: "Validate this repository's own crews and agents" },
   examples: ["away-team crew check"],
   run({ machine, root }) {
     const catalog = checkPrompts(projectCatalog(root));

@@ -10,17 +10,18 @@ import { confirm, print, printProse, shortPath, table } from "../terminal";
 import { enableWritten } from "./switch";
 
 export const create = command({
-  summary: "Propose a crew for this repository, and write it",
+  meta: { description: "Propose a crew for this repository, and write it" },
   operands: "NAME",
-  flags: {
+  args: {
     roles: {
-      type: "list",
+      type: "string",
+      holds: "list",
       excludes: ["preset"],
-      hint: "ROLES",
+      valueHint: "ROLES",
       description: "These roles; ROLE=NAME gives a member its own name",
     },
-    preset: { type: "string", hint: "NAME", description: "A set of roles: default" },
-    hint: { type: "string", hint: "TEXT", description: "What the crew is for" },
+    preset: { type: "string", valueHint: "NAME", description: "A set of roles: default" },
+    hint: { type: "string", valueHint: "TEXT", description: "What the crew is for" },
     ...TARGET_FLAG,
     ...YES,
     ...DRY_RUN,

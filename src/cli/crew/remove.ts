@@ -8,9 +8,9 @@ import { carryOut, SCOPE_FLAG } from "../lifecycle";
 import { confirm, print, printProse, shortPath } from "../terminal";
 
 export const remove = command({
-  summary: "Take a crew out of the hosts, and archive its files and its trace",
+  meta: { description: "Take a crew out of the hosts, and archive its files and its trace" },
   operands: "NAME",
-  flags: { purge: { type: "boolean", description: "Delete its trace for good" }, ...SCOPE_FLAG, ...YES, ...DRY_RUN },
+  args: { purge: { type: "boolean", description: "Delete its trace for good" }, ...SCOPE_FLAG, ...YES, ...DRY_RUN },
   examples: ["away-team crew remove shop", "away-team crew remove shop --purge"],
   async run({ flags, operands: [given = ""], machine, root }) {
     const catalog = projectCatalog(root);

@@ -15,9 +15,9 @@ const contentsOf = ({ crews, agents, notes, archivedNotes }: Snapshot): string =
   `${plural(crews.length, "crew")}, ${plural(agents.length, "agent")} and ${plural(notes.length + archivedNotes.length, "note")}`;
 
 export const exportCrews = command({
-  summary: "Write this repository's crews and memory to one redacted file",
-  flags: {
-    out: { type: "string", hint: "FILE", effect: "writes", description: "Where the snapshot goes" },
+  meta: { description: "Write this repository's crews and memory to one redacted file" },
+  args: {
+    out: { type: "string", valueHint: "FILE", effect: "writes", description: "Where the snapshot goes" },
     force: { type: "boolean", description: "Replace that file if it exists" },
   },
   examples: ["away-team crew export --out team.json"],
@@ -33,9 +33,9 @@ export const exportCrews = command({
 });
 
 export const importCrews = command({
-  summary: "Bring a snapshot's crews and memory into this repository",
+  meta: { description: "Bring a snapshot's crews and memory into this repository" },
   operands: "FILE",
-  flags: {
+  args: {
     force: { type: "boolean", description: "Replace crews and agents that differ, after archiving them" },
     ...TARGET_FLAG,
     ...YES,

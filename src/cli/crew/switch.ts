@@ -23,9 +23,9 @@ export async function enableWritten(machine: Machine, names: string[], target: s
 }
 
 export const enable = command({
-  summary: "Install a crew, or bring back a parked one",
+  meta: { description: "Install a crew, or bring back a parked one" },
   operands: "NAME",
-  flags: { ...TARGET_FLAG, ...SCOPE_FLAG, ...CHANGE_FLAGS },
+  args: { ...TARGET_FLAG, ...SCOPE_FLAG, ...CHANGE_FLAGS },
   examples: ["away-team crew enable engineering"],
   async run({ flags, operands: [given = ""], machine }) {
     const crew = crewHere(machine, given);
@@ -39,9 +39,9 @@ export const enable = command({
 });
 
 export const disable = command({
-  summary: "Take a crew out of the hosts, and keep all that belongs to it",
+  meta: { description: "Take a crew out of the hosts, and keep all that belongs to it" },
   operands: "NAME",
-  flags: { ...SCOPE_FLAG, ...CHANGE_FLAGS },
+  args: { ...SCOPE_FLAG, ...CHANGE_FLAGS },
   examples: ["away-team crew disable engineering"],
   async run({ flags, operands: [given = ""], machine }) {
     // An install may list a crew whose file is gone.

@@ -23,10 +23,10 @@ function showEvidence(agent: Agent, trace: TraceLine[], asJson: boolean): void {
 }
 
 export const tune = command({
-  summary: "Gather the evidence on a weak agent, or apply revised instructions",
+  meta: { description: "Gather the evidence on a weak agent, or apply revised instructions" },
   operands: "[AGENT]",
-  flags: {
-    apply: { type: "string", hint: "FILE", description: "Replace its instructions with this text, after a diff" },
+  args: {
+    apply: { type: "string", valueHint: "FILE", description: "Replace its instructions with this text, after a diff" },
     ...YES,
     ...DRY_RUN,
     ...JSON_FLAG,

@@ -43,6 +43,7 @@ export const claudeWire: Wire = {
   read: (payload) => readSnake(payload, readTool),
   write: writeSnake,
   rewrites: true,
+  namesMainAgent: true,
   homeVariable: "CLAUDE_CONFIG_DIR",
   settingsFolders: [".claude"],
   setupFiles: ["settings.json", "settings.local.json", "/.claude.json"],

@@ -45,6 +45,7 @@ export const copilotHeadless: Headless = {
   ],
   reader,
   takesId: true,
+  hasFixedTools: true,
   showsSubagents: true,
   login: "copilot login",
   unattended: { package: "@github/copilot", secret: "COPILOT_GITHUB_TOKEN" },

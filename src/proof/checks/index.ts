@@ -33,7 +33,7 @@ export interface CheckRequest {
   tests: FileChange[];
   naming: Naming;
   /** The patch's own test, as it ran with the fix. */
-  own: CheckResult;
+  own: CheckResult | undefined;
   /** Takes the place of the tests that would be found. */
   suite?: string | undefined;
   /** False to run nothing but `suite`. */
@@ -75,7 +75,7 @@ function commandsForOldTests(request: CheckRequest, old: Contents, reports: Chec
   const suites = ran.filter(({ kind, status }) => kind === "suite" && status !== "unfinished");
   const nearest = ran.filter(({ kind }) => kind === "nearest tests");
   const areAllNearest = !suite && nearest.length > 0 && paths.every((path) => isTestFile(copy.path, path));
-  const own = asTests([inFolder(naming.folder, commandText(naming.command))]);
+  const own = asTests(request.own ? [inFolder(naming.folder, commandText(naming.command))] : []);
   return [areAllNearest ? nearest : [], suites.slice(0, 1), nearest, own].find((each) => each.length > 0) ?? [];
 }
 
@@ -88,9 +88,9 @@ async function changedTestsOf(request: CheckRequest, plan: CheckPlan, reports: C
   const sameFirst = unique([...checks, ...reports.filter(isTestCheck)]).flatMap(
     (each) => (each as CheckReport).run ?? [],
   );
-  let withOwn = [...sameFirst, own].map((run) => withProblems(run, request.copy.path));
+  let withOwn = [...sameFirst, ...(own ? [own] : [])].map((run) => withProblems(run, request.copy.path));
   const limitOf = (check: Check): number =>
-    Math.max(secondsLeft(plan), ((check as CheckReport).run ?? own).seconds * 2 + 10);
+    Math.max(secondsLeft(plan), (((check as CheckReport).run ?? own)?.seconds ?? 0) * 2 + 10);
   const attempt = async (leftOut: string[] = []): Promise<{ names: string[]; hasRunTests: boolean }> => {
     const files: Contents = new Map([...plan.patched, ...old]);
     for (const path of leftOut) files.set(path, null);
@@ -171,7 +171,7 @@ export async function checkPatch(request: CheckRequest): Promise<Checked> {
     base: sideOf(patch, "before"),
     deadline: request.started + (settings.seconds ?? DEFAULT_BUDGET_SECONDS) * 1000,
     unhurried: given[0] && { command: given[0].command, seconds: request.seconds },
-    countsTests: Boolean(request.own.tests),
+    countsTests: Boolean(request.own?.tests),
   };
   const reports = await runChecks(plan, allowed);
   reports.push(...(await runChecks(plan, hiddenBy(reports, root, files).filter(isAllowed))));
