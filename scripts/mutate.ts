@@ -7,6 +7,7 @@ import { ROOT } from "./compile";
 /** The modules that decide something, by the unit test that holds them. */
 const MODULES: Record<string, string[]> = {
   judge: ["src/proof/judge.ts"],
+  checks: ["src/proof/checks/status.ts", "src/proof/checks/run.ts"],
   split: ["src/proof/split.ts", "src/proof/test-material.ts"],
   gates: ["src/store/gates.ts", "src/contracts/gates.ts"],
   decide: ["src/pipeline/decide.ts"],
@@ -33,7 +34,7 @@ function mutate(name: string, files: string[]): string[] {
       "!/src",
       "!/assets",
       "!/test",
-      "/test/{cli,hosts,mutation}",
+      "/test/{cli,hosts,mutation,runners}",
       "!/dist/*.json",
       "!/package.json",
     ],

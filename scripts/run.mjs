@@ -48,7 +48,7 @@ const [task, ...args] = process.argv.slice(2);
 // Only the grammars' wasm is used, so their native builds are not wanted.
 if (task === "package") undoGlobalLink();
 if (task !== "package" || !existsSync(join(ROOT, "node_modules/bun"))) install(ROOT, "--ignore-scripts");
-if (task === "test") install(join(ROOT, "test/hosts"));
+if (task === "test") for (const folder of ["test/hosts", "test/runners"]) install(join(ROOT, folder));
 if (task === "mutate") install(join(ROOT, "test/mutation"));
 if (task === "bench") for (const folder of ["test/hosts", "bench"]) install(join(ROOT, folder));
 const bun = pinnedBun();

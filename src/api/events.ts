@@ -13,7 +13,7 @@ export interface Cost {
 }
 
 /** Only the executable gives a patch one of these words. docs/proof.md says what each means. */
-export type Verdict = "Verified" | "Tested" | "Checked" | "Unproven";
+export type Verdict = "Verified" | "Tested" | "Checked" | "Partial" | "Unproven";
 
 export interface Landed {
   proof: string;

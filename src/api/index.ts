@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import type { Ending, HostName, RunEvent } from "./events";
-import { failure } from "./events";
+import { type Ending, failure, type HostName, type RunEvent } from "./events.js";
 
 export type { Cost, Ending, HostName, Landed, Published, RunEvent, Verdict } from "./events.js";
 

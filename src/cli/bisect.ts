@@ -1,7 +1,7 @@
+import { isTest } from "../core/files";
 import { shortCommit } from "../core/git";
 import { firstFew, plural, printable } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
-import { isTest } from "../instruments/files";
 import { bisect as search } from "../proof/bisect";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, TIMEOUT_FLAG, workplace } from "./instrument";

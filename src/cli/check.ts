@@ -1,5 +1,5 @@
 import { plural } from "../core/values";
-import { DEFAULT_SECONDS, withoutNames } from "../instruments/check";
+import { DEFAULT_SECONDS } from "../instruments/check";
 import { type Repeated, repeatCheck } from "../instruments/check/repeat";
 import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
@@ -12,8 +12,7 @@ import { print, printJson } from "./terminal";
 
 function showRepeated({ runs, failures, distinct, last }: Repeated, asJson: boolean): number {
   const shown = distinct[0]?.run ?? last;
-  const kinds = distinct.map(({ count, run }) => ({ count, run: withoutNames(run) }));
-  if (asJson) printJson({ ...withoutNames(shown), runs, failures, rate: failures / runs, distinct: kinds });
+  if (asJson) printJson({ ...shown, runs, failures, rate: failures / runs, distinct });
   else {
     for (const { count, run } of distinct.slice(0, 5))
       print(`## ${count} of ${runs}, as in ${run.log}`, ...run.assertion);
@@ -52,8 +51,7 @@ export const check = command({
     if (flags.repeat) return showRepeated(await repeatCheck(flags.repeat, runOnce), flags.json);
     const { checked, verdict } = await checkInPlace(operands, launch);
     const lines = verdictLines(verdict);
-    if (flags.json)
-      printJson({ ...withoutNames(checked), proven: verdict?.kind === "proven", proof: lines.at(-1) ?? null });
+    if (flags.json) printJson({ ...checked, proven: verdict?.kind === "proven", proof: lines.at(-1) ?? null });
     else print(...checked.excerpt, verdictLine(checked), ...lines);
     return checked.exitCode;
   },

@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors";
+import { listFiles } from "../core/files";
 import { projectRoot } from "../core/read";
 import { clip, firstFew } from "../core/values";
-import { listFiles } from "../instruments/files";
 import { skeletonOf } from "../instruments/map/skeleton";
 import { CODEMAP, type Staleness, stalenessOf } from "../instruments/map/staleness";
 import { command, JSON_FLAG } from "./command";

@@ -3,7 +3,7 @@ import { limitGit } from "../core/git";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { askPipeline } from "../pipeline/mailbox";
 import { NOBODY } from "../pipeline/parts";
-import { verifyWork } from "../pipeline/verify";
+import { verifyAlone } from "../pipeline/verify";
 import { scratchAround } from "../scratch/records";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, printOut, TIMEOUT_FLAG, workplace } from "./instrument";
@@ -39,7 +39,7 @@ export const verify = command({
       type: "string",
       valueHint: "CMD",
       effect: "runs",
-      description: "The tests that the patch must not break, in place of those found",
+      description: "More tests that the patch must not break",
     },
     compare: {
       type: "string",
@@ -77,9 +77,6 @@ export const verify = command({
       seconds,
     };
     const answer = scratchAround(machine, machine.cwd) && (await askPipeline(request, machine));
-    return printOut(
-      answer ?? (await verifyWork(request, { machine, user: { ...NOBODY, progress } })).printout,
-      flags.json,
-    );
+    return printOut(answer ?? (await verifyAlone(request, { machine, user: { ...NOBODY, progress } })), flags.json);
   },
 });

@@ -5,7 +5,7 @@ import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findRepository } from "../core/read";
 import { redact } from "../core/redact";
-import { atLeast, MAX_REPORT_LENGTH, type Role } from "../core/roles";
+import { atLeast, MAILBOX, MAX_REPORT_LENGTH, type Role } from "../core/roles";
 import { unique } from "../core/values";
 import type { Conversation } from "../journal/conversation";
 import type { Start } from "../journal/events";
@@ -15,7 +15,7 @@ import { fold, openRuns, type Run, type State } from "../journal/state";
 import { diffstatLines } from "../patch/diffstat";
 import { endLease, scratchAround, scratchNamed } from "../scratch/records";
 import { baselineOf, workScratches } from "../scratch/work";
-import { gateOf } from "../store/gates";
+import { gateBeforeFinishing, gateOf } from "../store/gates";
 import { forgetOpenRun, noteOpenRun } from "../store/open-runs";
 import { isProven, type Proof } from "../store/proof";
 import { proofLines } from "../store/proof-text";
@@ -163,10 +163,11 @@ function recordStory({ machine, conversation }: RunContext, report: Report, work
   });
 }
 
-function attached(proof: Proof, waits: boolean): Stopping["proof"] {
+function attached(proof: Proof, waits: boolean, { env }: Machine): Stopping["proof"] {
   const diffstat = proof.task === "bug" ? [] : diffstatLines(proof.patch);
-  const lines = [...diffstat, ...proofLines(proof)];
-  return { id: proof.id, lines, waits, files: proof.fixFiles, gate: gateOf(proof) };
+  const gate = env[MAILBOX] ? gateBeforeFinishing(proof) : gateOf(proof);
+  const lines = [...diffstat, ...proofLines(proof, gate ?? null)];
+  return { id: proof.id, lines, waits, files: proof.fixFiles, gate };
 }
 
 export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): Verdict | undefined {
@@ -211,7 +212,7 @@ export function stopRun(context: RunContext, role: Role, id: string, lastMessage
     answer,
     report,
     problems: role.reports.length > 0 ? unique([...formProblems(answer, kinds, Boolean(proof)), ...untrue]) : [],
-    proof: proof && attached(proof, waits),
+    proof: proof && attached(proof, waits, machine),
     ...effectsOfRun(context, id, role),
   });
 }

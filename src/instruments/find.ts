@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { UserError } from "../core/errors";
+import { isHandWritten, isTest, kindOf, sourceText, stemOf } from "../core/files";
 import { runGit, splitNul, tryGit } from "../core/git";
 import { type Machine, repositoryFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { findRepository, isCheckout, isInside } from "../core/read";
 import { redact } from "../core/redact";
 import { clip, lowestFirst, sumOf } from "../core/values";
-import { isHandWritten, isTest, kindOf, sourceText, stemOf } from "./files";
 import { cachedDefinitions } from "./syntax/cache";
 import { type Definition, enclosing } from "./syntax/definitions";
 

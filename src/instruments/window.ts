@@ -1,6 +1,6 @@
+import { kindOf } from "../core/files";
 import { KEY_END, KEY_START, REDACTED, redact } from "../core/redact";
 import { clip } from "../core/values";
-import { kindOf } from "./files";
 
 const MAX_LINE = 240;
 const KEY = new RegExp(`${KEY_START.source}(?:(?!-----BEGIN)[\\s\\S]){0,16000}?${KEY_END.source}`, "g");

@@ -1,6 +1,6 @@
 import type { Gate } from "../store/gates";
 import { gateAbout, gatesOfProof, gateText } from "../store/gates";
-import { isProven } from "../store/proof";
+import { earnedWordOf, isProven } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
 
 // The rules of consent. Nothing here reads or writes anything.
@@ -38,7 +38,7 @@ function gatesBefore(wish: Consent["wish"], patch: WaitingPatch): Gate[] {
   const { proof, story } = patch;
   const gates = [...(isProven(proof) ? [] : [UNPROVEN]), ...gatesOf(patch)];
   if (wish === "land" && story.pullRequest) gates.push(FOR_REVIEW);
-  if (wish === "publish" && proof.verdict === "Checked") gates.push(UNSEEN_PUSH);
+  if (wish === "publish" && earnedWordOf(proof) === "Checked") gates.push(UNSEEN_PUSH);
   return gates;
 }
 

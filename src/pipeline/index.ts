@@ -25,7 +25,8 @@ export interface Job extends Expectations, Pick<Turn, "cap"> {
   signal?: AbortSignal;
 }
 
-export async function runPipeline(job: Job, pipeline: Pipeline): Promise<Done> {
+export async function runPipeline(job: Job, given: Pipeline): Promise<Done> {
+  const pipeline = { ...given, checkSeconds: job.seconds, hasAgent: true };
   const prover = new Prover(pipeline);
   const bills = new Map<string | null, Bill>();
   let worker: Worker | undefined;

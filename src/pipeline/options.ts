@@ -42,9 +42,13 @@ export const proveOptions = ({
   machine,
   checkout,
   user,
-}: Pick<Pipeline, "machine" | "checkout" | "user">): ProveOptions => ({
+  checkSeconds,
+  hasAgent,
+}: Pick<Pipeline, "machine" | "checkout" | "user" | "checkSeconds" | "hasAgent">): ProveOptions => ({
   machine,
   seconds: DEFAULT_SECONDS,
+  checkSeconds,
+  hasAgent,
   progress: user.progress,
   mayRun: (line, copy) => mayRunCheck(line, copy, checkout, machine),
 });

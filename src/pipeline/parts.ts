@@ -61,6 +61,10 @@ export interface Pipeline {
   consent: Consent;
   /** The user's own subject for the commit. */
   subject?: string | undefined;
+  /** How long each of the project's checks may take, where the user has set a limit. */
+  checkSeconds?: number | undefined;
+  /** Set once an agent has been started. */
+  hasAgent?: boolean | undefined;
   publishing?: Partial<PublishOptions>;
   /** Triage commits on a branch of the issue's own. Where another job made the patch, none of its code may run. */
   triage?: { branch: string; runsCode: boolean };

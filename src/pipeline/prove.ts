@@ -12,13 +12,15 @@ import { asChange, subjectInScratch } from "../proof/subject";
 import { verdictOnWork } from "../proof/untried";
 import { recordOf, scratchAround } from "../scratch/records";
 import type { Proof } from "../store/proof";
-import { isProven, workKeyOf } from "../store/proof";
+import { isPending, isProven, workKeyOf } from "../store/proof";
+import { recordVerdict } from "../waiting";
 import { stillHolds } from "../waiting/freshness";
 import { choosePatch } from "./choose";
 import type { Printout } from "./mailbox";
 import { proveOptions } from "./options";
 import type { Pipeline, Worked, Worker } from "./parts";
 import { NOBODY } from "./parts";
+import type { Proving } from "./proving";
 import type { TypedLand } from "./start-land";
 import { landAsTyped, typedLandSchema } from "./start-land";
 import { proveAndRecord, verifySchema, verifyWork } from "./verify";
@@ -44,18 +46,28 @@ export class Prover {
   /** These tell `land` that an agent is still at work in a scratch. */
   private readonly locks = new Map<string, Lock | undefined>();
 
+  /** The checks that go on after `verify` has answered, with what it said. They hold the proving copy. */
+  private going: { proving: Proving; told: ProofResult } | undefined;
+
   constructor(private readonly pipeline: Pipeline) {}
 
   /** What an agent's instrument has asked for. */
-  async answer(asked: unknown, worker: Worker, signal: AbortSignal): Promise<Printout> {
-    const { machine, checkout, user } = this.pipeline;
+  async answer(asked: unknown, worker: Worker, signal: AbortSignal, deadline: number): Promise<Printout> {
+    const { machine, checkout } = this.pipeline;
     const request = v.parse(requestSchema, asked);
     if (request.kind === "land") return this.land(request, worker);
     const scratch = scratchAround(machine, request.cwd);
     if (scratch?.repository !== repositoryOf(checkout)) throw new UserError("That is no scratch of this repository.");
     this.locks.getOrInsertComputed(scratch.id, () => tryLock(recordOf(scratch, "agent")));
-    const { result, printout } = await verifyWork(request, { machine, user, signal, purpose: worker.purpose });
+    await this.stopProving();
+    const options = { ...proveOptions(this.pipeline), signal, purpose: worker.purpose };
+    const { result, printout, proving } = await verifyWork(
+      { ...request, seconds: Math.max(1, Math.min(request.seconds, (deadline - Date.now()) / 1000)) },
+      options,
+    );
     this.remember(result);
+    if (isPending(result.proof) && !result.objection) this.going = { proving, told: result };
+    else await proving.stop();
     return printout;
   }
 
@@ -70,10 +82,31 @@ export class Prover {
       say: (...said: string[]) => void lines.push(...said),
     };
     const stored = choosePatch(this.pipeline.checkout, request.given, this.pipeline.machine, false);
-    const own = this.results.get(workKeyOf(stored.proof))?.proof;
-    const patch = own?.id === stored.proof.id ? { ...stored, proof: own } : stored;
+    const own = this.results.get(workKeyOf(stored.proof));
+    const finished = own?.proof.id === stored.proof.id ? await this.finish(own) : undefined;
+    if (finished?.objection) throw new UserError(refusalLines(finished).join("\n"));
+    await this.stopProving();
+    const patch = finished ? { ...stored, proof: finished.proof } : stored;
     const json = await landAsTyped(patch, { ...request, takesUnproven: false }, { ...this.pipeline, user });
     return { lines, notes: [], json, exitCode: 0 };
+  }
+
+  private async stopProving(): Promise<void> {
+    const { going } = this;
+    this.going = undefined;
+    await going?.proving.stop();
+  }
+
+  /** Waits for the checks that `verify` did not. `signal` ends the waiting, and the patch then stays Partial. */
+  private async finish(told: ProofResult, signal?: AbortSignal): Promise<ProofResult> {
+    const { going } = this;
+    if (going?.told !== told) return told;
+    if (this.pipeline.consent.canAsk)
+      this.pipeline.user.tell("The checks are still running. Ctrl-C stops waiting for them.");
+    const result = await going.proving.whole(signal);
+    this.going = undefined;
+    recordVerdict(this.pipeline.machine, result.proof);
+    return this.remember(result);
   }
 
   private remember(result: ProofResult): ProofResult {
@@ -103,7 +136,10 @@ export class Prover {
   /** The verdict on all that a turn has left in its scratch. If the user stops that, it is the last one that stands. */
   async proveWork(worked: Worked, worker: Worker, signal: AbortSignal): Promise<Proven> {
     try {
-      return await this.proveScratch(worked, worker, signal);
+      const proven = await this.proveScratch(worked, worker, signal);
+      // At a terminal, Ctrl-C among the checks only stops the waiting.
+      const hasOnlyStoppedWaiting = this.pipeline.consent.canAsk && proven.proof && isProven(proven.proof);
+      return { ...proven, wasInterrupted: signal.aborted && !worked.ending.error && !hasOnlyStoppedWaiting };
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       return { ...(await this.proveScratch(worked, worker, AbortSignal.abort())), wasInterrupted: true };
@@ -119,7 +155,10 @@ export class Prover {
     const claimed = scratch && verdictOnWork(scratch, machine);
     if (!scratch || !claimed) return { proof: stored };
     const remembered = this.results.get(workKeyOf(claimed));
-    const asked = remembered && stillHolds(machine, remembered.proof) ? remembered : undefined;
+    const told = remembered && stillHolds(machine, remembered.proof) ? remembered : undefined;
+    const asked = told && report ? await this.finish(told, signal) : told;
+    await this.stopProving();
+    if (asked?.objection && asked !== told) return { proof: asked.proof, news: refusalLines(asked).join("\n") };
     if (signal.aborted || !(asked || report || isProven(claimed))) return { proof: asked?.proof ?? claimed };
     const options = { ...proveOptions(this.pipeline), signal };
     const subject = { ...subjectInScratch(scratch, claimed.naming, undefined, worker.purpose), suite: claimed.suite };
@@ -132,7 +171,8 @@ export class Prover {
     return { proof: result.proof, news: isNews ? refusalLines(result).join("\n") : undefined };
   }
 
-  release(): void {
+  async release(): Promise<void> {
+    await this.stopProving();
     for (const lock of this.locks.values()) lock?.release();
     this.locks.clear();
   }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { UsageError, UserError } from "../core/errors";
+import { kindOf } from "../core/files";
 import { isCommitted } from "../core/git";
 import type { Machine } from "../core/machine";
 import { unlessMissing } from "../core/read";
@@ -10,7 +11,6 @@ import { clip, oneLine } from "../core/values";
 import { asEvidence, type BugReport, cutDown, fetchReport } from "../forge";
 import { fetchCommit } from "../forge/git";
 import { baseRemoteOf } from "../forge/remote";
-import { kindOf } from "../instruments/files";
 import { crashEventText } from "./crash-event";
 
 // From what the user gives `fix` to what its agent is told. All of it is redacted.

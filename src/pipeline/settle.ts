@@ -1,12 +1,11 @@
 import { keepsToCurrentBranch } from "../core/branches";
 import { asUserError, UserError } from "../core/errors";
-import { commitOf, git } from "../core/git";
+import { git } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import { isCheckout } from "../core/read";
 import { strayHook } from "../land/commit";
 import { missingIdentity, obstacleToLanding } from "../land/obstacles";
-import { readerAt } from "../patch/baseline";
-import { CHECKS_FILE, parseCheckSettings } from "../proof/checks/settings";
+import { checkSettingsIn } from "../proof/checks/settings";
 import { canPublishFrom, requirePublishable } from "../publish";
 import type { Review } from "../publish/review";
 import { remoteToPush } from "../publish/review";
@@ -38,7 +37,7 @@ const NOT_STARTED = "No model was started.";
 
 /** Each of these throws if its setting does not parse. */
 function readSettings(checkout: string): void {
-  parseCheckSettings(readerAt(checkout, commitOf(checkout, "HEAD") ?? "")(CHECKS_FILE));
+  checkSettingsIn(checkout);
   keepsToCurrentBranch(checkout);
   landingsIn(checkout);
 }

@@ -1,22 +1,23 @@
 import * as v from "valibot";
+import { Interrupted } from "../core/errors";
 import { shortCommit } from "../core/git";
 import type { Machine } from "../core/machine";
+import { untilSignal } from "../core/process";
 import type { Parsed } from "../core/record";
 import { optionalText, texts } from "../core/record";
 import { firstFew } from "../core/values";
-import { withoutNames } from "../instruments/check";
-import { ProvingCopy } from "../proof/copy";
+import { summaryOf } from "../proof/execute";
 import type { ProofResult, ProveOptions } from "../proof/prove";
-import { prove } from "../proof/prove";
 import { refusalLines } from "../proof/refusal";
 import type { Subject } from "../proof/subject";
 import { patchToProve } from "../proof/subject";
 import type { Comparison } from "../proof/thoroughness";
 import { similarPlaces } from "../proof/thoroughness";
+import { checkoutAt } from "../scratch";
 import type { Purpose } from "../scratch/records";
 import { scratchAround } from "../scratch/records";
-import { gateOf } from "../store/gates";
-import { isProven } from "../store/proof";
+import { gateBeforeFinishing, gateOf } from "../store/gates";
+import { isPending, isProven } from "../store/proof";
 import { proofLine, proofLines } from "../store/proof-text";
 import { latestProofIn, recordVerdict } from "../waiting";
 import { restoreSwept } from "../waiting/freshness";
@@ -24,6 +25,8 @@ import { expireScratches } from "../waiting/scratches";
 import type { Printout } from "./mailbox";
 import { proveOptions } from "./options";
 import type { Pipeline } from "./parts";
+import type { Noted } from "./proving";
+import { Proving } from "./proving";
 
 // What `verify` does, in its own process or in the pipeline's.
 
@@ -47,7 +50,7 @@ function jsonOf(
   similar: string[],
   notes: string[],
 ): object {
-  const suite = proof.suite && reports.find(({ kind }) => kind === "suite");
+  const suite = proof.suite && reports.findLast(({ kind }) => kind === "suite");
   const proven = isProven(proof);
   return {
     proof: proven ? proofLine(proof) : `Not proof: ${proof.reason}.`,
@@ -58,9 +61,9 @@ function jsonOf(
     base: shortCommit(proof.base),
     fixFiles: proof.fixFiles,
     testFiles: proof.testFiles,
-    without: without && withoutNames(without),
-    with: fixed && withoutNames(fixed),
-    suite: suite?.run ? { ...withoutNames(suite.run), broken: suite.status === "broken" ? suite.details : [] } : null,
+    without: without && summaryOf(without),
+    with: fixed && summaryOf(fixed),
+    suite: suite?.run ? { ...summaryOf(suite.run), broken: suite.status === "broken" ? suite.details : [] } : null,
     checks: proof.checks,
     changedTests: proof.changedTests,
     gate: gateOf(proof) ?? null,
@@ -91,42 +94,65 @@ function putBackSweptFiles(machine: Machine): string[] {
   ];
 }
 
-export async function proveAndRecord(
-  subject: Subject,
-  options: ProveOptions,
-): Promise<ProofResult & { notes: string[] }> {
-  using copy = await ProvingCopy.open(subject.checkout, options);
-  const result = await prove(copy, subject, options);
+export async function proveAndRecord(subject: Subject, options: ProveOptions): Promise<Noted> {
+  const result = await new Proving(subject, options).whole();
   recordVerdict(options.machine, result.proof);
-  return { ...result, notes: copy.notes };
+  return result;
 }
 
+export interface Verifying {
+  result: ProofResult;
+  printout: Printout;
+  /** Its checks may still be running. The caller finishes or stops them. */
+  proving: Proving;
+}
+
+const GOES_ON =
+  "The checks go on without you, and a new failure comes back to you. Do not wait or run them; report now.";
+
+/** `purpose` and `hasAgent` are given by a pipeline, which finishes the checks. */
 export async function verifyWork(
   request: Parsed<typeof verifySchema>,
-  {
-    user,
-    signal,
-    purpose,
-    ...given
-  }: Pick<Pipeline, "machine" | "user"> & { signal?: AbortSignal; purpose?: Purpose | undefined },
-): Promise<{ result: ProofResult; printout: Printout }> {
+  { purpose, ...given }: ProveOptions & { purpose?: Purpose | undefined },
+): Promise<Verifying> {
   const { cwd, seconds, repeat, compare, variables, suite } = request;
   const machine = { ...given.machine, cwd };
   const swept = putBackSweptFiles(machine);
   const subject = { ...patchToProve(request, machine, purpose), suite: suite ? { command: suite } : undefined };
-  const options = proveOptions({ machine, user, checkout: subject.checkout });
-  const result = await proveAndRecord(subject, { ...options, seconds, repeat, compare, variables, signal });
+  const proving = new Proving(subject, { ...given, machine, seconds, repeat, compare, variables });
+  const result = await proving.soon();
+  const { proof, objection } = result;
+  recordVerdict(machine, proof);
   expireScratches(machine);
-  const similar = result.objection ? [] : similarPlaces(result.fix, subject.tree);
+  const similar = objection ? [] : similarPlaces(result.fix, subject.tree);
   const notes = [...swept, ...result.notes];
+  const gate = (given.hasAgent ? gateBeforeFinishing(proof) : gateOf(proof)) ?? null;
+  // An agent pays for each line, and can do nothing about CI.
+  const told = given.hasAgent ? { ...proof, checks: proof.checks.filter(({ kind }) => kind !== "CI") } : proof;
   const lines = [
     ...comparisonLines(result.compared),
     ...(similar.length > 0 ? ["These places look like the lines that were mended:"] : []),
     ...similar.map((place) => `  ${place}`),
-    ...(result.objection ? refusalLines(result) : proofLines(result.proof)),
+    ...(objection ? refusalLines(result) : proofLines(told, gate)),
+    ...(!objection && given.hasAgent && isPending(proof) ? [GOES_ON] : []),
   ];
   return {
     result,
-    printout: { lines, notes, json: jsonOf(result, similar, notes), exitCode: result.objection ? 1 : 0 },
+    proving,
+    printout: { lines, notes, json: jsonOf(result, similar, notes), exitCode: objection ? 1 : 0 },
   };
+}
+
+/** `verify` with no pipeline to ask. What has not ended when it stops waiting is left to `land`. */
+export function verifyAlone(
+  request: Parsed<typeof verifySchema>,
+  asker: Pick<Pipeline, "machine" | "user">,
+): Promise<Printout> {
+  const checkout = checkoutAt({ ...asker.machine, cwd: request.cwd });
+  return untilSignal(async (signal) => {
+    const { proving, printout } = await verifyWork(request, { ...proveOptions({ ...asker, checkout }), signal });
+    await proving.stop();
+    if (signal.aborted) throw new Interrupted();
+    return printout;
+  });
 }

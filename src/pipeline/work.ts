@@ -34,15 +34,18 @@ function keep(proof: Proof, { ending, report }: Worked, worker: Worker, { machin
 
 /** Has the worker take turns until its patch holds, or it gives up. */
 export async function workUntilProven({ worker, prover, ...first }: Round, pipeline: Pipeline): Promise<Done> {
-  const { signal, deadline } = first;
-  const untilDeadline = AbortSignal.any([signal, AbortSignal.timeout(Math.min(deadline - Date.now(), 2 ** 31 - 1))]);
-  const answer = (request: unknown): Promise<Printout> => prover.answer(request, worker, untilDeadline);
+  const { signal } = first;
+  let { deadline } = first;
+  const answer = (request: unknown): Promise<Printout> => prover.answer(request, worker, signal, deadline);
   try {
     for (let sentBack = 0, { text } = first; ; sentBack++) {
       const worked = await withMailbox(pipeline.machine, answer, (mailbox) =>
-        worker.takeTurn({ ...first, text, mailbox }),
+        worker.takeTurn({ ...first, deadline, text, mailbox }),
       );
+      const reported = Date.now();
       const { proof, news, wasInterrupted } = await prover.proveWork(worked, worker, signal);
+      // The time that the checks took is not the agent's.
+      deadline += Date.now() - reported;
       if (wasInterrupted) worked.ending = { ...worked.ending, outcome: "interrupted", error: "Interrupted." };
       if (!news || !worked.report || sentBack >= MAX_SENT_BACK)
         return { ...worked, patch: proof?.patch.length ? keep(proof, worked, worker, pipeline) : undefined };
@@ -51,7 +54,7 @@ export async function workUntilProven({ worker, prover, ...first }: Round, pipel
     }
   } finally {
     pipeline.user.progress(undefined);
+    await prover.release();
     worker.release?.();
-    prover.release();
   }
 }

@@ -1,18 +1,19 @@
 import { join } from "node:path";
 import { UserError } from "../core/errors";
+import { isTest } from "../core/files";
 import { commitOf, git, isAncestor, shortCommit, splitNul, tryGit } from "../core/git";
 import { isCheckout, realPath, slashed } from "../core/read";
 import { redact } from "../core/redact";
 import { requireCheckout } from "../core/repository";
 import { plural } from "../core/values";
 import type { CheckResult } from "../instruments/check/result";
-import { isTest } from "../instruments/files";
 import { differencesFrom } from "../patch/baseline";
 import { type Contents, readContent } from "../patch/content";
 import type { CopyOptions } from "../scratch/fill";
 import { scratchAround } from "../scratch/records";
 import { Relocation } from "../scratch/relocate";
 import { ProvingCopy } from "./copy";
+import { runOwnTest } from "./own-test";
 import { pathsOfCommand } from "./test-material";
 import { treeAt } from "./tree";
 
@@ -114,7 +115,7 @@ export async function bisect(given: string[], goodName: string | undefined, opti
     progress?.(`Run ${runs}, at ${shortCommit(commit)}`);
     copy.standOn({ commit, keepsDatabase: !scratch });
     copy.reset(kept);
-    return copy.run(command, { folder });
+    return runOwnTest(command, folder, copy);
   };
   try {
     const first = await runAt(head);

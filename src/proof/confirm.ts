@@ -1,18 +1,19 @@
-import { join } from "node:path";
 import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
 import { isAncestor } from "../core/git";
-import { runCheck } from "../instruments/check";
-import type { CheckResult } from "../instruments/check/result";
 import { changesOnly, sideOf } from "../patch/content";
 import { rebasePatch, refuseOverlaps } from "../patch/merge";
 import { withoutDatabaseVariables } from "../scratch/database";
 import type { Proof } from "../store/proof";
-import { isProven } from "../store/proof";
+import { isProven, seal } from "../store/proof";
+import { checkPatch } from "./checks";
+import type { Stage } from "./checks/bench";
 import type { ProvingCopy } from "./copy";
+import type { Run } from "./execute";
 import { objectionOf, objectionToPass } from "./judge";
+import { runOwnTest } from "./own-test";
 import type { ProofResult, ProveOptions } from "./prove";
-import { MADE_HERE, prove, refusal } from "./prove";
+import { CHECK_SECONDS, MADE_HERE, prove, refusal } from "./prove";
 import { subjectOfProof } from "./subject";
 
 // A stored proof is a file, which anyone may have written. So nothing lands on a proof that this process has not made.
@@ -45,7 +46,7 @@ export interface Confirming extends ProveOptions {
   runsCode?: boolean | undefined;
 }
 
-function requirePass(proof: Proof, run: CheckResult, how: string): void {
+function requirePass(proof: Proof, run: Run, how: string): void {
   const hasFewerPasses = proof.ranOn === "commit" && (run.tests?.passed ?? 0) < (proof.with?.tests?.passed ?? 0);
   const objection = objectionToPass(run) ?? (hasFewerPasses && objectionOf("fewer tests pass than in the proof"));
   if (objection) throw new Refuted({ ...refusal(proof, objectionOf(`${how}, ${objection.reason}`)), with: run });
@@ -67,27 +68,35 @@ async function runWithoutVariables(copy: ProvingCopy, proof: Proof): Promise<voi
   copy.reset(sideOf(changesOnly(rebasePatch(proof.patch, copy.reader()).patch), "after"));
   requirePass(
     proof,
-    await copy.run(naming.command, { folder: naming.folder }),
+    await runOwnTest(naming.command, naming.folder, copy),
     "run again, with none of the agent's variables",
   );
   MADE_HERE.set(proof, "by itself");
 }
 
-async function runInPlace(proof: Proof, options: Confirming): Promise<void> {
-  const { checkout, naming } = proof;
+/** For a checkout that cannot be copied. Its checks cannot run without the patch, so one that fails has not ended. */
+async function checkedInPlace(copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Proof> {
+  const { checkout, naming, patch } = proof;
+  const { seconds, signal, mayRun } = options;
   const machine = withoutDatabaseVariables(options.machine, checkout);
-  requirePass(
-    proof,
-    await runCheck(naming.command, { ...options, machine, cwd: join(checkout, naming.folder) }),
-    "in place",
-  );
+  const stage: Stage = {
+    path: checkout,
+    runs: copy.runs,
+    progress: (text) => copy.progress(text),
+    launchOf: async (argv) => ({ argv, machine, seconds, signal }),
+  };
+  const own = await runOwnTest(naming.command, naming.folder, stage);
+  requirePass(proof, own, "in place");
+  const request = { stage, checkout, patch, tests: [], naming, own, mayRun, findsChecks: true, keeping: undefined };
+  const { reports } = await checkPatch({ ...request, seconds: options.checkSeconds ?? CHECK_SECONDS });
+  return seal({ ...proof, checks: reports }, "Verified");
 }
 
 async function provenAgain(copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Proof> {
   const { runs = 1, failures = 1 } = proof.without ?? {};
   const repeat = failures > 0 && failures < runs ? runs * 2 : 1;
   const subject = subjectOfProof(proof, copy.checkout, options.commit, options.mayLean);
-  const result = await prove(copy, subject, { ...options, repeat, skipsUntested: true });
+  const result = await prove(copy, subject, { ...options, repeat, skipsExtras: true });
   if (result.objection) throw new Refuted(result);
   return result.proof;
 }
@@ -101,8 +110,7 @@ async function borneOut(copy: ProvingCopy, proof: Proof, options: Confirming): P
   }
   if (!isProven(proof)) return carriedOver(copy, proof, options);
   if (proof.method === "in-place") {
-    await runInPlace(proof, options);
-    return carriedOver(copy, proof, options);
+    return carriedOver(copy, await checkedInPlace(copy, proof, options), options);
   }
   const made = proof.base === options.commit ? MADE_HERE.get(proof) : undefined;
   if (made === "with an agent's variables") await runWithoutVariables(copy, proof);

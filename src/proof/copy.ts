@@ -1,22 +1,18 @@
-import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { Interrupted } from "../core/errors";
 import { acquireLock, type Lock } from "../core/lock";
 import type { Machine } from "../core/machine";
-import { commandText, quoteShell } from "../core/quote";
 import { shortHash } from "../core/values";
-import { runCheck } from "../instruments/check";
-import { namesInReports } from "../instruments/check/names";
-import type { CheckResult } from "../instruments/check/result";
+import { removeTree } from "../core/write";
 import { readerAt } from "../patch/baseline";
 import { type Content, type Contents, type Reader, readContent } from "../patch/content";
 import { withoutDatabaseFiles, withoutDatabaseVariables } from "../scratch/database";
 import { commandIn } from "../scratch/environment";
 import { type CopyOptions, overlayAt, refresh } from "../scratch/fill";
 import { createScratch, recordOf, type Scratch } from "../scratch/records";
+import type { Place, RunOptions } from "./execute";
 
 const WAIT_MS = 30 * 60_000;
-const JVM_REPORTS = "**/{surefire-reports,test-results/*}/TEST-*.xml";
 
 /** What lies under a patch. The checkout's ignored files are there in either case. */
 export interface Foundation {
@@ -26,28 +22,15 @@ export interface Foundation {
   keepsDatabase?: boolean;
 }
 
-export interface RunOptions {
-  /** From the top of the copy. */
-  folder?: string;
-  seconds?: number | undefined;
-  env?: Record<string, string>;
-  /** These are treated as the user's own are: moved to the copy, and hidden if they name a database. */
-  variables?: Record<string, string> | undefined;
-}
-
-/** Go names the tests that pass only when it is asked to. */
-function namingPasses(command: string[]): string[] {
-  if (command[0] === "go" && command[1] === "test") return command.toSpliced(2, 0, "-v");
-  return command.map((word) => word.replace(/(^|&& )go test /, "$&-v "));
-}
-
 /**
  * The one copy of a checkout in which patches are proven and committed. No agent works in it. It has one user at a time, as
  * tests share ports and databases.
  */
-export class ProvingCopy {
+export class ProvingCopy implements Place {
   /** What the user should know of the copy. */
   notes: string[] = [];
+  /** Changes when any file that lies under the patch does, an ignored one too. */
+  stamp = "";
   private foundation: Foundation = { commit: undefined };
   private committed: Reader = () => null;
   private withheld: Contents = new Map();
@@ -61,11 +44,19 @@ export class ProvingCopy {
 
   static async open(checkout: string, options: CopyOptions): Promise<ProvingCopy> {
     const scratch = createScratch(options.machine, checkout, `prove-${shortHash(checkout)}`, checkout);
-    return new ProvingCopy(scratch, await acquireLock(recordOf(scratch, "lock"), WAIT_MS), options);
+    const copy = new ProvingCopy(scratch, await acquireLock(recordOf(scratch, "lock"), WAIT_MS), options);
+    // The last proof's logs have had their reader.
+    removeTree(copy.runs);
+    mkdirSync(copy.runs);
+    return copy;
   }
 
   get path(): string {
     return this.scratch.path;
+  }
+
+  get runs(): string {
+    return join(this.scratch.records, "runs");
   }
 
   get checkout(): string {
@@ -109,40 +100,21 @@ export class ProvingCopy {
     const { replaced } = this;
     const { commit } = this.foundation;
     this.replaced = undefined;
-    const notes = refresh(this.scratch, this.options, this.lock, { overlay, commit, replaced, linksIgnored });
-    if (!replaced) this.notes = notes;
+    const { notes, stamp } = refresh(this.scratch, this.options, this.lock, {
+      overlay,
+      commit,
+      replaced,
+      linksIgnored,
+    });
+    if (!replaced) Object.assign(this, { notes, stamp });
     this.replaced = linksIgnored ? undefined : [...overlay.keys()];
   }
 
-  private jvmReports(command: string[], since: number): string[] {
-    if (!/\b(mvnw?|gradlew?)\b/.test(command.join(" "))) return [];
-    const files = [...new Bun.Glob(JVM_REPORTS).scanSync({ cwd: this.path, absolute: true })];
-    return files.filter((file) => statSync(file).mtimeMs >= since);
-  }
-
-  /** Runs a command on the copy as it stands. */
-  async run(given: string[], { folder = "", seconds, env: extra, variables }: RunOptions = {}): Promise<CheckResult> {
+  async launchOf(given: string[], cwd: string, variables?: RunOptions["variables"]): ReturnType<Place["launchOf"]> {
     const machine = this.machine(variables);
-    const { signal } = this.options;
-    const cwd = join(this.path, folder);
     mkdirSync(cwd, { recursive: true });
-    const { command, env } = await commandIn(this.scratch, namingPasses(given), cwd, machine);
-    const report = join(this.scratch.records, "pytest.xml");
-    rmSync(report, { force: true });
-    const pytestFlags = [env.PYTEST_ADDOPTS, extra?.PYTEST_ADDOPTS, quoteShell(`--junitxml=${report}`)];
-    const started = Date.now();
-    this.progress(`Running ${commandText(given)}`);
-    const result = await runCheck(command, {
-      machine,
-      cwd,
-      signal,
-      seconds: seconds ?? this.options.seconds,
-      env: { ...env, ...extra, PYTEST_ADDOPTS: pytestFlags.filter(Boolean).join(" ") },
-    });
-    this.progress(undefined);
-    if (result.result === "interrupted") throw new Interrupted();
-    const reports = existsSync(report) ? [report] : this.jvmReports(command, started);
-    return { ...result, names: namesInReports(reports) ?? result.names };
+    const { command: argv, env } = await commandIn(this.scratch, given, cwd, machine);
+    return { argv, env, machine, seconds: this.options.seconds, signal: this.options.signal };
   }
 
   [Symbol.dispose](): void {

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf, UserError } from "../core/errors";
+import { isTest, kindOf } from "../core/files";
 import type { Launch } from "../core/process";
 import { findRepository, realPath, slashed } from "../core/read";
 import type { Parsed } from "../core/record";
@@ -11,10 +12,11 @@ import { saveRecord } from "../core/write";
 import { runCheck } from "../instruments/check";
 import type { CheckResult } from "../instruments/check/result";
 import { resultSchema } from "../instruments/check/result";
-import { isTest, kindOf } from "../instruments/files";
 import { withoutComments } from "../instruments/syntax/definitions";
 import { baselineSchema, patchOf, takeBaseline } from "../patch/baseline";
 import { contentText, digestOf, isSame, pathsIn } from "../patch/content";
+import { unnamedPasses } from "../runners/results";
+import { unknownResults } from "../runners/unknown";
 import { withoutDatabaseVariables } from "../scratch/database";
 import { commandIn } from "../scratch/environment";
 import { privateFolder, type Scratch, scratchAround } from "../scratch/records";
@@ -58,6 +60,21 @@ export type InPlaceVerdict = { kind: "proven"; proof: Proof } | { kind: "refused
 
 const refused = (reason: string): InPlaceVerdict => ({ kind: "refused", reason });
 
+/** `check` runs a command just as it was typed, so its runner gave no report. Its log may still count the tests. */
+function asJudged({ result, exitCode, excerpt, tests }: CheckResult): Parameters<typeof objectionWith>[0] {
+  const { outcomes, isComplete } = unknownResults({
+    log: excerpt.join("\n"),
+    exitCode: result === "passed" ? 0 : exitCode || 1,
+  });
+  const whole = outcomes.filter(({ isAside }) => isAside);
+  const failed = tests?.failed ? [{ id: "the test that failed", status: "failed" as const, message: "" }] : [];
+  return {
+    result,
+    isKnown: false,
+    results: { outcomes: [...whole, ...failed, ...unnamedPasses(tests?.passed ?? 0)], isComplete },
+  };
+}
+
 async function proveInPlace(
   failed: Failed,
   checked: CheckResult,
@@ -77,7 +94,9 @@ async function proveInPlace(
   if (tests.length > 0) return refused(`the tests changed since it failed (${firstFew(tests, 3)})`);
   if (!(await Promise.all(fix.map(changesBehaviour))).includes(true))
     return refused("no code changed since it failed, so it may be flaky");
-  const objection = objectionWithout(without, fix) ?? objectionWith(checked, without, split.build.length > 0);
+  const objection =
+    objectionWithout(asJudged(without), fix) ??
+    objectionWith(asJudged(checked), asJudged(without), split.build.length > 0);
   if (objection) return refused(objection.reason);
   // An agent writes its test before the failing run, and that must land with the fix.
   const start = openBaseline(machine, checkout);

@@ -1,8 +1,12 @@
+import { isTest, kindOf, nameOf, stemOf } from "../core/files";
 import { escapeRegExp } from "../core/quote";
+import { redact } from "../core/redact";
 import { clip, firstFew, plural, unique } from "../core/values";
-import type { CheckResult } from "../instruments/check/result";
-import { isTest, nameOf } from "../instruments/files";
 import { contentText, type FileChange, isSame } from "../patch/content";
+import type { Outcome } from "../runners/results";
+import { compare, failuresIn, passesIn, WHOLE } from "../runners/results";
+import { loadFailureIn } from "../runners/unknown";
+import type { Run } from "./execute";
 import type { Withheld } from "./split";
 
 // Whether runs are a proof. Each function returns its objection, and nothing when it has none.
@@ -17,10 +21,13 @@ const MISSING_SYMBOL = [
   /uninitialized constant (?:\w+::)*(\w+)/g,
   /undefined (?:method|function) (?:\S*[:\\])?(\w+)\(/g,
   /Class "(?:\S*\\)?(\w+)" not found/g,
+  /(?:exported member(?: named)?|Property) '(\w+)'/g,
   /NoSuch(?:Method|Field)Error.*?(\w+)(?:\(|$)/g,
 ];
 const RUNNER_CRASH =
   /heap out of memory|OutOfMemoryError|^Killed$|INTERNALERROR|forked VM terminated|Startup Error|No space left on device/;
+const ORDINARY_ERROR =
+  /\b(?!Import|ModuleNotFound|Syntax|Indentation|Load|Name|Reference|Parse|Compile)[A-Z]\w*[a-z]Error\b|^\W*(Error: |assert )/m;
 const AT_RUN_TIME =
   /ImportError|No module named|ModuleNotFound|Cannot find (module|package)|MODULE_NOT_FOUND|cannot load such file/;
 
@@ -30,13 +37,16 @@ const CHANCE = 0.01;
 const hasWord = (text: string, word: string): boolean => new RegExp(`\\b${word}\\b`).test(text);
 
 function missingPiece(lines: string[], fix: Withheld[]): string | undefined {
-  const added = fix.filter(({ before }) => !before).map(({ path }) => nameOf(path));
+  const added = fix
+    .filter(({ before }) => !before)
+    .map(({ path }) => (kindOf(path) === "code" ? stemOf(path) : nameOf(path)));
   const isNew = (symbol: string): boolean =>
     fix.some(({ after }) => hasWord(contentText(after), symbol)) &&
     !fix.some(({ before }) => hasWord(contentText(before), symbol));
   return lines.find(
     (line) =>
-      (MISSING_FILE.test(line) && added.some((name) => line.includes(name))) ||
+      ((MISSING_FILE.test(line) || AT_RUN_TIME.test(line)) &&
+        added.some((name) => hasWord(line, escapeRegExp(name)))) ||
       MISSING_SYMBOL.some((pattern) => [...line.matchAll(pattern)].some(([, name = ""]) => isNew(name))),
   );
 }
@@ -58,12 +68,19 @@ function liesInOldCode(problem: string, lines: string[], fix: Withheld[]): boole
   return old.some(isBlamed) && !blamed.some(isTest) && !/undefined reference|Undefined symbols/.test(text);
 }
 
-function setupFailure({ excerpt, setupProblem, exitCode, tests }: CheckResult, fix: Withheld[]): string | undefined {
-  if (exitCode === 126 || exitCode === 127)
-    return setupProblem ?? `exit ${exitCode}: a program was not found or could not run`;
-  const crash = tests?.failed ? undefined : excerpt.find((line) => RUNNER_CRASH.test(line));
-  const problem = setupProblem && !liesInOldCode(setupProblem, excerpt, fix) ? setupProblem : undefined;
-  return missingPiece(excerpt, fix) ?? crash ?? problem;
+/** Why a failure says nothing about a bug. A file may also fail to load on an ordinary error, which does. */
+function wrongReason({ status, message }: Outcome, fix: Withheld[]): string | undefined {
+  const lines = message.split("\n");
+  const missing = missingPiece(lines, fix) ?? lines.find((line) => RUNNER_CRASH.test(line));
+  if (missing || status !== "not loaded") return missing;
+  const problem = loadFailureIn(message);
+  if (problem) return liesInOldCode(problem, lines, fix) ? undefined : problem;
+  if (ORDINARY_ERROR.test(message)) return undefined;
+  return (
+    lines.find((line) => /error/i.test(line)) ??
+    lines.findLast((line) => line.trim()) ??
+    "a program was not found or could not run"
+  );
 }
 
 export interface Objection {
@@ -76,70 +93,46 @@ export const objectionOf = (reason: string, kind: Objection["kind"] = "other"): 
 
 export const NEVER_FAILED = objectionOf("the tests pass without the fix, so they never showed the bug", "never failed");
 
+type Judged = Pick<Run, "result" | "results" | "isKnown">;
+
 /** Of one run without the fix. A run that hangs has shown a bug, if the one with the fix then ends well in time. */
-export function objectionWithout(run: CheckResult, fix: Withheld[]): Objection | undefined {
-  if (run.result === "passed") return NEVER_FAILED;
-  if (run.result === "timed-out") return undefined;
-  if (run.result === "interrupted") return objectionOf("the run without the fix was interrupted");
-  const problem = setupFailure(run, fix);
-  if (problem)
-    return objectionOf(`without the fix it fails for the wrong reason (${clip(problem.trim(), 200)})`, "set-up");
-  const hasNoFailure = run.tests?.failed === 0 && run.failing.length === 0 && !run.setupProblem;
-  return run.result === "no-tests" || hasNoFailure ? objectionOf("no test ran and failed without the fix") : undefined;
-}
-
-/** Whether a run named every test that passed. Many runners name only those that fail. */
-export function namesAllPasses({ tests, names }: CheckResult): boolean {
-  const counted = tests && !tests.unit ? tests.passed : 0;
-  return names.passed.length >= Math.max(1, counted);
-}
-
-/** A failure of a whole file, or of a hook around its tests. Once that is mended, the tests have names of their own. */
-const NO_SINGLE_TEST = /^\S+\.[cm]?[jt]sx?$|^"(before|after) \w+" hook|^(setUp|tearDown)(Class|Module) |_FailedTest/;
-
-const countsOf = (names: string[]): Map<string, string[]> => Map.groupBy(names, (name) => name);
-
-/** The tests that failed without the fix and did not pass with it. Undefined where the names cannot tell. */
-export function vanishedTests(run: CheckResult, without: CheckResult): string[] | undefined {
-  const failed = without.names.failed.filter((name) => !NO_SINGLE_TEST.test(name));
-  if (failed.length === 0 || !namesAllPasses(run)) return undefined;
-  const wanted = countsOf([...failed, ...without.names.passed]);
-  const passed = countsOf(run.names.passed);
-  return unique(failed).filter((name) => (passed.get(name)?.length ?? 0) < (wanted.get(name)?.length ?? 0));
-}
-
-function countsAddUp({ tests: after }: CheckResult, without: CheckResult, isStrict: boolean): boolean {
-  const { tests: before, names, failing } = without;
-  if (!before || !after) return false;
-  if (after.unit !== before.unit && !isStrict) return true;
-  // One test can fail several times over, as a table of subtests does.
-  const distinct = Math.min(before.failed, names.failed.length || failing.length);
-  const mended = before.unit ? 1 : Math.max(1, distinct);
-  const wanted = before.passed + (isStrict ? before.failed : mended);
-  return after.passed >= wanted && (after.skipped ?? 0) <= (before.skipped ?? 0);
+export function objectionWithout({ result, results }: Judged, fix: Withheld[]): Objection | undefined {
+  if (result === "passed") return NEVER_FAILED;
+  if (result === "timed-out") return undefined;
+  // Where the runner got to its end, its exit code alone is no failed test.
+  const failures = failuresIn(results).filter(({ id }) => id !== WHOLE || !results.isComplete);
+  if (failures.length === 0) return objectionOf("no test ran and failed without the fix");
+  // A test with subtests only repeats that one of them failed.
+  const explained = failures.filter(({ message, status }) => message.trim() || status === "not loaded");
+  const reasons = explained.map((failure) => wrongReason(failure, fix));
+  const [first] = reasons;
+  if (!first || reasons.includes(undefined)) return undefined;
+  return objectionOf(`without the fix it fails for the wrong reason (${clip(redact(first.trim()), 200)})`, "set-up");
 }
 
 /** Of one run with the fix, whatever the run without it did. */
-export function objectionToPass({ result }: CheckResult): Objection | undefined {
+export function objectionToPass({ result, results }: Judged): Objection | undefined {
   if (result === "passed") return undefined;
   if (result === "no-tests") return objectionOf("no test ran with the fix");
   if (result === "timed-out") return objectionOf("the run with the fix was stopped at the time limit");
   return objectionOf(
-    result === "interrupted" ? "the run with the fix was interrupted" : "the tests fail with the fix too",
+    failuresIn(results).length > 0
+      ? "the tests fail with the fix too"
+      : "with the fix the runner stopped before its end",
   );
 }
 
 /** Of one run with the fix. `isStrict` is for a fix to build files, which can choose the tests that run. */
-export function objectionWith(run: CheckResult, without: CheckResult, isStrict: boolean): Objection | undefined {
+export function objectionWith(run: Judged, without: Judged, isStrict: boolean): Objection | undefined {
   if (run.result !== "passed" || without.result === "timed-out") return objectionToPass(run);
-  const vanished = vanishedTests(run, without);
-  if (vanished?.length) return objectionOf(`a test that failed did not run with the fix: ${firstFew(vanished, 5)}`);
-  if (vanished) return undefined;
-  if (without.tests)
-    return countsAddUp(run, without, isStrict) ? undefined : objectionOf("a test that failed did not run with the fix");
-  if (run.tests && without.failing.length === 0 && !without.setupProblem)
-    return objectionOf("without the fix the runner stopped before any test failed");
-  return isStrict
+  const failedIds = new Set(failuresIn(without.results).map(({ id }) => id));
+  const gone = compare(without.results, run.results).gone.filter(({ id }) => failedIds.has(id));
+  if (gone.length > 0)
+    return objectionOf(
+      `a test that failed did not run with the fix: ${redact(firstFew(unique(gone.map(({ id }) => id)), 5))}`,
+    );
+  const namesTests = passesIn(run.results).some(({ id }) => id !== WHOLE);
+  return isStrict && !namesTests
     ? objectionOf("only the build changed, and no runner counted the tests; name the fix with --fix")
     : undefined;
 }

@@ -1,29 +1,41 @@
-import type { Verdict } from "../api/events";
+import { kindOf } from "../core/files";
 import { shortCommit } from "../core/git";
 import { ownTempFolder } from "../core/machine";
 import { realPath } from "../core/read";
+import { redact } from "../core/redact";
 import { firstFew, plural, unique } from "../core/values";
-import type { CheckResult } from "../instruments/check/result";
-import { kindOf } from "../instruments/files";
 import { differencesFrom, hiddenEditsIn } from "../patch/baseline";
 import { bytesOf, type Contents, changesOnly, isSame, type Patch, pathsIn, sideOf } from "../patch/content";
 import { rebasePatch } from "../patch/merge";
+import { shellCommand } from "../runners/command";
+import { failuresIn } from "../runners/results";
 import type { CopyOptions } from "../scratch/fill";
+import type { EarnedWord } from "../store/proof";
 import { type Proof, type ProofFacts, type Side, seal } from "../store/proof";
-import { type CheckRequest, checkPatch } from "./checks";
-import { type CheckReport, logOf, passedBuilds } from "./checks/run";
+import { allowanceFor } from "./allowance";
+import type { Checked } from "./checks";
+import { buildsFor, checkPatch } from "./checks";
+import type { CheckReport } from "./checks/check";
+import type { CheckRequest } from "./checks/checking";
 import type { ProvingCopy } from "./copy";
+import type { Run } from "./execute";
+import { execute } from "./execute";
 import { NEVER_FAILED, type Objection, objectionOf, objectionToPass } from "./judge";
+import { runOwnTest } from "./own-test";
 import { isStoppedBySandbox } from "./sandbox";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
 import { type Comparison, differingLines, untestedParts } from "./thoroughness";
 import { treeAt } from "./tree";
-import { runTrial, type Trial, withoutFix } from "./trial";
+import type { TrialPlan } from "./trial";
+import { runsAgain, runTrial, type Trial, withoutFix } from "./trial";
 
 // The one prover. `verify`, `fix`, `land` and triage all come through `prove`.
 
-const UNCHECKED = { reports: [], changedTests: [] };
+const UNCHECKED: Checked = { reports: [], changedTests: [], seconds: { checks: 0, oldTests: 0 } };
+
+/** How long a check may take, unless the user has set a limit. */
+export const CHECK_SECONDS = 1800;
 
 export interface ProveOptions extends CopyOptions, Pick<CheckRequest, "mayRun"> {
   repeat?: number | undefined;
@@ -31,7 +43,13 @@ export interface ProveOptions extends CopyOptions, Pick<CheckRequest, "mayRun"> 
   compare?: string | undefined;
   /** What an agent's shell has set. It reaches the patch's own test, and no check. */
   variables?: Record<string, string> | undefined;
-  skipsUntested?: boolean;
+  checkSeconds?: number | undefined;
+  /** Set in a process that has an agent at work. It then believes no result that it finds in a file. */
+  hasAgent?: boolean | undefined;
+  /** Leaves out the search for untested parts, and further runs of the test. */
+  skipsExtras?: boolean;
+  /** Told the proof as it stands, from the moment that the patch's own test has passed. */
+  onProgress?(result: ProofResult): void;
 }
 
 /** A proof, and what else the one who asked for it should see. */
@@ -39,8 +57,8 @@ export interface ProofResult {
   proof: Proof;
   objection: Objection | undefined;
   fix: Withheld[];
-  without: CheckResult | null;
-  with: CheckResult | null;
+  without: Run | null;
+  with: Run | null;
   reports: CheckReport[];
   compared: Comparison | null;
   /** Whether a host's sandbox, and not the patch, may have made its test fail. */
@@ -67,71 +85,122 @@ function nothingToProve(patch: Patch, base: string): string {
   return `${changed} changed since ${shortCommit(base)}, so there is no fix to prove${hint}`;
 }
 
-type Runner = (files: Contents, seconds?: number) => Promise<CheckResult>;
-
-/** Build files stay on both sides at first. They are taken for the fix only if the tests then show no bug. */
-async function tryFix(
-  split: Split,
-  whole: Contents,
-  run: Runner,
-  options: ProveOptions,
-): Promise<Trial & { fix: Withheld[] }> {
-  const plan = { run, whole, repeat: options.repeat, seconds: options.seconds };
-  const hasBuild = split.build.length > 0;
-  if (!hasBuild || split.fix.some(({ path }) => kindOf(path) !== "prose")) {
-    const trial = await runTrial({ ...plan, fix: split.fix, isStrict: false });
-    if (!hasBuild || trial.objection?.kind !== "never failed") return { ...trial, fix: split.fix };
-  }
-  const fix = [...split.fix, ...split.build];
-  return { ...(await runTrial({ ...plan, fix, isStrict: true })), fix };
-}
-
-const noTrial = ({ fix, build }: Split): Omit<Trial, "without"> & { fix: Withheld[]; without?: undefined } => ({
-  objection: NEVER_FAILED,
-  fix: [...fix, ...build],
-  runs: 0,
-  failures: 0,
-});
-
-/** What a change may be called, where a bug's fix would be refused. */
-const LESSER_VERDICTS: Partial<Record<Objection["kind"], Verdict>> = { "set-up": "Tested", "never failed": "Checked" };
-
-const sideOfRun = (run: CheckResult | undefined, runs: number, failures: number): Side | null =>
-  run ? { runs, failures, exitCode: run.exitCode, tests: run.tests } : null;
-
-function objectionToChecks(reports: CheckReport[], suite: string | undefined): Objection | undefined {
-  const broken = reports.filter(({ status }) => status === "broken");
-  const what = unique(broken.map(({ kind }) => `the ${kind}`)).join(" and ");
-  if (broken.length > 0)
-    return objectionOf(`the patch breaks ${what}: ${firstFew(unique(broken.flatMap(({ details }) => details)), 10)}`);
-  const given = suite ? reports.find(({ kind }) => kind === "suite")?.run : undefined;
-  const hasEnded = !given || given.result === "passed" || given.result === "failed";
-  return hasEnded ? undefined : objectionOf(`the suite did not run to its end (${given.result})`);
-}
-
 /** One call of `prove`. */
 interface Proving {
   copy: ProvingCopy;
   subject: Subject;
   options: ProveOptions;
-  started: number;
+}
+
+/** What the patch's own test has shown. A change that has none has no trial. */
+interface Tested {
+  objection: Objection | undefined;
+  earned: EarnedWord;
+  fix: Withheld[];
+  trial?: Trial;
+  plan?: TrialPlan;
+}
+
+/** What a change may be called, where a bug's fix would be refused. */
+const LESSER_WORDS: Partial<Record<Objection["kind"], EarnedWord>> = { "set-up": "Tested", "never failed": "Checked" };
+
+/** Build files stay on both sides at first. They are taken for the fix only if the tests then show no bug. */
+async function tryFix(
+  split: Split,
+  start: Omit<TrialPlan, "fix" | "isStrict">,
+): Promise<{ trial: Trial; plan: TrialPlan }> {
+  const hasBuild = split.build.length > 0;
+  if (!hasBuild || split.fix.some(({ path }) => kindOf(path) !== "prose")) {
+    const plan = { ...start, fix: split.fix, isStrict: false };
+    const trial = await runTrial(plan);
+    if (!hasBuild || trial.objection?.kind !== "never failed") return { trial, plan };
+  }
+  const plan = { ...start, fix: [...split.fix, ...split.build], isStrict: true };
+  return { trial: await runTrial(plan), plan };
+}
+
+async function runOwn({ copy, options }: Proving, { patch, naming, task }: ProofFacts, split: Split): Promise<Tested> {
+  if (naming.command.length === 0) {
+    const fix = [...split.fix, ...split.build];
+    return task === "bug"
+      ? { objection: NEVER_FAILED, earned: "Unproven", fix }
+      : { objection: undefined, earned: "Checked", fix };
+  }
+  const { repeat, variables } = options;
+  const whole = sideOf(patch, "after");
+  const run: TrialPlan["run"] = (files, seconds) => {
+    copy.reset(files);
+    return runOwnTest(naming.command, naming.folder, copy, { seconds, variables });
+  };
+  const { trial, plan } = await tryFix(split, { run, whole, repeat, seconds: options.seconds });
+  const lesser = task !== "bug" && trial.objection ? LESSER_WORDS[trial.objection.kind] : undefined;
+  if (!lesser) return { objection: trial.objection, earned: "Verified", fix: plan.fix, trial, plan };
+  const fixed = await run(whole);
+  return {
+    objection: objectionToPass(fixed),
+    earned: lesser,
+    fix: plan.fix,
+    trial: { ...trial, with: fixed, passes: 1 },
+  };
+}
+
+function objectionToChecks(reports: CheckReport[], { trial }: Tested): Objection | undefined {
+  const broken = reports.filter(({ status }) => status === "broken");
+  const what = unique(broken.map(({ kind }) => `the ${kind}`)).join(" and ");
+  const names = unique(broken.flatMap(({ details }) => details));
+  if (broken.length > 0) return objectionOf(`the patch breaks ${what}: ${redact(firstFew(names, 10))}`);
+  // The suite runs the patch's own test once more.
+  const own = trial
+    ? failuresIn(trial.without.results)
+        .filter(({ isAside }) => !isAside)
+        .map(({ id }) => id)
+    : [];
+  const flaky = reports
+    .flatMap(({ status, details }) => (status === "flaky" ? details : []))
+    .find((id) => own.includes(id));
+  return flaky ? objectionOf(`${redact(flaky)} still fails at times with the fix`) : undefined;
+}
+
+const sideOfRun = (run: Run | undefined, runs = 0, failures = 0): Side | null =>
+  run ? { runs, failures, exitCode: run.exitCode, tests: run.tests } : null;
+
+/** The proof as things stand. */
+function resultOf(facts: ProofFacts, tested: Tested, reports: CheckReport[], { options }: Proving): ProofResult {
+  const { trial, fix, earned } = tested;
+  const objection = tested.objection ?? objectionToChecks(reports, tested);
+  const shown = earned === "Verified" ? trial?.without : undefined;
+  const found = {
+    ...facts,
+    failing: shown?.failing.slice(0, 200),
+    assertion: shown?.assertion,
+    without: sideOfRun(trial?.without, trial?.runs, trial?.failures),
+    with: sideOfRun(trial?.with, trial?.passes),
+    checks: reports.map(({ kind, command, status, details }) => ({
+      kind,
+      command,
+      status,
+      details: details.slice(0, 50).map((each) => redact(each)),
+    })),
+  };
+  const proof = seal(found, objection ? "Unproven" : earned, objection?.reason);
+  MADE_HERE.set(
+    proof,
+    options.variables && Object.keys(options.variables).length > 0 ? "with an agent's variables" : "by itself",
+  );
+  return { proof, objection, fix, without: trial?.without ?? null, with: trial?.with ?? null, reports, compared: null };
 }
 
 /** Each side is built first. A script that loads a bundle would otherwise see the same one on both. */
-async function compareSides(
-  { copy, subject, options }: Proving,
-  sides: Contents[],
-  reports: CheckReport[],
-): Promise<Comparison | null> {
+async function compareSides({ copy, subject, options }: Proving, sides: Contents[]): Promise<Comparison | null> {
   if (!options.compare) return null;
   const outputs: string[] = [];
   let exitCode = 0;
   for (const files of sides) {
     copy.reset(files);
-    for (const { command } of passedBuilds(reports)) await copy.run([command]);
-    const run = await copy.run([options.compare], { folder: subject.naming.folder });
+    for (const { command } of buildsFor(copy, subject.patch)) await execute(command, copy);
+    const run = await execute(shellCommand(subject.naming.folder, options.compare), copy, { isPlain: true });
     exitCode = run.exitCode;
-    outputs.push(`${logOf(run, copy.path).replace(/\n?$/, "\n")}exit ${run.exitCode}\n`);
+    outputs.push(`${run.output.replace(/\n?$/, "\n")}exit ${run.exitCode}\n`);
   }
   return { differences: differingLines(outputs[0] ?? "", outputs[1] ?? ""), exitCode };
 }
@@ -140,67 +209,56 @@ async function compareSides(
 type Attempt = ProofResult & { isFinal: boolean };
 
 /** Proves a patch on the foundation that the copy stands on: its own test, then the project's checks, then its parts. */
-async function proveHere(proving: Proving, facts: ProofFacts): Promise<Attempt> {
-  const { copy, subject, options, started } = proving;
-  const { patch, naming, task } = facts;
-  const isChange = task !== "bug";
-  const split = splitPatch(patch, naming, treeAt(subject.tree), isChange);
-  const hasFix = split.fix.length + split.build.length > 0;
-  if (patch.length === 0 || (!hasFix && !isChange))
-    return {
-      ...refusal({ ...facts, ...filesOf(split, []) }, objectionOf(nothingToProve(patch, facts.base), "no fix")),
-      isFinal: true,
-    };
+async function proveHere(proving: Proving, given: ProofFacts): Promise<Attempt> {
+  const { copy, subject, options } = proving;
+  const { patch, naming, task, base, ranOn } = given;
+  const split = splitPatch(patch, naming, treeAt(subject.tree), task !== "bug");
+  if (patch.length === 0 || (split.fix.length + split.build.length === 0 && task === "bug")) {
+    const objection = objectionOf(nothingToProve(patch, base), "no fix");
+    return { ...refusal({ ...given, ...filesOf(split, []) }, objection), isFinal: true };
+  }
 
   const whole = sideOf(patch, "after");
-  const run: Runner = (files, seconds) => {
-    copy.reset(files);
-    return copy.run(naming.command, { folder: naming.folder, seconds, variables: options.variables });
-  };
-  const hasTest = naming.command.length > 0;
-  const trial = hasTest ? await tryFix(split, whole, run, options) : noTrial(split);
-  const { fix, without, runs, failures } = trial;
-  const lesser = isChange && trial.objection ? LESSER_VERDICTS[trial.objection.kind] : undefined;
-  const fixed = lesser && hasTest ? await run(whole) : trial.with;
-  const testObjection = lesser ? fixed && objectionToPass(fixed) : trial.objection;
-  const passed = testObjection ? undefined : fixed;
-
-  const suite = subject.suite?.command;
-  const { findsChecks } = subject;
-  const request = { ...options, copy, patch, tests: split.tests, naming, suite, findsChecks, started };
-  const { reports, changedTests } =
-    !testObjection && (findsChecks || suite) ? await checkPatch({ ...request, own: passed }) : UNCHECKED;
-  const objection = testObjection ?? objectionToChecks(reports, suite);
-  const asksForMore = passed && !objection && findsChecks && !lesser && failures === runs && !options.skipsUntested;
-  const untested = asksForMore ? await untestedParts(fix, whole, run, passed.seconds) : [];
-  const compared = await compareSides(proving, [withoutFix(whole, fix), whole], reports);
-  const failing = unique(without?.names.failed.length ? without.names.failed : (without?.failing ?? []));
-
-  const found = {
-    ...facts,
-    ...filesOf(split, fix),
-    failing: lesser ? [] : failing.slice(0, 200),
-    assertion: lesser ? [] : without?.assertion,
-    without: sideOfRun(without, runs, failures),
-    with: sideOfRun(fixed, lesser ? 1 : runs, 0),
-    checks: reports.map(({ run: _run, details, ...outcome }) => ({ ...outcome, details: details.slice(0, 50) })),
-    changedTests,
-    untested,
-  };
-  const proof = seal(found, objection ? "Unproven" : (lesser ?? "Verified"), objection?.reason);
-  MADE_HERE.set(proof, options.variables ? "with an agent's variables" : "by itself");
-  const last = fixed ?? without;
-  const wasStopped = testObjection && last && isStoppedBySandbox(last, copy.path);
-  return {
-    proof,
-    wasStopped,
-    objection,
-    fix,
-    without: without ?? null,
-    with: fixed ?? null,
-    reports,
+  const tested = await runOwn(proving, given, split);
+  const facts = { ...given, ...filesOf(split, tested.fix) };
+  const compared = await compareSides(proving, [withoutFix(whole, tested.fix), whole]);
+  const resultWith = (reports: CheckReport[], more?: Partial<ProofFacts>, latest = tested): ProofResult => ({
+    ...resultOf({ ...facts, ...more }, latest, reports, proving),
     compared,
-    isFinal: !testObjection,
+  });
+  if (tested.objection) {
+    const last = tested.trial?.with ?? tested.trial?.without;
+    return { ...resultWith([]), wasStopped: last && isStoppedBySandbox(last, copy.path), isFinal: false };
+  }
+
+  const { findsChecks } = subject;
+  const suite = subject.suite?.command;
+  if (!tested.trial || options.compare) copy.reset(whole);
+  const request: CheckRequest = {
+    ...{ stage: copy, checkout: copy.checkout, patch, tests: split.tests, naming, suite, findsChecks },
+    own: Object.keys(options.variables ?? {}).length > 0 ? undefined : tested.trial?.with,
+    seconds: options.checkSeconds ?? CHECK_SECONDS,
+    keeping: {
+      machine: copy.machine(),
+      foundation: [copy.checkout, base, ranOn, copy.stamp].join(),
+      readsFiles: !options.hasAgent,
+    },
+    mayRun: options.mayRun,
+    onProgress: (reports) => options.onProgress?.(resultWith(reports)),
+  };
+  const { reports, changedTests, seconds } = findsChecks || suite ? await checkPatch(request) : UNCHECKED;
+  const checked = resultWith(reports, { changedTests });
+  const { trial, plan } = tested;
+  if (checked.objection || !trial?.with || !plan || options.skipsExtras) return { ...checked, isFinal: true };
+
+  options.onProgress?.(checked);
+  const mayRun = allowanceFor(trial, seconds);
+  const asksForParts = findsChecks && trial.failures === trial.runs;
+  const untested = asksForParts ? await untestedParts(plan, trial.with.seconds, mayRun) : [];
+  const again = await runsAgain(trial, plan, mayRun);
+  return {
+    ...resultWith(reports, { changedTests, untested }, { ...tested, trial: again, objection: again.objection }),
+    isFinal: true,
   };
 }
 
@@ -230,7 +288,7 @@ async function proveRebased(proving: Proving, facts: ProofFacts): Promise<Attemp
  * may lie in that.
  */
 export async function prove(copy: ProvingCopy, subject: Subject, options: ProveOptions): Promise<ProofResult> {
-  const proving = { copy, subject, options, started: Date.now() };
+  const proving = { copy, subject, options };
   const tied = subject.patch.find((change) => namesOurFolder(change, options));
   if (tied) return refusal(subject, objectionOf(`${tied.path} names the scratch by its path; use a relative one`));
   if (subject.ranOn === "working files") {

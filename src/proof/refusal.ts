@@ -1,7 +1,7 @@
-import { unique } from "../core/values";
 import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
 import { checkLine, partsLines } from "../store/proof-text";
+import { describeFailures } from "./failures";
 import type { ProofResult } from "./prove";
 
 const HINTS = {
@@ -36,13 +36,13 @@ function failureLines(run: CheckResult): string[] {
 export function refusalLines(result: ProofResult): string[] {
   const { proof, reports } = result;
   const broken = reports.filter(({ status }) => status === "broken");
-  const runs = broken.length > 0 ? broken.map(({ run }) => run) : [result.with ?? result.without];
+  // Of a check, only the failures that the patch brought are shown.
+  const shown = broken.map(({ run, broken: fresh = [] }) => run && { ...run, ...describeFailures(fresh, run.output) });
+  const runs = broken.length > 0 ? shown : [result.with ?? result.without];
   const failures = runs.flatMap((run) => (run && run.result !== "passed" ? failureLines(run) : []));
-  // The suite shows the failures of the nearest tests again.
-  const lines = broken.length > 1 ? unique(failures) : failures;
   // The last line names what is broken, so here it is enough to say which command shows it.
   const others = reports
-    .filter(({ status }) => status !== "passed")
+    .filter(({ status, kind }) => status !== "passed" && status !== "pending" && kind !== "CI")
     .map((report) => checkLine(broken.includes(report) ? { ...report, details: [] } : report));
-  return [...partsLines(proof), ...lines, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
+  return [...partsLines(proof), ...failures, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
 }

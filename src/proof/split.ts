@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors";
+import { isTest, kindOf, nameOf, stemOf } from "../core/files";
 import { escapeRegExp } from "../core/quote";
-import { isTest, kindOf, nameOf, stemOf } from "../instruments/files";
 import { type Content, contentText, type FileChange, type Patch, withText } from "../patch/content";
 import type { Naming } from "../store/proof";
 import { withNewTests } from "./inline";

@@ -1,10 +1,10 @@
 import { relative, resolve } from "node:path";
 import { UsageError, UserError } from "../core/errors";
+import { isTest, kindOf } from "../core/files";
 import { commitOf } from "../core/git";
 import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { isInside, realPath, slashed } from "../core/read";
 import { requireCheckout } from "../core/repository";
-import { isTest, kindOf } from "../instruments/files";
 import { type Baseline, baselineAt, differencesFrom, patchOf } from "../patch/baseline";
 import type { Purpose } from "../scratch/records";
 import { purposeOf, type Scratch, scratchAround } from "../scratch/records";

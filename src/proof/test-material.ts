@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { folderOf, isTest, kindOf, nameOf, stemOf } from "../core/files";
 import { escapeRegExp } from "../core/quote";
-import { folderOf, isTest, kindOf, nameOf, stemOf } from "../instruments/files";
 import { contentText, type FileChange } from "../patch/content";
 import type { Tree } from "./tree";
 

@@ -1,18 +1,16 @@
 import { applyPatch, diffArrays, diffLines, reversePatch, structuredPatch } from "diff";
+import { extensionOf, isHandWritten, isTest, kindOf } from "../core/files";
 import { splitNul, tryGit } from "../core/git";
 import { escapeRegExp } from "../core/quote";
 import { redact } from "../core/redact";
 import { clip, unique } from "../core/values";
-import type { CheckResult } from "../instruments/check/result";
-import { isHandWritten, isTest, kindOf } from "../instruments/files";
-import { extensionOf } from "../instruments/syntax/grammars";
-import { type Content, type Contents, contentText, withText } from "../patch/content";
+import { type Content, contentText, withText } from "../patch/content";
 import type { Withheld } from "./split";
+import type { TrialPlan } from "./trial";
 
 // The mechanical part of being thorough: is all of the fix needed, is the same mistake elsewhere, and what else changed?
 
 const MAX_PARTS = 10;
-const PARTS_BUDGET_MS = 15_000;
 
 interface Part {
   label: string;
@@ -40,19 +38,17 @@ function partsOfFix(fix: Withheld[]): Part[] {
     });
 }
 
-/** The parts of a fix without which its test still passes. They are tried while a short budget lasts. */
+/** The parts of a fix without which its test still passes. They are tried as long as `mayRun` allows. */
 export async function untestedParts(
-  fix: Withheld[],
-  whole: Contents,
-  run: (files: Contents, seconds: number) => Promise<CheckResult>,
+  { fix, whole, run }: Pick<TrialPlan, "fix" | "whole" | "run">,
   secondsEach: number,
+  mayRun: () => boolean,
 ): Promise<string[]> {
   const parts = partsOfFix(fix).slice(0, MAX_PARTS);
   if (parts.length < 2) return [];
-  const deadline = Date.now() + PARTS_BUDGET_MS;
   const untested: string[] = [];
   for (const { label, path, lacking } of parts) {
-    if (Date.now() + secondsEach * 1000 > deadline) break;
+    if (!mayRun()) break;
     const { result } = await run(new Map([...whole, [path, lacking]]), secondsEach * 3 + 3);
     if (result === "passed") untested.push(label);
   }

@@ -1,5 +1,5 @@
+import { listFiles, sourceText } from "../core/files";
 import { splitNul, tryGit } from "../core/git";
-import { listFiles, sourceText } from "../instruments/files";
 
 /** What telling a fix from its tests needs to know of the other files. */
 export interface Tree {

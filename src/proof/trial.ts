@@ -1,12 +1,12 @@
-import type { CheckResult } from "../instruments/check/result";
 import type { Contents } from "../patch/content";
 import { NEVER_FAILED, type Objection, objectionOf, objectionToRate, objectionWith, objectionWithout } from "./judge";
+import type { OwnRun } from "./own-test";
 import type { Withheld } from "./split";
 
 // One test command, run without the fix and then with it.
 
-/** With no --repeat, each side still runs several times if that is quick, so that a flaky test shows itself. */
-const UNASKED = { runs: 4, ms: 8000 };
+const QUICK_SECONDS = 8;
+const MOST_UNASKED = 4;
 /** A run without the fix is stopped after this long, in case it hangs. It gets more if the one with the fix is slow too. */
 const FIRST_LIMIT_SECONDS = 30;
 /** A hang is a proof when the run with the fix ends this many times sooner. */
@@ -14,7 +14,7 @@ const HANG_FACTOR = 5;
 
 export interface TrialPlan {
   /** Runs the command from a fresh state, with these files in place. */
-  run(files: Contents, seconds?: number): Promise<CheckResult>;
+  run(files: Contents, seconds?: number): Promise<OwnRun>;
   whole: Contents;
   fix: Withheld[];
   /** For a fix to build files. */
@@ -25,10 +25,12 @@ export interface TrialPlan {
 
 export interface Trial {
   objection?: Objection | undefined;
-  without: CheckResult;
-  with?: CheckResult | undefined;
+  without: OwnRun;
+  with?: OwnRun | undefined;
+  /** How often it ran without the fix, how often it failed there, and how often it ran with the fix. */
   runs: number;
   failures: number;
+  passes: number;
 }
 
 export const withoutFix = (whole: Contents, fix: Withheld[]): Contents =>
@@ -46,38 +48,57 @@ async function firstRuns(plan: TrialPlan, lacking: Contents): Promise<Pick<Trial
   return { without: await run(lacking, needed), with: fixed };
 }
 
-function judgeHang(without: CheckResult, fixed: CheckResult): Objection | undefined {
+function judgeHang(without: OwnRun, fixed: OwnRun): Objection | undefined {
   const isClear = fixed.result !== "passed" || without.seconds + 0.5 >= fixed.seconds * HANG_FACTOR;
   if (isClear) return objectionWith(fixed, without, false);
   return objectionOf("the run without the fix was stopped at the time limit, and the one with it came close");
 }
 
+/** Without --repeat, the side that must fail runs twice if that is quick, and the other once. `runsAgain` adds to that. */
 export async function runTrial(plan: TrialPlan): Promise<Trial> {
-  const { run, whole, fix, isStrict, repeat } = plan;
+  const { run, whole, fix, repeat } = plan;
   const lacking = withoutFix(whole, fix);
-  const started = Date.now();
   const first = await firstRuns(plan, lacking);
   if (first.with && first.without.result === "timed-out")
-    return { ...first, objection: judgeHang(first.without, first.with), runs: 1, failures: 1 };
+    return { ...first, objection: judgeHang(first.without, first.with), runs: 1, failures: 1, passes: 1 };
 
-  const runMs = first.without.seconds * 1000 + Math.min(Date.now() - started, 1000);
-  const runs = repeat ?? Math.max(1, Math.min(UNASKED.runs, Math.floor(UNASKED.ms / runMs)));
-  const failed: CheckResult[] = [];
+  const runs = repeat ?? (first.without.seconds < QUICK_SECONDS ? 2 : 1);
+  const failed: OwnRun[] = [];
   for (let count = 1; count <= runs; count++) {
     const latest = count === 1 ? first.without : await run(lacking);
     const objection = objectionWithout(latest, fix);
     const mayBeChance = objection === NEVER_FAILED && (repeat !== undefined || count > 1);
-    if (objection && !mayBeChance) return { objection, without: latest, runs: count, failures: 0 };
+    if (objection && !mayBeChance) return { objection, without: latest, runs: count, failures: 0, passes: 0 };
     if (!objection) failed.push(latest);
   }
 
-  const trial: Trial = { without: failed[0] ?? first.without, runs, failures: failed.length };
+  const trial: Trial = { without: failed[0] ?? first.without, runs, failures: failed.length, passes: 0 };
   trial.objection = objectionToRate(failed.length, runs, repeat !== undefined);
-  for (let count = 1; count <= runs && !trial.objection; count++) {
-    trial.with = await run(whole);
-    const objection = objectionWith(trial.with, trial.without, isStrict);
-    const which = count > 1 ? `, in run ${count} of ${runs}` : "";
-    trial.objection = objection && { ...objection, reason: objection.reason + which };
+  while (trial.passes < (repeat ?? 1) && !trial.objection) await passOnceMore(trial, plan);
+  return trial;
+}
+
+async function passOnceMore(trial: Trial, { run, whole, isStrict }: TrialPlan): Promise<void> {
+  trial.with = await run(whole);
+  trial.passes++;
+  const objection = objectionWith(trial.with, trial.without, isStrict);
+  const which = trial.passes > 1 ? `, in run ${trial.passes} of ${Math.max(trial.runs, trial.passes)}` : "";
+  trial.objection = objection && { ...objection, reason: objection.reason + which };
+}
+
+/** Runs each side a few times more, in turn and as often as `mayRun` allows, so that a flaky test shows itself. */
+export async function runsAgain(given: Trial, plan: TrialPlan, mayRun: () => boolean): Promise<Trial> {
+  const trial = { ...given };
+  const isSettled = plan.repeat !== undefined || trial.without.result === "timed-out";
+  while (!isSettled && !trial.objection && trial.passes < MOST_UNASKED && mayRun()) {
+    if (trial.passes < trial.runs) {
+      await passOnceMore(trial, plan);
+      continue;
+    }
+    const latest = await plan.run(withoutFix(plan.whole, plan.fix));
+    trial.runs++;
+    if (latest.result !== "passed") trial.failures++;
+    trial.objection = objectionToRate(trial.failures, trial.runs, false);
   }
   return trial;
 }

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors";
+import { nameOf } from "../core/files";
 import { gitSettings, ignoredIn } from "../core/git";
 import type { Machine } from "../core/machine";
 import { unlessMissing } from "../core/read";
 import { readWritten } from "../core/text";
 import { firstFew } from "../core/values";
-import { nameOf } from "../instruments/files";
 import { type Contents, withText } from "../patch/content";
 
 // A test's teardown empties whatever database its settings name. So a copy gets such settings only on the user's word.

@@ -105,7 +105,12 @@ function standAt(copy: string, commit: string): void {
 }
 
 /** Makes a copy equal to the checkout, apart from an overlay. Returns what the user should know of it. */
-export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, wanted: Refresh): string[] {
+export function refresh(
+  scratch: Scratch,
+  options: CopyOptions,
+  lock: Lock,
+  wanted: Refresh,
+): { notes: string[]; stamp: string } {
   const { checkout, path } = scratch;
   const { overlay, commit, replaced } = wanted;
   const markFile = recordOf(scratch, "mark");
@@ -138,7 +143,7 @@ export function refresh(scratch: Scratch, options: CopyOptions, lock: Lock, want
       symlinkSync(join(checkout, each), join(path, each), "junction");
     writeOverlay(path, overlay);
     if (commit) standAt(path, commit);
-    return notesOn(mirrored);
+    return { notes: notesOn(mirrored), stamp: `${mirrored.files} files until ${mirrored.newest}` };
   } catch (error) {
     if (!hasCode(error, "ENOSPC EDQUOT")) throw error;
     removeTree(path);
@@ -159,7 +164,7 @@ export function fill(scratch: Scratch, options: CopyOptions, renews: boolean): P
     const { checkout } = scratch;
     const { commit } = purposeOf(scratch);
     const overlay = new Map([...(commit ? overlayAt(checkout, commit) : []), ...withoutDatabaseFiles(checkout)]);
-    const notes = refresh(scratch, options, lock, { overlay, commit });
+    const { notes } = refresh(scratch, options, lock, { overlay, commit });
     startWork(scratch);
     const question = databaseQuestion(checkout, options.machine);
     return question ? [...notes, `${question} The copy is without those settings. ${HOW_TO_ANSWER}`] : notes;

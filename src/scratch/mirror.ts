@@ -55,6 +55,9 @@ export interface Mirrored {
   repositories: string[];
   leftOut: { path: string; why: string }[];
   linksOut: string[];
+  /** How many of the source's files were looked at, and when the last of them changed. */
+  files: number;
+  newest: number;
 }
 
 interface Item {
@@ -72,7 +75,7 @@ const isUnreadable = (error: unknown): boolean => /^(EACCES|EPERM|ENOENT)$/.test
 
 /** Makes a copy equal to its source. It looks at everything first, so that a refusal comes before any write. */
 class Mirror {
-  readonly result: Mirrored = { repositories: [], leftOut: [], linksOut: [] };
+  readonly result: Mirrored = { repositories: [], leftOut: [], linksOut: [], files: 0, newest: 0 };
   private readonly stale: Item[] = [];
   private readonly extra: string[] = [];
   private readonly ignored = new Map<string, Set<string>>();
@@ -148,13 +151,15 @@ class Mirror {
     if (!this.isCurrent(entry)) this.stale.push(entry);
     if (names && entry.old?.isDirectory() && (entry.old.mode & 0o700) !== 0o700) chmodSync(this.to(path), 0o700);
     if (names) this.scan(`${path}/`, names, Boolean(entry.old?.isDirectory()));
-    else this.count(stat.size);
+    else this.count(stat);
     return true;
   }
 
   private isUntracked = (path: string): boolean => !git(this.job.source, "--literal-pathspecs", "ls-files", "--", path);
 
-  private count(size: number): void {
+  private count({ size, ctimeMs }: Stats): void {
+    this.result.files++;
+    this.result.newest = Math.max(this.result.newest, ctimeMs);
     this.bytes += size;
     if (this.bytes > this.job.maxBytes)
       throw new CannotCopy(

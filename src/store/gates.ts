@@ -1,10 +1,12 @@
+import { CI_FILE } from "../core/ci-files";
 import { redact } from "../core/redact";
 import { firstFew, plural } from "../core/values";
 import { pathsIn } from "../patch/content";
-import type { Proof } from "./proof";
+import type { CheckOutcome, Proof } from "./proof";
+import { earnedWordOf, hasNotEnded } from "./proof";
 
-/** Files that run with the repository's secrets, or on every colleague's machine. */
-const AUTOMATION = /^(\.github\/|\.gitlab-ci\.yml$|\.husky\/|\.githooks\/|\.pre-commit-config\.yaml$|lefthook\.ya?ml$)/;
+/** These run on every colleague's machine, as CI's files do with the repository's secrets. */
+const GIT_HOOK = /^(\.husky\/|\.githooks\/|\.pre-commit-config\.yaml$|\.?lefthook\.ya?ml$)/;
 
 /** A question that only the user can answer. */
 export interface Gate {
@@ -24,29 +26,41 @@ function changedExpectations({ changedTests }: Proof): Gate | undefined {
   return { why, about: changedTests };
 }
 
-function unrunTests({ checks }: Proof): Gate | undefined {
-  const stopped = checks.find(({ status }) => status === "stopped");
-  if (stopped) return gateAbout(`the host's sandbox stopped \`${stopped.command}\`, which may hide a failure`);
-  const tests = checks.filter(({ kind }) => kind === "nearest tests" || kind === "suite");
-  const unable = tests.find(({ kind, status }) => kind === "nearest tests" && status === "cannot run");
-  const anyRan = tests.some(({ status }) => status !== "cannot run" && status !== "not run");
-  return unable && !anyRan ? gateAbout(`the tests nearest the change cannot run (\`${unable.command}\`)`) : undefined;
+function unendedChecks({ checks, verdict, id }: Proof): Gate | undefined {
+  if (verdict !== "Partial") return undefined;
+  const open = checks.filter(hasNotEnded);
+  const nameOf = ({ command, kind }: CheckOutcome): string => (command ? `\`${redact(command)}\`` : `the ${kind}`);
+  const about = open.map(({ command, status }) => `${command}: ${status}`);
+  const names = firstFew(open.map(nameOf), 3);
+  if (open.some(({ status }) => status === "cannot run" || status === "unfinished"))
+    return { about, why: `${names} did not run to the end, which may hide a failure` };
+  const cause = open.some(({ status }) => status === "stopped")
+    ? `the host's sandbox stopped ${names}`
+    : `${names} had not ended yet`;
+  return { about, why: `${cause} (in your own terminal, \`away-team land ${id}\` runs that first)` };
 }
 
 function changedAutomation({ patch }: Proof): Gate | undefined {
-  const paths = pathsIn(patch).filter((path) => AUTOMATION.test(path));
+  const paths = pathsIn(patch).filter((path) => CI_FILE.test(path) || GIT_HOOK.test(path));
   return paths.length > 0
     ? { why: `this changes workflows or hooks (${firstFew(paths, 5)})`, about: paths }
     : undefined;
 }
 
-function lesserWord({ task, verdict }: Proof): Gate | undefined {
-  if (task !== "claimed change" || (verdict !== "Tested" && verdict !== "Checked")) return undefined;
+function lesserWord(proof: Proof): Gate | undefined {
+  const verdict = earnedWordOf(proof);
+  if (proof.task !== "claimed change" || (verdict !== "Tested" && verdict !== "Checked")) return undefined;
   return gateAbout(`it is only ${verdict}, and no test shows a bug`);
 }
 
 /** Why the user must answer before this patch lands, whatever its report says. */
 export const gatesOfProof = (proof: Proof): Gate[] =>
-  [lesserWord, changedExpectations, unrunTests, changedAutomation].flatMap((rule) => rule(proof) ?? []);
+  [lesserWord, changedExpectations, unendedChecks, changedAutomation].flatMap((rule) => rule(proof) ?? []);
 
 export const gateOf = (proof: Proof): string | undefined => gateText(gatesOfProof(proof));
+
+/** The same where a pipeline will finish the checks, and outside any host's sandbox, before anyone is asked. */
+export function gateBeforeFinishing(proof: Proof): string | undefined {
+  const checks = proof.checks.filter(({ status }) => status !== "pending" && status !== "stopped");
+  return gateOf(checks.some(hasNotEnded) ? { ...proof, checks } : { ...proof, verdict: earnedWordOf(proof) });
+}

@@ -5,7 +5,7 @@ import { clip, firstFew, oneLine } from "../core/values";
 import { counted } from "../instruments/check/verdict";
 import { gateOf } from "./gates";
 import type { CheckOutcome } from "./proof";
-import { isProven, leansOnUncommitted, type Proof, type Side } from "./proof";
+import { earnedWordOf, isProven, leansOnUncommitted, type Proof, type Side } from "./proof";
 
 // A proof as people and agents read it.
 
@@ -17,21 +17,27 @@ function failureText({ tests, exitCode, failures, runs }: Side): string {
   return (tests?.failed ? counted(tests, "failed") : `exit ${exitCode}`) + rate;
 }
 
-function claimOf({ verdict, reason, naming, base, without, with: fixed }: Proof): string {
-  if (verdict === "Unproven") return `Not proven: ${reason}.`;
+function testClaim({ naming, base, without, with: fixed, ...proof }: Proof): string {
   const commit = shortCommit(base) || "no commit";
-  if (!fixed) return `Checked: no check has a new failure (on ${commit}). No test tells it from the old code.`;
+  if (!fixed) return `no check has a new failure (on ${commit}). No test tells it from the old code.`;
   const command = `\`${commandText(naming.command)}\``;
   const passes = fixed.tests ? counted(fixed.tests, "passed") : "exit 0";
-  if (verdict === "Checked" || !without)
-    return `Checked: ${command} passes with the patch (${passes}, on ${commit}). No test tells it from the old code.`;
-  if (verdict === "Tested")
-    return `Tested: ${command} does not build or load without the patch (on ${commit}), and passes with it (${passes}).`;
-  return `Verified: ${command} fails without the fix (${failureText(without)}, on ${commit}), and passes with it (${passes}).`;
+  const earned = earnedWordOf(proof);
+  if (earned === "Checked" || !without)
+    return `${command} passes with the patch (${passes}, on ${commit}). No test tells it from the old code.`;
+  if (earned === "Tested")
+    return `${command} does not build or load without the patch (on ${commit}), and passes with it (${passes}).`;
+  return `${command} fails without the fix (${failureText(without)}, on ${commit}), and passes with it (${passes}).`;
+}
+
+function claimOf(proof: Proof): string {
+  const { verdict, reason } = proof;
+  if (verdict === "Unproven") return `Not proven: ${reason}.`;
+  return `${verdict}: ${testClaim(proof)}${verdict === "Partial" ? " Not every check has ended." : ""}`;
 }
 
 export function proofLine(proof: Proof): string {
-  const runs = proof.with?.runs ?? 1;
+  const runs = Math.min(proof.with?.runs ?? 1, proof.without?.runs ?? 1);
   const repeats = isProven(proof) && runs > 1 ? ` Each side ran ${runs} times.` : "";
   return oneLine(redact(claimOf(proof) + (proof.method === "in-place" ? " Both ran in place." : repeats)));
 }
@@ -42,13 +48,16 @@ const STATUS_TEXT: Record<CheckOutcome["status"], string> = {
   "red before": "has no new failure. Already failing",
   flaky: "has no new failure. Flaky",
   stopped: "was stopped by the host's sandbox",
-  unfinished: "did not end within the time budget",
+  advice: "only advises",
+  pending: "has not ended yet",
+  unfinished: "did not run to its end",
   "not run": "did not run",
   "cannot run": "cannot run here",
 };
 
 export function checkLine({ kind, command, status, details }: CheckOutcome): string {
   const label = kind.charAt(0).toUpperCase() + kind.slice(1);
+  if (kind === "CI") return oneLine(redact(`Only CI runs: ${firstFew(details, 3)}.`));
   const said = [STATUS_TEXT[status], firstFew(details, 5)].filter(Boolean).join(": ");
   return oneLine(redact(`${label}: ${command ? `\`${command}\` ` : ""}${said.replace(/\.$/, "")}.`));
 }
@@ -69,9 +78,9 @@ export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "te
   ...listed("Kept as tests", testFiles, 12),
 ];
 
-export function proofLines(proof: Proof): string[] {
+/** `gate` is what the user must answer. */
+export function proofLines(proof: Proof, gate: string | null = gateOf(proof) ?? null): string[] {
   const { assertion, failing, checks, untested, uncommitted } = proof;
-  const gate = gateOf(proof);
   const leaning = leansOnUncommitted(proof) ? uncommitted : [];
   return [
     ...partsLines(proof),

@@ -24,10 +24,21 @@ const sideSchema = v.object({
 });
 
 const checkSchema = v.object({
-  kind: v.picklist(["build", "nearest tests", "types", "lint", "suite"]),
+  kind: v.picklist(["build", "nearest tests", "types", "lint", "suite", "old tests", "CI"]),
   /** A shell line, run at the top of the repository. */
   command: v.string(),
-  status: v.picklist(["passed", "broken", "red before", "flaky", "stopped", "unfinished", "not run", "cannot run"]),
+  status: v.picklist([
+    "passed",
+    "broken",
+    "red before",
+    "flaky",
+    "advice",
+    "stopped",
+    "pending",
+    "unfinished",
+    "not run",
+    "cannot run",
+  ]),
   /** The failures that the status is about, or why the check did not run. */
   details: texts,
 });
@@ -58,7 +69,9 @@ const proofSchema = v.object({
   time: v.string(),
   checkout: v.string(),
   origin: originSchema,
-  verdict: v.picklist(["Verified", "Tested", "Checked", "Unproven"]),
+  verdict: v.picklist(["Verified", "Tested", "Checked", "Partial", "Unproven"]),
+  /** What a Partial patch will be once its checks have ended. */
+  wouldBe: v.optional(v.picklist(["Verified", "Tested", "Checked"])),
   /** Why it is Unproven. */
   reason: optionalText,
   /** A change need not show a bug, so it may be Tested or Checked. It is `claimed` until the user has called it that. */
@@ -95,17 +108,33 @@ export type Side = Parsed<typeof sideSchema>;
 export type CheckOutcome = Parsed<typeof checkSchema>;
 
 /** What is known of a patch. It holds no verdict until it is judged. */
-export type ProofFacts = Omit<v.InferInput<typeof proofSchema>, "version" | "id" | "time" | "verdict" | "reason">;
+export type ProofFacts = Omit<
+  v.InferInput<typeof proofSchema>,
+  "version" | "id" | "time" | "verdict" | "wouldBe" | "reason"
+>;
 
 const sealOf = (proof: object): string => digestOf(JSON.stringify({ ...proof, id: undefined })).slice(0, 8);
 
-export function seal(facts: ProofFacts, verdict: Verdict, reason?: string): Proof {
+/** Whether a check may still hold a failure that nobody has seen. Only tests count where they cannot run at all. */
+export const hasNotEnded = ({ kind, status }: CheckOutcome): boolean =>
+  ["pending", "unfinished", "stopped"].includes(status) ||
+  (status === "cannot run" && (kind === "suite" || kind === "nearest tests"));
+
+export type EarnedWord = Exclude<Verdict, "Partial">;
+
+/** No word but Unproven stands while a check has not ended. */
+const wordsFor = (earned: unknown, checks: CheckOutcome[] = []): Fields =>
+  earned !== "Unproven" && checks.some(hasNotEnded)
+    ? { verdict: "Partial", wouldBe: earned }
+    : { verdict: earned, wouldBe: undefined };
+
+export function seal(facts: ProofFacts, earned: EarnedWord, reason?: string): Proof {
   const unsealed = v.parse(proofSchema, {
     ...facts,
     version: 3,
     id: "",
     time: new Date().toISOString(),
-    verdict,
+    ...wordsFor(earned, facts.checks),
     reason,
   });
   return { ...unsealed, id: sealOf(unsealed) };
@@ -116,7 +145,15 @@ function migrated({ scratch, code, isChange, ...stored }: Fields): Fields {
   const other = code ? { kind: "checkout", code } : { kind: "elsewhere" };
   const origin = scratch ? { ...fieldsOf(scratch), kind: "scratch" } : other;
   const ranOn = scratch ? "commit" : "working files";
-  return { verdict: "Verified", ranOn, ...stored, version: 3, origin, task: isChange ? "change" : "bug" };
+  // What a time budget cut short then counted as passed.
+  const checks = (parsed(v.array(checkSchema), stored.checks) ?? []).map(
+    (check): CheckOutcome =>
+      check.status === "unfinished" || check.details.includes("the time budget was spent")
+        ? { ...check, status: "pending", details: [] }
+        : check,
+  );
+  const words = wordsFor(stored.verdict ?? "Verified", checks);
+  return { ranOn, ...stored, ...words, checks, version: 3, origin, task: isChange ? "change" : "bug" };
 }
 
 /** A stored proof of any version. Undefined if it has been changed, or is from a later release. */
@@ -124,6 +161,11 @@ export function openProof(stored: Fields): Proof | undefined {
   if (stored.id !== sealOf(stored)) return undefined;
   return parsed(proofSchema, stored.version === 1 || stored.version === 2 ? migrated(stored) : stored);
 }
+
+export const earnedWordOf = ({ verdict, wouldBe }: Pick<Proof, "verdict" | "wouldBe">): Verdict => wouldBe ?? verdict;
+
+/** Whether checks of this proof are still to be run. */
+export const isPending = ({ checks }: Proof): boolean => checks.some(({ status }) => status === "pending");
 
 export const isProven = ({ verdict }: Proof): boolean => verdict !== "Unproven";
 
@@ -140,5 +182,5 @@ export const leansOnUncommitted = ({ origin, ranOn }: Proof): boolean =>
   origin.kind === "scratch" && ranOn === "working files";
 
 /** What an agent only claims to be a change is a bug's fix after all, if a test shows the bug. */
-export const isBugFix = ({ task, verdict }: Proof): boolean =>
-  task === "bug" || (task === "claimed change" && verdict === "Verified");
+export const isBugFix = (proof: Proof): boolean =>
+  proof.task === "bug" || (proof.task === "claimed change" && earnedWordOf(proof) === "Verified");

@@ -1,7 +1,6 @@
+import { extensionOf, isHandWritten, kindOf, nameOf, sourceText } from "../core/files";
 import { escapeRegExp } from "../core/quote";
 import { fieldsOf, parseLine, unique } from "../core/values";
-import { isHandWritten, kindOf, nameOf, sourceText } from "../instruments/files";
-import { extensionOf } from "../instruments/syntax/grammars";
 import { CORE_ROLE, type Template } from "./library";
 
 /** A part of a repository that one member can own. */

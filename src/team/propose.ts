@@ -1,8 +1,8 @@
 import { UsageError } from "../core/errors";
+import { folderOf, isOurs, kindOf, listFiles } from "../core/files";
 import { globMatcher } from "../core/glob";
 import { PRODUCT } from "../core/roles";
 import { highestFirst, sumOf, unique } from "../core/values";
-import { folderOf, isOurs, kindOf, listFiles } from "../instruments/files";
 import { type Area, ancestorsOf, areasOf, escapeGlob, globsOf } from "./areas";
 import { CORE_ROLE, isHinted, type Library, type Template, templateNamed } from "./library";
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { UserError } from "../core/errors";
+import { kindOf } from "../core/files";
 import { splitNul, tryGit } from "../core/git";
 import { type Machine, ownTempFolder } from "../core/machine";
 import { statOf } from "../core/read";
 import { unique } from "../core/values";
-import { kindOf } from "../instruments/files";
 import { type Baseline, differencesFrom, patchOf } from "../patch/baseline";
 import { digestOf, readContent, writeContents } from "../patch/content";
 import { type Scratch, scratchNamed } from "../scratch/records";

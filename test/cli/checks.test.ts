@@ -49,7 +49,7 @@ test.each([
   [
     "a patch that breaks an old test",
     { base: RED, edits: BREAKING },
-    /^1 .*NaN.*breaks the nearest tests and the suite: an empty cart is free\./s,
+    /^1 .*NaN.*breaks the suite: an empty cart is free\./s,
   ],
   [
     "one that breaks a test which the script reaches only after a red one",
@@ -59,7 +59,7 @@ test.each([
   [
     "a good patch, under that script",
     { base: BEHIND_RED, edits: FIX },
-    /^0 .*Already failing: long red.*Suite: `npm exec -c 'node --test far\/free.test.js'` passes/s,
+    /^0 .*Already failing: long red.*Suite: `node --test far\/free.test.js` passes/s,
   ],
   [
     "one that also switches the test script off",
@@ -104,12 +104,12 @@ test.each([
   [
     "a new lint error beside an old one",
     { base: scripts({ lint: "! grep -nE 'sum = 0|at = 0' -H src/cart.js" }), edits: FIX },
-    /^1 .*breaks the lint: src\/cart.js: for \(let at = 0/s,
+    /^1 .*breaks the lint: src\/cart.js: for \(let at = N/s,
   ],
   [
     "a script that fixes",
     { base: scripts({ lint: "eslint --fix" }), edits: FIX },
-    /^0 .*`npm run lint` did not run: it does more/s,
+    /^0 .*`npm run lint` did not run: it rewrites files/s,
   ],
   [
     "a script that the guard refuses",

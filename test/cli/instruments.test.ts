@@ -118,7 +118,7 @@ test.each([
     { "package.json": { scripts: { test: "vitest run --globals --coverage --config=unit.js" } } },
     "total.js",
     "total.test.js",
-    "npx vitest run --globals --config=unit.js total.test.js",
+    "npm test -- total.test.js",
   ],
   [
     {

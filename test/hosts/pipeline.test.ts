@@ -88,7 +88,7 @@ test("a patch that needs the agent's variable goes back to it", async () => {
   shop.model.scenario = { find: [(seen) => shell(`export ALL=1\n${work(seen).command}`), DIAGNOSIS, BLOCKED] };
   expect((await shop.cli("fix --yes @@find")).code).toBe(1);
   expect([shop.seen("find").text, hasLanded(shop)]).toEqual([
-    expect.stringContaining("none of the agent's variables"),
+    expect.stringContaining("the patch breaks the suite"),
     false,
   ]);
 });

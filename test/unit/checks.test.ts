@@ -1,228 +1,140 @@
-import { afterAll, expect, test } from "bun:test";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { expect, test } from "bun:test";
 import { proveOptions } from "../../src/pipeline/options";
-import { checkRunOf, diagnosticsIn, harmlessOutcome, newProblems } from "../../src/proof/checks/compare";
-import { changedExpectations, oldTestsIn, titlesIn } from "../../src/proof/checks/expectations";
-import { isUnwanted, pastFailures } from "../../src/proof/checks/find";
-import { commandsLike, withoutLauncher } from "../../src/proof/checks/nearest";
-import { runChecks } from "../../src/proof/checks/run";
+import { goneTests, oldTestsIn } from "../../src/proof/checks/expectations";
+import { commandsLike } from "../../src/proof/checks/nearest";
+import { runCheckOnSides } from "../../src/proof/checks/run";
 import { parseCheckSettings } from "../../src/proof/checks/settings";
-import { change, file, logOf, runOf, tap } from "../support/runs";
+import { pinsOf } from "../../src/proof/checks/versions";
+import { commandAt, lineOf } from "../../src/runners/command";
+import { failedAside, UNNAMED, WHOLE } from "../../src/runners/results";
+import { change, cutOff, died, file, NO_TESTS, ran, scriptRun } from "../support/runs";
 
-const LOGS = mkdtempSync(join(tmpdir(), "away-team-logs-"));
-afterAll(() => rmSync(LOGS, { recursive: true }));
-
-const seen = (run) => checkRunOf(run, () => run.log);
-const cutOff = (run, seconds = 40) => ({ ...run, result: "timed-out", seconds });
-const phpunit = (row) => runOf(`1) T::test with data set ${row}\nFAILURES!\nTests: 9, Assertions: 9, Failures: 1.`);
-const tsc = (...errors) => runOf(errors.map(([name, line]) => `${name}(${line},1): error TS2322: No.`).join("\n"), 2);
-
-/** The lines with which runners that we do not know mark a failed test, and what they print around them. */
-const MARKING = {
-  AVA: (names, file) => [...names.map((name) => `  ✘ [fail]: ${file}${name}`), `  ${names.length} tests failed`],
-  Jasmine: (names) => ["Failures:", ...names.map((name, at) => `${at + 1}) ${name}`), "3 specs, 2 failures"],
-  uvu: (names) => [`• ✘   (1 / ${names.length})`, ...names.map((name) => `   FAIL  "${name}"`)],
-  "a script": (names, file) => [...names.map((name) => `${name} in ${file.length} ms ... FAILED`), "FAILED: 2 of 9"],
-};
-const marking = (lines, names, file = "") => runOf(lines(names, file).join("\n"), 1);
-
-/** What each runner prints when these test files fail to load, while the tests of the others pass. */
-const unloadable =
-  (each, summary) =>
-  (...names) =>
-    runOf([...names.map(each), summary].join("\n"), 1);
-const NOT_LOADING = {
-  Vitest: unloadable(
-    (name) => ` FAIL  tests/${name}.ts [ tests/${name}.ts ]\nError: cannot load\n⎯⎯⎯⎯⎯⎯⎯⎯[1/3]⎯`,
-    "      Tests  958 passed (958)",
-  ),
-  Jest: unloadable(
-    (name) => `FAIL tests/${name}.ts\n  ● Test suite failed to run\n\n    cannot load\n`,
-    "Tests:       1064 passed, 1064 total",
-  ),
-  pytest: unloadable(
-    (name) =>
-      `______ ERROR collecting tests/${name}.py ______\nE   KeyError: 1\n======\nERROR tests/${name}.py - KeyError: 1`,
-    "====== 356 passed, 1 error in 1.10s ======",
-  ),
-};
-
-test.each([
-  ["src/a.ts(3,7): error TS2322: Type 'x' is wrong.", ["src/a.ts: error TS2322: Type 'x' is wrong."]],
-  ["cart.py:1:8: F401 [*] `os` imported but unused", ["cart.py: F401 [*] `os` imported but unused"]],
-  ["cart.py:4: error: Bad type  [arg-type]\ncart.py:4: note: See", ["cart.py: error: Bad type [arg-type]"]],
-  [
-    "\nsrc/a.js\n  1:7  error  'x' is unused  no-unused-vars\n  2:1  warning  Hm  eqeqeq",
-    ["src/a.js: 'x' is unused no-unused-vars"],
-  ],
-  ["src/a.ts:1:7 lint/style/useConst ━━━━━━", ["src/a.ts: lint/style/useConst"]],
-  ["error[E0425]: cannot find value `x`\nerror: could not compile `shop`", ["error[E0425]: cannot find value `x`"]],
-  ["[warn] src/a.js\n[warn] Code style issues found", ["src/a.js"]],
-])("the errors in %j", (log, errors) => {
-  expect(diagnosticsIn(log)).toEqual(errors);
-});
-
-test.each([
-  ["a test that passed", tap("!a", "b"), tap("a", "b"), ["a"]],
-  ["a test that was red", tap("!a", "b"), tap("!a", "b"), []],
-  ["one red test for another", tap("a", "!b"), tap("!a", "b"), ["b"]],
-  ["a second of one name", tap("!a", "!a"), tap("!a", "a"), ["a"]],
-  ["the same failures in Jest", runOf(logOf("jest")), runOf(logOf("jest")), []],
-  [
-    "a namesake that Jest does not tell apart",
-    runOf("  ● a\nTests: 2 failed"),
-    runOf("  ● a\nTests: 1 failed"),
-    ["1 more failed"],
-  ],
-  ...Object.entries(NOT_LOADING).flatMap(([runner, run]) => [
-    [`a file that ${runner} could not load before`, run("a"), run("a"), []],
-    [`one more that ${runner} cannot load`, run("a", "b"), run("a"), [expect.stringMatching(/\/b.* does not load$/)]],
-  ]),
-  ...Object.entries(MARKING).flatMap(([runner, lines]) => [
-    [`what ${runner} marked before`, marking(lines, ["old"], "cart › "), marking(lines, ["mended", "old"]), []],
-    [
-      `what only now ${runner} marks`,
-      marking(lines, ["fresh", "old"]),
-      marking(lines, ["mended", "old"]),
-      [expect.stringContaining("fresh")],
-    ],
-  ]),
-  ["a red row of data that a new row has moved", phpunit("#3 ('a')"), phpunit("#2 ('a')"), []],
-  ["another row in its place", phpunit("#2 ('b')"), phpunit("#2 ('a')"), ["T::test with data set ('b')"]],
-  ["a type error that has moved", tsc(["a.ts", 9]), tsc(["a.ts", 3]), []],
-  ["the same error in another file", tsc(["a.ts", 3], ["b.ts", 3]), tsc(["a.ts", 3]), ["b.ts: error TS2322: No."]],
-  ["a script that fails", runOf("", 1), runOf("", 0), ["the command as a whole"]],
-  ["a script that failed before", runOf("", 1), runOf("", 1), []],
-  ["a crash where one test was red", runOf("Segmentation fault", 139), tap("!a", "b"), ["the command as a whole"]],
-  [
-    "a package that no longer builds",
-    runOf("--- FAIL: TestOld (0s)\n./b.go:1:1: undefined: x\nFAIL\tb [build failed]\nFAIL\ta\t0.1s"),
-    runOf("--- FAIL: TestOld (0s)\nFAIL\ta\t0.1s"),
-    ["./b.go: undefined: x"],
-  ],
-  ["a hang", cutOff(tap("a")), tap("a", "b"), ["it no longer ends"]],
-  ["a suite that is only long", cutOff(tap("a")), cutOff(tap("a"), 20), []],
-  ["a suite that nearly was", cutOff(tap("a")), { ...tap("a"), seconds: 30 }, []],
-  ["a failure in the part that both sides reached", cutOff(tap("!a", "!b")), cutOff(tap("a")), ["a"]],
-  ["no tests at all", runOf("", 0, { result: "no-tests" }), tap("a"), ["no test runs any more"]],
-])("new with the patch: %s", (_name, patched, base, fresh) => {
-  expect(newProblems(seen(patched), seen(base))).toEqual(fresh);
-});
-
-test.each([
-  [tap("!a", "b"), [], false, { status: "red before", details: ["a"] }],
-  [tap("!a", "b"), [], true, { status: "stopped" }],
-  [tap("!a", "b"), ["a"], false, { status: "flaky", details: ["a"] }],
-  [cutOff(tap("a")), [], false, { status: "unfinished" }],
-  [runOf("No module named pytest", 1), [], false, { status: "cannot run", details: ["No module named pytest"] }],
-  [runOf("Could not find gem 'a' in locally installed gems.", 7), [], false, { status: "cannot run" }],
-  [runOf("", 127), [], false, { status: "cannot run", details: [] }],
-  [runOf("", 1, { result: "no-tests" }), [], false, { status: "not run" }],
-  [tsc(["a.ts", 1]), [], false, { status: "red before" }],
-  [
-    runOf("FAILED: 2 of 9\nBUILD FAILED", 1),
-    [],
-    false,
-    { status: "red before", details: [expect.stringContaining("may hide a new failure")] },
-  ],
-])("a failure that is not new (%#)", (run, flaky, isStopped, outcome) => {
-  expect(harmlessOutcome(seen(run), flaky, isStopped)).toMatchObject(outcome);
-});
-
-test.each([
-  [runOf("", 1), "cannot run", "it fails before any test runs"],
-  [runOf("boot.rb:3: no settings", 1), "cannot run", "boot.rb: no settings"],
-  [tsc(["a.ts", 1]), "cannot run", "a.ts: error TS2322: No."],
-  [tap("!a"), "red before", "a"],
-])("tests that stop before the first one are not red (%#)", (run, status, detail) => {
-  expect(harmlessOutcome(seen(run), [], false, true)).toEqual({ status, details: [detail] });
-});
-
-/** Runs checks whose sides give these runs in turn. */
-async function outcomeOf(patched, base, secondsLeft = 100, kinds = ["suite"]) {
+/** Judges a check whose sides give these runs in turn. Null stands for a step before it that fails. */
+async function judged(patched, base, { kind = "suite", isInPlace = false } = {}) {
   const sides = { patched: new Map(), base: new Map() };
-  const runs = new Map([
-    [sides.patched, patched],
-    [sides.base, base],
-  ]);
-  let side = [];
   let count = 0;
-  const copy = {
-    path: "/copy",
-    reset(files) {
-      side = runs.get(files);
-    },
-    async run() {
+  const bench = {
+    stage: { path: "/copy", reset: isInPlace ? undefined : () => {} },
+    leave() {},
+    async run(side) {
       count++;
-      const run = side.length > 1 ? side.shift() : side[0];
-      const log = join(LOGS, String(count));
-      writeFileSync(log, run.log);
-      return { ...run, log };
+      const runs = [side === sides.patched ? patched : base].flat();
+      const run = runs[Math.min(side.size, runs.length - 1)];
+      side.set(count);
+      return run ? { run: { ...run, excerpt: [] } } : { blockedBy: { label: "build" } };
     },
   };
-  const checks = kinds.map((kind) => ({ kind, command: kind }));
-  const reports = await runChecks({ copy, ...sides, deadline: Date.now() + secondsLeft * 1000 }, checks);
-  return `${reports.map(({ status }) => status).join(", ")} after ${count}`;
+  const check = { kind, label: "t", command: commandAt("", ["t"]), needs: [] };
+  const { status, details } = await runCheckOnSides(check, { bench, ...sides, seconds: 100 });
+  return `${status} after ${count}: ${details.join(", ")}`;
 }
 
-test.each([
-  ["a pass costs no run of the base", [tap("a")], [], "passed after 1"],
-  ["a red test costs one", [tap("!a")], [tap("!a")], "red before after 2"],
-  ["a new failure is borne out", [tap("!a")], [tap("a")], "broken after 6"],
-  ["one that passes next time is flaky", [tap("!a"), tap("a")], [tap("a")], "flaky after 3"],
-  ["so is one that the base has next time", [tap("!a")], [tap("a"), tap("!a")], "flaky after 4"],
-  ["a flaky test hides no broken one", [tap("!a", "!b"), tap("a", "!b")], [tap("a", "b")], "broken after 6"],
-])("%s", async (_name, patched, base, outcome) => {
-  expect(await outcomeOf(patched, base)).toBe(outcome);
-});
-
-test("a check is not started once the budget is spent, and a slow failure is not tried again", async () => {
-  expect(await outcomeOf([tap("a")], [], 1)).toBe("not run after 0");
-  expect(await outcomeOf([{ ...tap("!a"), seconds: 60 }], [tap("a")], 50)).toBe("broken after 2");
-});
+const slow = (run) => ({ ...run, seconds: 60 });
+const HIDES = "which may hide a new failure";
 
 test.each([
-  ["is left out once the patch is refused", [tap("a")], "broken, unfinished after 3"],
-  ["is made while the verdict hangs on it", [tap("!a"), tap("a")], "red before, broken after 4"],
-])("a run of the base that overruns the budget %s", async (_name, base, outcome) => {
-  const slow = { ...tap("!a"), seconds: 30 };
-  expect(await outcomeOf([slow], base, 20, ["nearest tests", "suite"])).toBe(outcome);
-});
-
-const OLD = 'test("empty", f);';
-const edited = (after) => [change("test/a.js", OLD, after)];
-const counted = (summary) => runOf(`Tests: ${summary}`);
-
-test.each([
-  ["an added test", edited(`${OLD}test("new", f);`), tap("empty"), tap("empty", "new"), []],
-  ["a loosened test", edited(OLD), tap("!empty"), tap("empty"), ["empty"]],
-  ["a test that is red either way", edited(OLD), tap("!empty", "a"), tap("!empty", "a"), []],
-  ["a skipped test", edited(OLD), tap("empty", "a"), tap("-empty", "a"), ["empty"]],
-  ["a deleted test", edited(null), tap("empty", "a"), tap("a"), ["empty"]],
-  ["a moved test", [...edited(null), change("test/b.js", null, OLD)], tap("empty", "a"), tap("a"), []],
-  ["a deleted test, where passes have no names", edited(""), counted("2 passed"), counted("1 passed"), ["empty"]],
+  ["a pass costs no run of the base", ran("a"), [], "passed after 1: "],
+  ["a red test costs one", ran("!a", "b"), ran("!a", "b"), "red before after 2: a"],
+  ["a red test that the patch mends", ran("!a", "b"), ran("!a", "!b"), "red before after 2: a"],
+  ["a file that never loaded", ran("?a.js", "b"), ran("?a.js", "b"), "red before after 2: a.js does not load"],
+  ["a new failure is borne out", ran("!a"), ran("a"), "broken after 6: a"],
+  ["a slow one runs only once more", slow(ran("!a")), ran("a"), "broken after 3: a"],
+  ["one red test for another", ran("a", "!b"), ran("!a", "b"), "broken after 6: b"],
+  ["a second of one name", ran("!a", "!a"), ran("!a", "a"), "broken after 6: a"],
+  ["one more file that does not load", ran("!a", "?b.js"), ran("!a", "b"), "broken after 6: b.js does not load"],
+  ["one that passes next time is flaky", [ran("!a"), ran("a")], ran("a"), "flaky after 3: a"],
+  ["so is one that the base has next time", ran("!a"), [ran("a"), ran("!a")], "flaky after 4: a"],
+  ["a flaky test hides no broken one", [ran("!a", "!b"), ran("a", "!b")], ran("a", "b"), "broken after 6: b"],
+  ["a run that was cut off clears nothing", [ran("!a"), cutOff(9)], [ran("a"), cutOff(9)], "broken after 6: a"],
+  ["a runner that now dies", died("!a"), ran("!a", "b"), "broken after 6: the runner no longer reaches its end"],
+  ["a hang", cutOff(100), ran("a"), "broken after 2: it no longer ends"],
+  ["a suite that is only long", cutOff(100), cutOff(50), "unfinished after 2: it ran into the time limit"],
+  ["a suite that nearly was", cutOff(100), slow(ran("a")), "unfinished after 2: it ran into the time limit"],
+  ["a failure in the part that both sides reached", cutOff(100, "!a", "!b"), cutOff(50, "a"), "broken after 3: a"],
   [
-    "a skipped one there",
-    edited('test.skip("empty", f);'),
-    counted("2 passed"),
-    counted("1 skipped, 1 passed"),
+    "a crash on both sides",
+    died("!a"),
+    died("!a"),
+    `unfinished after 2: it stops early, also without the patch, ${HIDES}`,
+  ],
+  ["a failure that the base never got to", ran("a", "!b"), died("!a"), expect.stringMatching(/^unfinished after 2/)],
+  ["no tests any more", NO_TESTS, ran("a"), "broken after 6: no test runs any more"],
+  ["no tests on either side", NO_TESTS, NO_TESTS, "cannot run after 2: it finds no test"],
+  ["nothing that loads", ran("?a.js"), ran("?a.js"), "cannot run after 2: Cannot find module"],
+  ["a build that fails first", null, null, "cannot run after 1: `build` fails before it"],
+  ["a script that now fails", scriptRun("", 1), scriptRun("", 0), `broken after 6: ${WHOLE}`],
+  [
+    "a script that failed before",
+    scriptRun("", 1),
+    scriptRun("", 1),
+    `unfinished after 2: it fails without the patch too, ${HIDES}`,
+  ],
+  [
+    "a script that is not there",
+    scriptRun("t: not found", 127),
+    scriptRun("", 127),
+    "cannot run after 2: t: not found",
+  ],
+])("a suite: %s", async (_name, patched, base, outcome) => {
+  expect(await judged(patched, base)).toEqual(outcome);
+});
+
+const saying = (text, exitCode = 1) => ({ ...ran(failedAside(WHOLE, text)), isKnown: false, exitCode });
+
+test.each([
+  ["a known linter is not asked twice", ran("!a"), ran(), /^broken after 2/],
+  ["one that says what it said before", saying("3 problems"), saying("4 problems"), /^red before/],
+  ["one that says more", saying("bad\nworse"), saying("bad"), /^unfinished/],
+  ["one that is missing", saying("", 127), saying("", 127), /^not run after 2: it is not installed/],
+])("a lint: %s", async (_name, patched, base, outcome) => {
+  expect(await judged(patched, base, { kind: "lint" })).toMatch(outcome);
+});
+
+test("in place, a check that fails has nothing to be compared with", async () => {
+  expect(await judged(ran("!a"), ran("!a"), { isInPlace: true })).toMatch(/^unfinished after 1: .*is not known/);
+});
+
+const OLD = 'test("empty", () => {\n  expect(total([])).toBe(0);\n});\n';
+const edited = (after, before = OLD) => [change("test/a.js", before, after)];
+const RENAMED = OLD.replace('"empty"', '"is free"');
+const TABLE = "def test_sums(row):\n    assert row\n";
+
+test.each([
+  ["an added test", edited(`${OLD}test("new", f);`), ran("empty"), ran("empty", "new"), []],
+  ["a skipped test", edited(OLD), ran("empty", "a"), ran("-empty", "a"), ["empty"]],
+  ["a deleted test", edited(null), ran("empty", "a"), ran("a"), ["empty"]],
+  ["a moved test", [...edited(null), change("test/b.js", null, OLD)], ran("a.js > empty"), ran("b.js > empty"), []],
+  ["a renamed test", edited(RENAMED), ran("empty"), ran("is free"), []],
+  ["one that asserts more as well", edited(RENAMED.replace("});", "  more();\n});")), ran("empty"), ran("is free"), []],
+  [
+    "one that asserts less",
+    edited(RENAMED.replace("toBe(0)", "toBeDefined()")),
+    ran("empty"),
+    ran("is free"),
     ["empty"],
   ],
+  ["one that is skipped as well", edited(RENAMED), ran("empty"), ran("-is free"), ["empty"]],
   [
-    "one that a decorator skips",
-    edited(`@skip ${OLD}`),
-    counted("2 passed"),
-    counted("1 skipped, 1 passed"),
-    ["a skipped test in test/a.js"],
+    "a row that has gone",
+    edited(TABLE, TABLE),
+    ran("test_sums[1]", "test_sums[2]"),
+    ran("test_sums[1]", "test_sums[3]"),
+    ["test_sums[2]"],
   ],
-  ["tests that a slow run did not reach", edited(OLD), tap("empty", "a"), { ...tap("a"), result: "timed-out" }, []],
-  ["a changed script", edited("true"), runOf("", 1), runOf("", 0), ["test/a.js", "empty"]],
-])("what old tests expect: %s", (_name, patch, withOld, withOwn, changed) => {
-  expect(
-    changedExpectations({ patch, restored: ["test/a.js"], withOld: [seen(withOld)], withOwn: [seen(withOwn)] }),
-  ).toEqual(changed);
+  ["a deleted test, where passes have no names", edited(""), ran(UNNAMED), ran(), ["empty"]],
+  ["a skipped one there", edited(OLD.replace("test(", "test.skip(")), ran(UNNAMED), ran(), ["empty"]],
+  ["a renamed one there", edited(RENAMED), ran(UNNAMED), ran(UNNAMED), []],
+  ...["def test_c():", "func TestD(t) {", "@Test void e() {", "#[test] fn f() {", 'it "g" do', "t.test('h', f)"].map(
+    (head) => [
+      `one that began with ${head}`,
+      edited("", `${head}\n  assert\n`),
+      ran(),
+      ran(),
+      [expect.stringMatching(/^(test_c|TestD|[e-h])$/)],
+    ],
+  ),
+])("which old tests are gone: %s", (_name, patch, withOld, withOwn, gone) => {
+  expect(goneTests(patch, withOld.results.outcomes, withOwn.results.outcomes)).toEqual(gone);
 });
 
 test("the old tests are the changed test files, and the test parts of shared ones", () => {
@@ -241,42 +153,25 @@ test("the old tests are the changed test files, and the test parts of shared one
   ]);
 });
 
-test("titles are found in each language", () => {
-  const source = "it('a', f); xit('b', f); def test_c(): func TestD(t) { @Test void e() { #[test] fn f() { it \"g\" do";
-  expect(titlesIn(source)).toEqual(["a", "g", "test_c", "TestD", "e", "f"]);
-  expect(titlesIn("t.test('a', f); st.test('b', f); format.test('c')")).toEqual(["a", "b"]);
-});
-
-test.each([
-  ["eslint . --fix", true],
-  ["prettier --write .", true],
-  ["jest --watchAll", true],
-  ["playwright test", true],
-  ["npm run test:e2e", true],
-  ["npm run deploy", true],
-  ["jest --watchAll=false", false],
-  ["eslint . --fix-dry-run", false],
-  ["mocha test/watcher.js", false],
-])("`%s` does more than check: %p", (line, isSo) => {
-  expect(isUnwanted(line)).toBe(isSo);
-});
-
 test.each([
   [["pytest", "tests/test_a.py::test_one"], "", ["pytest tests/test_b.py"]],
   [["python3", "test_a.py"], "tests", ["cd tests && python3 test_b.py"]],
   [["node", "--test"], "", []],
-])("with no manifest, %j shows how to run a neighbour", (command, folder, commands) => {
-  expect(commandsLike({ command, folder }, ["tests/test_b.py", "test/c.js"])).toEqual(commands);
+])("with no manifest, %j shows how to run a neighbour", (command, folder, lines) => {
+  expect(commandsLike({ command, folder }, ["tests/test_b.py", "test/c.js"]).map((each) => lineOf(...each))).toEqual(
+    lines,
+  );
 });
 
 test.each([
-  ["bundle exec rake test", ["ruby", "test/a.rb"], "rake test"],
-  ["cd api && vendor/bin/phpunit", ["phpunit", "--filter", "a"], "cd api && phpunit"],
-  ["uv run python -m pytest", ["pytest"], "python -m pytest"],
-  ["bundle exec rake test", ["bundle", "exec", "ruby", "test/a.rb"], undefined],
-  ["npm test", ["node", "--test"], undefined],
-])("where `%s` cannot run and %j can, %p is tried", (line, command, bare) => {
-  expect(withoutLauncher(line, { command })).toBe(bare);
+  ["mypy", ".pre-commit-config.yaml", "- repo: https://example.com/mirrors-mypy\n  rev: v1.8.0\n", ["1.8.0"]],
+  ["mypy", "requirements-dev.txt", "mypy-extensions==9.9\nmypy==1.8\n", ["1.8"]],
+  ["ruff", "uv.lock", 'name = "ruff"\nversion = "0.4.1"\n', ["0.4.1"]],
+  ["tsc", "package.json", '{"typescript": "^5.4.2"}', ["5.4.2"]],
+  ["rubocop", "Gemfile.lock", "    rubocop (1.60.0)\n", ["1.60.0"]],
+  ["mypy", "README.md", "mypy==1.8", []],
+])("%s is pinned in %s", (tool, path, text, pins) => {
+  expect(pinsOf(tool, { listed: [path], read: () => text })).toEqual(pins);
 });
 
 test("the checks file is read as people save it, and a mistake names its line", () => {
@@ -297,10 +192,3 @@ test.each([
   const machine = { home: "/home/dev", cwd: "/shop", env: {}, platform: "linux" };
   expect(proveOptions({ machine, checkout: "/shop", user: {} }).mayRun(line, "/copy")).toBe(mayRun);
 });
-
-test.each([
-  ["cd core && cargo test", "cd core && cargo test --no-fail-fast"],
-  ["./mvnw test -pl core -am", "./mvnw test --fail-at-end -pl core -am"],
-  ["../gradlew test", "../gradlew test --continue"],
-  ["npm test", "npm test"],
-])("the suite `%s` goes on after a failure", (suite, wanted) => expect(pastFailures(suite)).toBe(wanted));

@@ -2,39 +2,44 @@ import { expect, test } from "bun:test";
 import { gateOn, objectionToLanding } from "../../src/contracts/gates";
 import { findReport } from "../../src/contracts/report";
 import { namesDatabase } from "../../src/scratch/database";
-import { gateOf } from "../../src/store/gates";
+import { gateBeforeFinishing, gateOf } from "../../src/store/gates";
+import { hasNotEnded } from "../../src/store/proof";
 import { DIAGNOSIS } from "../support/shop";
 
 const check = (kind, status) => ({ kind, status, command: "t", details: [] });
+const partial = (status) => ({
+  id: "1f",
+  verdict: "Partial",
+  checks: [check("lint", "passed"), check("suite", status)],
+});
 const PLAIN = { changedTests: [], checks: [], patch: [{ path: "src/cart.js" }] };
 
 test.each([
   ["nothing", {}, undefined],
   ["one changed test", { changedTests: ["a"] }, "this changes what 1 test expects (a)"],
   ["two", { changedTests: ["a", "b"] }, "this changes what 2 tests expect (a, b)"],
-  ["a sandbox", { checks: [check("suite", "stopped")] }, "the host's sandbox stopped `t`, which may hide a failure"],
   [
-    "nearest tests that cannot run",
-    { checks: [check("nearest tests", "cannot run"), check("suite", "not run"), check("lint", "passed")] },
-    "the tests nearest the change cannot run (`t`)",
+    "a sandbox",
+    partial("stopped"),
+    "the host's sandbox stopped `t` (in your own terminal, `away-team land 1f` runs that first)",
   ],
   [
-    "unless the suite ran them",
-    { checks: [check("nearest tests", "cannot run"), check("suite", "red before")] },
-    undefined,
+    "a suite under way",
+    partial("pending"),
+    "`t` had not ended yet (in your own terminal, `away-team land 1f` runs that first)",
   ],
-  [
-    "a linter or a suite that cannot run",
-    { checks: [check("lint", "cannot run"), check("suite", "cannot run")] },
-    undefined,
-  ],
+  ["a suite that stops early", partial("unfinished"), "`t` did not run to the end, which may hide a failure"],
+  ["a suite that cannot run", partial("cannot run"), "`t` did not run to the end, which may hide a failure"],
+  ["a claimed feature", { task: "claimed change", verdict: "Checked" }, "it is only Checked, and no test shows a bug"],
+  ...[".circleci/config.yml", "ci/Jenkinsfile", "azure-pipelines-pr.yml", ".travis.yml", ".gitlab/ci/a.yml"].map(
+    (path) => [path, { patch: [{ path }] }, `this changes workflows or hooks (${path})`],
+  ),
   [
     "a workflow",
     { patch: [{ path: ".github/workflows/ci.yml" }] },
     "this changes workflows or hooks (.github/workflows/ci.yml)",
   ],
   ["git hooks", { patch: [{ path: "lefthook.yml" }] }, "this changes workflows or hooks (lefthook.yml)"],
-  ["nearest tests that only had no time", { checks: [check("nearest tests", "not run")] }, undefined],
   ["a sample of one", { patch: [{ path: "docs/.github/ci.yml" }] }, undefined],
   [
     "two reasons",
@@ -147,4 +152,26 @@ test.each([
   const denial = objectionToLanding(stateOf(state), landing);
   expect(denial && `${denial.what}: ${denial.why}`).toBe(objection);
   expect(denial?.instead).not.toBe("");
+});
+
+test.each([
+  ["suite", "cannot run", true],
+  ["lint", "cannot run", false],
+  ["lint", "unfinished", true],
+  ["types", "pending", true],
+  ["types", "advice", false],
+  ["suite", "not run", false],
+  ["suite", "red before", false],
+  ["suite", "flaky", false],
+])("a patch whose %s is %s is Partial: %p", (kind, status, isPartial) => {
+  expect(hasNotEnded(check(kind, status))).toBe(isPartial);
+});
+
+test("where a pipeline finishes the checks, only one that it cannot finish is a gate", () => {
+  const gateWith = (status) => gateBeforeFinishing({ ...PLAIN, ...partial(status), wouldBe: "Verified" });
+  expect(["pending", "stopped", "unfinished"].map(gateWith)).toEqual([
+    undefined,
+    undefined,
+    expect.stringContaining("did not run"),
+  ]);
 });

@@ -1,97 +1,85 @@
 import { expect, test } from "bun:test";
-import {
-  namesAllPasses,
-  objectionToRate,
-  objectionWith,
-  objectionWithout,
-  runsToProve,
-  vanishedTests,
-} from "../../src/proof/judge";
-import { runTrial } from "../../src/proof/trial";
+import { allowanceFor } from "../../src/proof/allowance";
+import { objectionToRate, objectionWith, objectionWithout, runsToProve } from "../../src/proof/judge";
+import { runsAgain, runTrial } from "../../src/proof/trial";
+import { failedAside, notLoaded, UNNAMED, WHOLE } from "../../src/runners/results";
 import { testsAmong } from "../../src/store/proof-text";
-import { change, logOf, runOf, tap } from "../support/runs";
+import { change, cutOff, died, NO_TESTS, ran, scriptRun } from "../support/runs";
 
 const FIX = [change("src/cart.js", "exports.total = 0;\nrequire('lodahs')", "exports.total = 1; exports.fresh = 2;")];
 const NEW_FILE = [change("src/rates.json", null, "{}")];
-const ended = (result) => runOf("", 124, { result });
+const NEW_MODULE = [change("shop/tax.py", null, "")];
 const said = (objection) => (objection ? `${objection.kind}: ${objection.reason}` : "holds");
+const failing = (message) => ({ id: "a", status: "failed", message });
+const unloaded = (message) => ran(notLoaded("test/a.js", message));
 
 test.each([
-  ...["jest", "pytest", "go", "cargo", "maven", "rspec", "phpunit", "vitest"].map((name) => [
-    `${name} fails`,
-    runOf(logOf(name), 1),
-    FIX,
-    /^holds/,
-  ]),
-  ["a pass", tap("a"), FIX, /^never failed/],
-  ["a hang", ended("timed-out"), FIX, /^holds/],
-  ["an interruption", ended("interrupted"), FIX, /^other: .*interrupted/],
-  ["no test", ended("no-tests"), FIX, /^other: no test ran/],
-  ["a failure after every test passed", runOf("# pass 1\n# fail 0", 1), FIX, /^other: no test ran/],
-  ["a script that only exits", runOf("", 1), FIX, /^holds/],
-  ["a missing program", runOf("", 127), FIX, /^set-up: .*not found/],
-  ["a program that cannot run", runOf("", 126), FIX, /^set-up/],
-  ["a missing dependency", runOf("Error: Cannot find module 'absent'", 1), FIX, /^set-up: .*absent/],
+  ["a failure", ran("!a"), FIX, /^holds/],
+  ["a pass", ran("a"), FIX, /^never failed/],
+  ["a hang", cutOff(30), FIX, /^holds/],
+  ["no test", NO_TESTS, FIX, /^other: no test ran/],
+  ["a failure after every test passed", ran("a", failedAside(WHOLE, "")), FIX, /^other: no test ran/],
+  ["a crash", died("a", failedAside(WHOLE, "Segmentation fault")), FIX, /^holds/],
+  ["a script that only exits", scriptRun("", 1), FIX, /^holds/],
+  ["a missing program", scriptRun("", 127), FIX, /^set-up: .*not found/],
+  ["a program that cannot run", scriptRun("", 126), FIX, /^set-up/],
+  ["a script that lacks a dependency", scriptRun("Error: Cannot find module 'absent'", 1), FIX, /^set-up: .*absent/],
+  ["a script whose passing test speaks of one", scriptRun("ok 1 - says command not found\nno", 1), FIX, /^holds/],
+  ["an assertion that speaks of one", ran(failing("expected 'command not found'")), FIX, /^holds/],
+  ["an import that the old code gets wrong", unloaded("Cannot find module 'lodahs'\n at src/cart.js:2"), FIX, /^holds/],
+  ["an import that it does not have", unloaded("Cannot find module 'absent'\n at src/cart.js:2"), FIX, /^set-up/],
+  ["old code that does not compile", unloaded("src/cart.js:1:1: error: bad"), FIX, /^holds/],
+  ["a test that does not compile", unloaded("src/cart.js:1:1: error: bad\ntest/a.js:1:1: error: bad"), FIX, /^set-up/],
   [
-    "an import that the old code gets wrong",
-    runOf("Error: Cannot find module 'lodahs'\n at src/cart.js:2", 1),
+    "a test that does not parse",
+    unloaded("at a.js\nSyntaxError: Unexpected end\nmore"),
     FIX,
-    /^holds/,
+    /^set-up: .*\(SyntaxError/,
   ],
-  [
-    "an import that it does not have",
-    runOf("Error: Cannot find module 'absent'\n at src/cart.js:2", 1),
-    FIX,
-    /^set-up/,
-  ],
-  ["old code that does not compile", runOf("src/cart.js:1:1: error: bad", 1), FIX, /^holds/],
-  ["a test that does not compile", runOf("src/cart.js:1:1: error: bad\ntest/a.js:1:1: error: bad", 1), FIX, /^set-up/],
-  ["a new function", runOf("TypeError: cart.fresh is not a function", 1), FIX, /^set-up: .*fresh/],
-  ["a new attribute", runOf("AttributeError: no attribute 'fresh'", 1), FIX, /^set-up/],
-  ["a new method", runOf("NoMethodError: undefined method `fresh'", 1), FIX, /^set-up/],
-  ["an old name that is no function", runOf("TypeError: cart.total is not a function", 1), FIX, /^holds/],
-  ["a name that the fix does not add", runOf("TypeError: other is not a function", 1), FIX, /^holds/],
-  ["a file that the fix adds", runOf("Error: ENOENT, open 'rates.json'", 1), NEW_FILE, /^set-up/],
-  ["another missing file", runOf("Error: ENOENT, open 'other.json'", 1), NEW_FILE, /^holds/],
-  ["a runner that dies", runOf("FATAL ERROR: heap out of memory", 134), FIX, /^set-up/],
+  ["a file that says only its last words", unloaded("first\nlast\n"), FIX, /^set-up: .*\(last\)/],
+  ["an assertion outside any test", unloaded("AssertionError: 0 == 5"), FIX, /^holds/],
+  ["a real failure beside a file that does not load", ran("?b.js", "!a"), FIX, /^holds/],
+  ["a new function", ran(failing("TypeError: cart.fresh is not a function")), FIX, /^set-up: .*fresh/],
+  ["the same in a subtest", ran(failing(" "), failing("fresh is not defined")), FIX, /^set-up: .*fresh/],
+  ["a new attribute", ran(failing("AttributeError: no attribute 'fresh'")), FIX, /^set-up/],
+  ["a new method", ran(failing("NoMethodError: undefined method `fresh'")), FIX, /^set-up/],
+  ["an old name that is no function", ran(failing("TypeError: cart.total is not a function")), FIX, /^holds/],
+  ["a name that the fix does not add", ran(failing("TypeError: other is not a function")), FIX, /^holds/],
+  ["a file that the fix adds", ran(failing("Error: ENOENT, open 'rates.json'")), NEW_FILE, /^set-up/],
+  ["a module that the fix adds", ran(failing("No module named 'shop.tax'")), NEW_MODULE, /^set-up/],
+  ["another missing file", ran(failing("Error: ENOENT, open 'other.json'")), NEW_FILE, /^holds/],
+  ["a runner that dies", scriptRun("FATAL ERROR: heap out of memory", 134), FIX, /^set-up/],
 ])("without the fix: %s", (_name, run, fix, verdict) => {
   expect(said(objectionWithout(run, fix))).toMatch(verdict);
 });
 
-const jest = (summary, ...failed) => runOf([...failed.map((name) => `  ● ${name}`), `Tests: ${summary}`].join("\n"));
-const subtests = runOf(
-  `${[..."abc"].map((each) => `FAIL: test_sums (t.T) [${each}]`).join("\n")}\nRan 1 test in 0s\nFAILED (failures=3)`,
-);
 const GONE = /did not run with the fix/;
 
 test.each([
-  ["the same tests pass", tap("a", "!b"), tap("a", "b"), /^holds/],
-  ["one still fails", tap("!a", "!b"), tap("a", "!b"), /fail with the fix too/],
-  ["one vanishes", tap("!a", "!b"), tap("a"), /did not run with the fix: b$/],
-  ["another takes its place", tap("!a"), tap("b"), GONE],
-  ["a skipped test is no pass", tap("a", "!b"), tap("a", "c", "-b"), GONE],
-  ["tests that share a name are counted", tap("twin", "!twin"), tap("twin", "other"), GONE],
-  ["both of them pass", tap("twin", "!twin"), tap("twin", "twin"), /^holds/],
-  ["a file that did not load now has tests", tap("!test/a.test.js"), tap("a"), /^holds/],
-  ["a table of subtests", subtests, runOf("Ran 1 test in 0s\nOK"), /^holds/],
-  ["unnamed passes add up", jest("2 failed, 1 passed", "a", "b"), jest("3 passed"), /^holds/],
-  ["unnamed passes fall short", jest("2 failed, 1 passed", "a", "b"), jest("2 passed"), GONE],
-  ["an unnamed test is skipped", jest("1 failed, 1 passed", "a"), jest("1 skipped, 2 passed"), GONE],
-  ["the count is gone", jest("1 failed", "a"), runOf("", 0), GONE],
-  ["packages are counted as one", runOf("FAIL\tshop\t0.1s"), runOf("ok  \tshop\t0.1s"), /^holds/],
-  ["the runner stopped early", runOf("", 1), tap("a"), /stopped before any test failed/],
-  ["exit codes alone", runOf("", 1), runOf("", 0), /^holds/],
-  ["no test with the fix", tap("!a"), ended("no-tests"), /no test ran with the fix/],
-  ["a hang with the fix", tap("!a"), ended("timed-out"), /time limit/],
-  ["an interruption", tap("!a"), ended("interrupted"), /interrupted/],
-  ["a hang that ends", ended("timed-out"), tap("a"), /^holds/],
+  ["the same tests pass", ran("a", "!b"), ran("a", "b"), /^holds/],
+  ["one still fails", ran("!a", "!b"), ran("a", "!b"), /fail with the fix too/],
+  ["one vanishes", ran("!a", "!b"), ran("a"), /did not run with the fix: b$/],
+  ["another takes its place", ran("!a"), ran("b"), GONE],
+  ["a skipped test is no pass", ran("a", "!b"), ran("a", "c", "-b"), GONE],
+  ["tests that share a name are counted", ran("twin", "!twin"), ran("twin", "other"), GONE],
+  ["both of them pass", ran("twin", "!twin"), ran("twin", "twin"), /^holds/],
+  ["a test that passed has another name", ran("old", "!a"), ran("new", "a"), /^holds/],
+  ["a file that did not load now has tests", ran("?a.js"), ran("a"), /^holds/],
+  ["a hook that failed", ran(failedAside("before all", "")), ran("a"), /^holds/],
+  ["unnamed passes add up", ran("!a", "!b", UNNAMED), ran(UNNAMED, UNNAMED, UNNAMED), /^holds/],
+  ["unnamed passes fall short", ran("!a", "!b", UNNAMED), ran(UNNAMED, UNNAMED), GONE],
+  ["the runner exits early", ran("!a"), died(), /stopped before its end/],
+  ["exit codes alone", scriptRun("", 1), scriptRun("", 0), /^holds/],
+  ["no test with the fix", ran("!a"), NO_TESTS, /no test ran with the fix/],
+  ["a hang with the fix", ran("!a"), cutOff(30), /time limit/],
+  ["a hang that ends", cutOff(30, "!b"), ran("a"), /^holds/],
 ])("with the fix: %s", (_name, without, fixed, verdict) => {
   expect(said(objectionWith(fixed, without, false))).toMatch(verdict);
 });
 
 test("a fix to the build needs its tests counted", () => {
-  expect(said(objectionWith(runOf("", 0), runOf("", 1), true))).toContain("only the build changed");
-  expect(said(objectionWith(jest("2 passed"), jest("2 failed, 1 passed", "a"), true))).toMatch(GONE);
+  expect(said(objectionWith(scriptRun("", 0), scriptRun("", 1), true))).toContain("only the build changed");
+  expect(said(objectionWith(ran("a"), ran("!a"), true))).toBe("holds");
 });
 
 test.each([
@@ -105,46 +93,50 @@ test.each([
   expect(runsToProve(0.5)).toBe(14);
 });
 
-/** A trial in which each side takes this many seconds, and gives these runs in turn. */
-async function trialOf({ without, fixed, takes = [1, 1], repeat = undefined, seconds = 600 }) {
+/** A trial in which each side takes this many seconds, and gives these runs in turn. It may then run `more` times. */
+async function trialOf({ without, fixed, takes = [1, 1], repeat = undefined, seconds = 600, more = 0 }) {
   const whole = new Map([["src/cart.js", FIX[0].after]]);
   const sides = [without, fixed].map((runs) => [runs].flat());
   const run = async (files, limit = seconds) => {
     const side = Number(files.get("src/cart.js") === FIX[0].after);
     const next = sides[side].length > 1 ? sides[side].shift() : sides[side][0];
-    return takes[side] > limit ? { ...ended("timed-out"), seconds: limit } : { ...next, seconds: takes[side] };
+    return takes[side] > limit ? cutOff(limit) : { ...next, seconds: takes[side] };
   };
-  const { objection, runs, failures } = await runTrial({ run, whole, fix: FIX, isStrict: false, repeat, seconds });
-  return `${failures}/${runs} ${said(objection)}`;
+  const plan = { run, whole, fix: FIX, isStrict: false, repeat, seconds };
+  const { objection, runs, failures, passes } = await runsAgain(await runTrial(plan), plan, () => more-- > 0);
+  return `${failures}/${runs}, ${passes}: ${said(objection)}`;
 }
 
-const [RED, GREEN] = [tap("!a"), tap("a")];
+const [RED, GREEN] = [ran("!a"), ran("a")];
 
 test.each([
-  ["a quick test runs four times", {}, /^4\/4 holds/],
-  ["a slow one once", { takes: [9, 9] }, /^1\/1 holds/],
-  ["a hang is a proof", { takes: [Infinity, 1] }, /^1\/1 holds/],
-  ["a test that is only slow gets its time", { takes: [50, 50] }, /^1\/1 holds/],
+  ["a quick test fails twice and passes once", {}, /^2\/2, 1: holds/],
+  ["with time to spare, each side runs four times", { more: 99 }, /^4\/4, 4: holds/],
+  ["a slow one runs once", { takes: [9, 9] }, /^1\/1, 1: holds/],
+  ["--repeat is all that runs", { repeat: 3, more: 99 }, /^3\/3, 3: holds/],
+  ["a hang is a proof", { takes: [Infinity, 1], more: 99 }, /^1\/1, 1: holds/],
+  ["a test that is only slow gets its time", { takes: [50, 50] }, /^1\/1, 1: holds/],
   ["and must then fail", { takes: [50, 50], without: GREEN }, /never failed/],
   ["a time limit that both sides come close to", { takes: [11, 9], seconds: 10 }, /came close/],
   ["a hang on both sides", { takes: [Infinity, Infinity] }, /with the fix was stopped/],
-  ["a pass among the failures", { without: [RED, GREEN, RED] }, /^3\/4 .*chance/],
-  ["a first pass, where the rate was asked for", { without: [GREEN, RED], repeat: 8 }, /^7\/8 holds/],
-  ["a failure among the passes", { fixed: [GREEN, RED] }, /in run 2 of 4/],
+  ["a pass after the first failure", { without: [RED, GREEN] }, /^1\/2, 0: .*chance/],
+  ["a pass among the later failures", { without: [RED, RED, GREEN], more: 99 }, /^2\/3, 2: .*chance/],
+  ["a first pass, where the rate was asked for", { without: [GREEN, RED], repeat: 8 }, /^7\/8, 8: holds/],
+  ["a failure among the passes", { fixed: [GREEN, RED], more: 99 }, /in run 2 of 2/],
 ])("a trial: %s", async (_name, given, verdict) => {
   expect(await trialOf({ without: RED, fixed: GREEN, ...given })).toMatch(verdict);
 });
 
-/** A run as the judge sees it, for what no log above shows. */
-const runWith = (more) => ({
-  result: "failed",
-  exitCode: 1,
-  excerpt: [],
-  failing: ["a"],
-  names: { passed: [], failed: [] },
-  tests: null,
-  ...more,
+test.each([
+  ["a tiny project", 0.25, 0.5, 4],
+  ["a test that is most of its suite", 5, 6, 0],
+  ["a long suite", 2, 13, 4],
+  ["a very long one", 2, 900, 10],
+])("how often the test may run again in %s", (_name, seconds, checks, count) => {
+  const mayRun = allowanceFor({ with: { seconds }, runs: 2, passes: 1 }, { checks, oldTests: 0 });
+  expect(Array.from({ length: 50 }, mayRun).filter(Boolean)).toHaveLength(count);
 });
+
 const ADDS_NAME = [change("src/tax.x", "old", "old roundTax"), change("src/b.x", "b", "c")];
 
 test.each([
@@ -162,12 +154,12 @@ test.each([
   ["ENOENT: tax.x", undefined],
   ["NameError: name 'old' is not defined", undefined],
 ])("without the fix, %j is %p", (line, kind) => {
-  expect(objectionWithout(runWith({ excerpt: [line] }), ADDS_NAME)?.kind).toBe(kind);
+  expect(objectionWithout(ran(failing(line)), ADDS_NAME)?.kind).toBe(kind);
 });
 
 test("a name that another mended file had already is not the fix's own", () => {
   const fix = [...ADDS_NAME, change("src/c.x", "roundTax", "roundTax!")];
-  expect(objectionWithout(runWith({ excerpt: ["roundTax is not defined"] }), fix)).toBeUndefined();
+  expect(objectionWithout(ran(failing("roundTax is not defined")), fix)).toBeUndefined();
 });
 
 const kept = (path, text) => ({ ...change(path, text, "mended"), without: change(path, text, "").before });
@@ -185,50 +177,20 @@ test.each([
   ["the old code does not name the module", IMPORT, "at cart.js:1", [kept("src/cart.js", "cart.js")], "set-up"],
   [
     "the old code does not compile",
-    "error: expected ';'",
+    "could not compile",
     "src/cart.c:3",
     [kept("src/cart.c", ""), kept("b.c", "")],
     undefined,
   ],
   [
     "new tests in that file do not compile",
-    "error: expected ';'",
+    "could not compile",
     "src/cart.c:3",
     [{ ...kept("src/cart.c", ""), without: change("", "tests", "").before }],
     "set-up",
   ],
 ])("when %s", (_when, setupProblem, line, fix, kind) => {
-  expect(objectionWithout(runWith({ setupProblem, excerpt: [line] }), fix)?.kind).toBe(kind);
-});
-
-const naming = (passed, failed, more) =>
-  runWith({ result: failed.length > 0 ? "failed" : "passed", names: { passed, failed }, ...more });
-
-test.each([
-  ["test/a.mjs", false],
-  ['"before all" hook', false],
-  ["setUpClass (tests.A)", false],
-  ["loads test/a.js", true],
-  ["a.js is loaded", true],
-  ['runs the "before all" hook', true],
-  ["calls setUpClass once", true],
-])("whether a failure of %j must pass under that name", (name, must) => {
-  expect(vanishedTests(naming(["other"], []), naming([], [name]))).toEqual(must ? [name] : undefined);
-});
-
-test.each([
-  [[], null, false],
-  [["a"], { passed: 2 }, false],
-  [["a", "b"], { passed: 2 }, true],
-  [["a"], { passed: 2, unit: "package" }, true],
-])("whether %j are all the passes of %j", (passed, tests, isAll) =>
-  expect(namesAllPasses(naming(passed, [], { tests }))).toBe(isAll),
-);
-
-test("counts of another unit cannot be compared, which only a change to the build must answer for", () => {
-  const without = runWith({ tests: { passed: 9, failed: 1 } });
-  const fixed = naming([], [], { tests: { passed: 1, failed: 0, unit: "package" } });
-  expect([false, true].map((isStrict) => objectionWith(fixed, without, isStrict)?.kind)).toEqual([undefined, "other"]);
+  expect(objectionWithout(unloaded(`${setupProblem}\n${line}`), fix)?.kind).toBe(kind);
 });
 
 test("each failing test is named once, however many of its rows failed", () => {

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { testCommand } from "../../src/instruments/test-command";
+import { testCommand } from "../../src/steps/suites";
 
 const top = mkdtempSync(join(tmpdir(), "test-command-"));
 afterAll(() => rmSync(top, { recursive: true }));

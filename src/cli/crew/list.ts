@@ -1,9 +1,9 @@
 import { projectCatalog } from "../../catalog/load";
 import { checkPrompts } from "../../catalog/prompt";
+import { listFiles } from "../../core/files";
 import { globMatcher } from "../../core/glob";
 import { plural } from "../../core/values";
 import { installsAt } from "../../install/manifest";
-import { listFiles } from "../../instruments/files";
 import { roleLibrary } from "../../team/library";
 import { command, JSON_FLAG } from "../command";
 import { print, printJson, shortPath, table, warn } from "../terminal";

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { kindOf } from "../../core/files";
 import { splitNul, tryGit } from "../../core/git";
 import { unlessMissing } from "../../core/read";
-import { kindOf } from "../../instruments/files";
 import type { Report } from "../report";
 
 const MAX_CITED_FILE = 50_000_000;

@@ -3,7 +3,7 @@ import type { Headless, Progress, Turn } from "../headless";
 import type { Installation } from "../inspection";
 import { repositoryMcpSources, userMcpSources } from "./mcp";
 import { denying } from "./render";
-import { customTools, settingsAt } from "./settings";
+import { customTools, settingsAt } from "./users-setup";
 
 function read({ type, sessionID, part: given, error, message: why }: Fields): Progress[] {
   // Our plugin writes this line.

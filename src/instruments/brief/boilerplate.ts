@@ -1,4 +1,4 @@
-import { sourceText } from "../files";
+import { sourceText } from "../../core/files";
 
 const FORM = /(^|\/)\.git(hub|lab)\/.*template|(^|\/)issue_template/i;
 const MAX_FORMS = 20;

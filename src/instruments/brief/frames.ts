@@ -1,4 +1,4 @@
-import { isVendored, nameOf } from "../files";
+import { isVendored, nameOf } from "../../core/files";
 
 export interface Frame {
   path: string;

@@ -1,9 +1,9 @@
+import { folderOf, isNamedAsTest, isTest, kindOf, listFiles, sourceText, subjectOf } from "../../core/files";
 import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
 import { clip, highestFirst, unique } from "../../core/values";
-import { folderOf, isNamedAsTest, isTest, kindOf, listFiles, sourceText, subjectOf } from "../files";
+import { testCommand } from "../../steps/suites";
 import { codemapIn } from "../map/staleness";
-import { testCommand } from "../test-command";
 import { linesOf, numbered } from "../window";
 import { withoutBoilerplate } from "./boilerplate";
 import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";

@@ -1,5 +1,5 @@
+import { sourceText } from "../../core/files";
 import { highestFirst } from "../../core/values";
-import { sourceText } from "../files";
 import { cachedDefinitions } from "../syntax/cache";
 import type { Definition } from "../syntax/definitions";
 import { linesOf, numbered } from "../window";

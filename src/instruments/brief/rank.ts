@@ -1,5 +1,5 @@
+import { isAside, isHandWritten, isTest, kindOf, readSource, stemOf } from "../../core/files";
 import { highestFirst, lowestFirst, unique } from "../../core/values";
-import { isAside, isHandWritten, isTest, kindOf, readSource, stemOf } from "../files";
 import { type Frame, namedIn, type PathMap } from "./frames";
 import { likenessByFile, type PastCommit } from "./history";
 import { Matcher, saturation } from "./match";

@@ -2,11 +2,11 @@ import { anyOf } from "../../core/quote";
 import { KEY_END, KEY_START, REDACTED } from "../../core/redact";
 import { decoderFor } from "../../core/text";
 import { clip, highestFirst } from "../../core/values";
+import { LOAD_FAILURE } from "../../runners/load-failure";
 import { GoMessages } from "./go-messages";
-import { NameReader } from "./names";
 import { Labels } from "./prefixes";
 import type { Tally } from "./result";
-import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES, WRONG_REASON } from "./runners";
+import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES } from "./shapes";
 
 const MAX_LINE = 4000;
 const KEPT = { edge: 25, failures: 2000, fatal: 20, blockHead: 60, blockTail: 20, errors: 30, lead: 40 };
@@ -31,7 +31,6 @@ export class Digest {
   readonly head: string[] = [];
   readonly errors: string[] = [];
   readonly failures: Failure[] = [];
-  readonly tests = new NameReader();
   wrongReason: string | undefined;
   lineCount = 0;
   /** Failures past the number that is kept. */
@@ -89,14 +88,13 @@ export class Digest {
     }
     const line = this.withoutKey(text);
     if (this.lineCount++ < KEPT.edge) this.head.push(line);
-    this.tests.take(line);
     const messages = this.goMessages.take(line);
     if (ANY_SUMMARY.test(line)) this.count(line);
     else if (ANY_START.test(line)) this.start(line, messages);
     else if (this.open?.shape.end.test(line)) this.open = undefined;
     else if (this.open) this.extend(line, this.open);
     else if (this.errors.length < KEPT.errors && ERROR_LINE.test(line)) this.errors.push(detached(line));
-    if (this.wrongReason === undefined && WRONG_REASON.test(line) && !line.includes("throw new"))
+    if (this.wrongReason === undefined && LOAD_FAILURE.test(line) && !line.includes("throw new"))
       this.wrongReason = line.trim();
     if (this.recent.push(line) > KEPT.lead * 20) this.recent = this.recent.slice(-KEPT.lead);
   }

@@ -1,6 +1,6 @@
 import { clip, highestFirst, plural, unique } from "../../core/values";
 import { bodyOf, type Digest, type Failure } from "./digest";
-import { NOISE } from "./runners";
+import { NOISE } from "./shapes";
 
 /** Failures are whole up to the first figure. From there to the second, each gets its name and its assertion. */
 const WHOLE_CHARACTERS = 16_000;
@@ -94,7 +94,7 @@ export const failingIn = ({ failures }: Digest): string[] =>
 
 const ASSERTION_LINES = 10;
 
-function dedented(lines: string[]): string[] {
+export function dedented(lines: string[]): string[] {
   const indent = Math.min(...lines.map((line) => line.search(/\S|$/)));
   return lines.map((line) => `  ${line.slice(indent)}`);
 }
@@ -111,7 +111,7 @@ function lastWords(lines: string[]): string[] {
 const LEADING_FRAME = /^(\S+\.py:\d+:( in \S+)?|\s*File ".*", line \d+.*)$/;
 
 /** The first lines of a failure. Where its error would be cut off, the frames in the middle go first. */
-function withFewerFrames(body: string[], count: number): string[] {
+export function withFewerFrames(body: string[], count: number): string[] {
   const error = body.findIndex((line) => /^(E |[\w.]+(Error|Exception)\b)/.test(line));
   const from = body.findIndex((line) => LEADING_FRAME.test(line));
   if (error < count - 1 || from < 0) return body.slice(0, count);

@@ -10,20 +10,19 @@ import type { CheckResult } from "./result";
 
 export const DEFAULT_SECONDS = 600;
 
-/** A result as --json shows it. The names of all tests would drown the rest. */
-export const withoutNames = <T extends CheckResult>({ names: _names, ...rest }: T): Omit<T, "names"> => rest;
-
 function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckResult["result"] {
   if (ending !== "exited") return ending;
   if (tally && tally.passed + tally.failed === 0 && failures.length === 0) return "no-tests";
   return code !== 0 || tally?.failed || (!tally && failures.some(({ fatal }) => fatal)) ? "failed" : "passed";
 }
 
-const argvOf = (command: string[], { machine }: Launch): string[] => {
+export const shellArgv = (line: string, { platform }: Launch["machine"]): string[] =>
+  platform === "win32" ? ["powershell", "-NoProfile", "-Command", line] : ["sh", "-c", line];
+
+function argvOf(command: string[], { machine }: Launch): string[] {
   const [line = ""] = command;
-  if (!isShellLine(command) || Bun.which(line, { cwd: machine.cwd })) return command;
-  return machine.platform === "win32" ? ["powershell", "-NoProfile", "-Command", line] : ["sh", "-c", line];
-};
+  return !isShellLine(command) || Bun.which(line, { cwd: machine.cwd }) ? command : shellArgv(line, machine);
+}
 
 /** Runs a command, saves all that it prints, and keeps what explains a failure. */
 export async function runCheck(command: string[], launch: Launch): Promise<CheckResult> {
@@ -44,22 +43,31 @@ export async function runCheck(command: string[], launch: Launch): Promise<Check
   closeSync(file);
   digest.end();
   const result = resultOf(exit, digest);
-  const shown = (linesOf: (digest: Digest) => string[]): string[] =>
-    result === "passed"
-      ? []
-      : linesOf(digest).map((line) => redact(line.replaceAll(`${launch.cwd ?? launch.machine.cwd}/`, "")));
-  const excerpt = shown(excerptOf);
+  const shown = shownOf(result === "passed" ? new Digest() : digest, launch.cwd ?? launch.machine.cwd);
   return {
     result,
     exitCode: exit.code,
     tests: digest.tally ?? null,
-    seconds: Math.round((performance.now() - started) / 100) / 10,
+    seconds: secondsSince(started),
     log,
     logLines: digest.lineCount,
-    excerpt: isSaving ? excerpt : [...excerpt, "The saved log is cut short: the disk is full."],
-    failing: shown(failingIn),
-    assertion: shown(assertionOf),
+    ...shown,
+    excerpt: isSaving ? shown.excerpt : [...shown.excerpt, "The saved log is cut short: the disk is full."],
+  };
+}
+
+export const secondsSince = (started: number): number => Math.round((performance.now() - started) / 100) / 10;
+
+/** What a reader is shown of a log, with paths from `folder`. */
+export function shownOf(
+  digest: Digest,
+  folder: string,
+): Pick<CheckResult, "excerpt" | "failing" | "assertion" | "setupProblem"> {
+  const safe = (lines: string[]): string[] => lines.map((line) => redact(line.replaceAll(`${folder}/`, "")));
+  return {
+    excerpt: safe(excerptOf(digest)),
+    failing: safe(failingIn(digest)),
+    assertion: safe(assertionOf(digest)),
     setupProblem: digest.wrongReason ? redact(digest.wrongReason) : null,
-    names: digest.tests.names,
   };
 }

@@ -26,9 +26,7 @@ export const resultSchema = v.object({
   assertion: texts,
   /** The first line that blames the set-up, such as a missing dependency. */
   setupProblem: v.nullable(v.string()),
-  names: v.object({ passed: texts, failed: texts, skipped: texts }),
 });
 
 export type Tally = Parsed<typeof tallySchema>;
 export type CheckResult = Parsed<typeof resultSchema>;
-export type TestNames = CheckResult["names"];

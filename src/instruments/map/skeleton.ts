@@ -1,9 +1,18 @@
+import {
+  extensionOf,
+  folderOf,
+  isAside,
+  isHandWritten,
+  isTest,
+  kindOf,
+  nameOf,
+  sourceText,
+  stemOf,
+} from "../../core/files";
 import { redact } from "../../core/redact";
 import { clip, highestFirst, plural, unique } from "../../core/values";
-import { folderOf, isAside, isHandWritten, isTest, kindOf, nameOf, sourceText, stemOf } from "../files";
+import { isManifest, testCommand } from "../../steps/suites";
 import { definitionsOf } from "../syntax/definitions";
-import { extensionOf } from "../syntax/grammars";
-import { isManifest, testCommand } from "../test-command";
 
 const IMPORT =
   /^[ \t]*(?:import|from|use|using|require|#include|mod|(?:export|\}).{0,200} from|.{0,80}require\(|"[\w./-]+"$).{0,200}/gm;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { nameOf } from "../../core/files";
 import { splitNul, tryGit } from "../../core/git";
 import { PROJECT_FOLDER } from "../../core/machine";
 import { readText } from "../../core/read";
-import { nameOf } from "../files";
 
 export const CODEMAP = "docs/CODEMAP.md";
 

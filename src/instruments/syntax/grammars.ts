@@ -1,3 +1,4 @@
+import { extensionOf } from "../../core/files";
 import { words } from "../../core/values";
 
 export interface Grammar {
@@ -64,8 +65,6 @@ export const GRAMMARS: Grammar[] = [
   grammar("c", "c", C),
   grammar("cpp", "cc cpp cxx h hh hpp hxx", `${C} class_specifier namespace_definition field_declaration`),
 ];
-
-export const extensionOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
 
 export const grammarOf = (path: string): Grammar | undefined =>
   GRAMMARS.find(({ extensions }) => extensions.includes(extensionOf(path)));

@@ -1,16 +1,9 @@
-import { unique } from "../../core/values";
-import {
-  type Contents,
-  contentText,
-  type FileChange,
-  isSame,
-  type Patch,
-  pathsIn,
-  withText,
-} from "../../patch/content";
+import { kindOf } from "../../core/files";
+import { highestFirst } from "../../core/values";
+import { type Contents, contentText, type FileChange, isSame, type Patch, withText } from "../../patch/content";
+import type { Outcome } from "../../runners/results";
+import { compare, surplus, UNNAMED } from "../../runners/results";
 import { withNewTests } from "../inline";
-import { namesAllPasses } from "../judge";
-import { type CheckRun, surplus, UNNAMED } from "./compare";
 
 // A patch can make its checks pass by changing them. So the old tests run once more, as the base has them.
 
@@ -40,61 +33,66 @@ const TITLES = [
   /(?:@Test\b|#\[test\]|\[(?:Fact|Theory|Test)\])[^{]*?(?<title>\w+) ?\(\)/g,
 ];
 
-export const titlesIn = (text: string): string[] =>
-  TITLES.flatMap((pattern) => [...text.matchAll(pattern)].flatMap(({ groups }) => groups?.title ?? []));
-
-/** A test's name without its file or its class, so that one which has moved is still known. */
-const bareName = (name: string): string => name.replace(/^.*(::| > )/, "").replace(/ \([\w.]+\)$/, "");
-
-export interface Expectations {
-  patch: Patch;
-  /** The paths that were put back. */
-  restored: string[];
-  /** The runs of the patched code with the old tests, and with its own. */
-  withOld: CheckRun[];
-  withOwn: CheckRun[];
+/** An old or a new test, as its file has it. */
+interface Block {
+  title: string;
+  /** Without its title, and without lines that only close something. */
+  lines: string[];
 }
 
-export const isCutOff = ({ run }: CheckRun): boolean => run.result === "timed-out";
+const indentOf = (line: string): number => line.search(/\S|$/);
 
-function goneByName({ patch, withOld, withOwn }: Expectations): string[] {
-  const passing = new Set(withOwn.flatMap(({ run }) => run.names.passed).map(bareName));
-  const failing = new Set(withOwn.flatMap(({ run }) => run.names.failed).map(bareName));
-  const added = patch.filter(({ before }) => !before).flatMap(({ after }) => titlesIn(contentText(after)));
-  return withOld
-    .flatMap(({ run }) => run.names.passed)
-    .map(bareName)
-    .filter((name) => !passing.has(name) && !failing.has(name) && !added.includes(name));
+function blocksIn(text: string): Block[] {
+  const lines = text.split(/\r?\n/);
+  const starts = TITLES.flatMap((pattern) => [...text.matchAll(pattern)]).map((match) => ({
+    title: match.groups?.title ?? "",
+    at: text.slice(0, match.index + match[0].length).split("\n").length - 1,
+  }));
+  return starts.map(({ title, at }) => {
+    const head = lines[at] ?? "";
+    const end = lines.findIndex((line, row) => row > at && /\w/.test(line) && indentOf(line) <= indentOf(head));
+    const body = [head.replace(title, ""), ...lines.slice(at + 1, end < 0 ? undefined : end)];
+    return { title, lines: body.map((line) => line.trim()).filter((line) => /\w/.test(line)) };
+  });
 }
 
-function goneByTitle({ patch }: Expectations): string[] {
-  const titlesOf = (side: "before" | "after"): string[] =>
-    patch.flatMap((change) => titlesIn(contentText(change[side])));
-  return surplus(titlesOf("before"), titlesOf("after"));
-}
-
-function newlySkipped({ withOld, withOwn, restored }: Expectations): string[] {
-  const most = (runs: CheckRun[]): number => Math.max(0, ...runs.map(({ run }) => run.tests?.skipped ?? 0));
-  const comparable = withOwn.slice(0, withOld.length);
-  return most(comparable) > most(withOld) ? [`a skipped test in ${restored.join(", ")}`] : [];
-}
+/** A test's name without its file or its class. */
+export const bareName = (id: string): string => id.replace(/^.*(::| > )/, "").replace(/ \([\w.]+\)$/, "");
 
 /**
- * The old tests that fail on the patched code, or that are skipped or gone. `withOwn` starts with the same commands as
- * `withOld`, where those can still run.
+ * The old tests that the patch skips or removes. One that has a new name or place, and keeps all its lines, is not gone.
+ * `withOld` and `withOwn` are what the patched code gave with the base's tests, and with the patch's.
  */
-export function changedExpectations(found: Expectations): string[] {
-  const { patch, restored, withOld, withOwn } = found;
-  const stillFailing = new Set(withOwn.flatMap(({ problems }) => problems));
-  const failing = withOld
-    .flatMap(({ problems }) => problems)
-    .filter((problem) => !stillFailing.has(problem))
-    .flatMap((problem) => (problem === UNNAMED ? restored : problem));
-  // A run that was cut off says nothing of the tests that it did not reach.
-  const hasNames = (runs: CheckRun[]): boolean => runs.some(({ run }) => namesAllPasses(run)) && !runs.some(isCutOff);
-  const deleted = pathsIn(patch.filter(({ path, after }) => !after && restored.includes(path)));
-  const gone = hasNames(withOld) && hasNames(withOwn.slice(0, withOld.length)) ? goneByName(found) : goneByTitle(found);
-  const unexplained = failing.length + gone.length === 0;
-  const unseen = withOld.length === 0 ? deleted : newlySkipped(found);
-  return unique([...failing.map(bareName), ...gone, ...(unexplained ? unseen : [])]);
+export function goneTests(patch: Patch, withOld: Outcome[], withOwn: Outcome[]): string[] {
+  const edited = patch.filter(({ path }) => kindOf(path) === "code");
+  const blocksOf = (side: "before" | "after"): Block[] =>
+    edited.flatMap((change) => blocksIn(contentText(change[side])));
+  const [old, fresh] = [blocksOf("before"), blocksOf("after")];
+  const successorOf = (block: Block): Block | undefined =>
+    fresh.find(({ lines }) => block.lines.every((line) => lines.includes(line)));
+  const isNamed = ({ id, isAside }: Outcome): boolean => id !== UNNAMED && !isAside;
+  const passed = withOld.filter((each) => each.status === "passed" && isNamed(each));
+  if (passed.length === 0)
+    return old
+      .filter((block) => !fresh.some(({ title }) => title === block.title) && !successorOf(block))
+      .map(({ title }) => title);
+
+  const blockOf = ({ id }: Outcome): Block | undefined =>
+    highestFirst(
+      old.filter(({ title }) => id.includes(title)),
+      ({ title }) => title.length,
+    )[0];
+  const { gone } = compare({ outcomes: passed, isComplete: true }, { outcomes: withOwn, isComplete: true });
+  const staying = new Set(surplus(passed, gone).map(blockOf));
+  const newPasses = surplus(
+    withOwn.filter(({ status }) => status === "passed"),
+    passed,
+  );
+  const hasMoved = (outcome: Outcome): boolean => {
+    const block = blockOf(outcome);
+    // Where others of the same test stay, a row of its table has gone.
+    const successor = block && !staying.has(block) ? successorOf(block) : undefined;
+    return successor !== undefined && newPasses.some(({ id }) => id.includes(successor.title));
+  };
+  return gone.filter((outcome) => !hasMoved(outcome)).map(({ id }) => bareName(id));
 }

@@ -1,194 +1,191 @@
 import { posix } from "node:path";
-import { runGit, tryGit } from "../../core/git";
-import type { Machine } from "../../core/machine";
-import { findProgram } from "../../core/process";
-import { unique } from "../../core/values";
-import { folderOf, kindOf } from "../../instruments/files";
-import { inFolder, isManifest, type Project, projectAt, suiteCommand } from "../../instruments/test-command";
-import { buildCommands, managerOf, scriptsOf, stepsOf } from "../../instruments/test-command/scripts";
+import { extensionOf, folderOf, isTest, kindOf } from "../../core/files";
+import { unique, words } from "../../core/values";
 import { parentsOf } from "../../patch/content";
-import type { CheckOutcome } from "../../store/proof";
+import { CHECKERS, toolOf } from "../../runners";
+import type { Command } from "../../runners/command";
+import { commandAt, lineOf } from "../../runners/command";
+import type { Project } from "../../runners/project";
+import { projectAt } from "../../runners/project";
+import type { Runner } from "../../runners/runner";
+import { ciCommands } from "../../steps/ci";
+import { makeCall } from "../../steps/make";
+import { scriptCall } from "../../steps/package-scripts";
+import { commandsIn } from "../../steps/shell";
+import type { StepKind } from "../../steps/step";
+import { buildCommands, isManifest, makeTestsOf, runnersFor, testScriptOf } from "../../steps/suites";
+import { toxEnvironments } from "../../steps/tox";
+import { isNamed } from "../split";
+import { loadedOutput } from "./builds";
+import type { Check, CheckGroup, Sides } from "./check";
+import { groupOf, isTestCheck } from "./check";
+import type { Declared } from "./declared";
+import { checksOfCi, declaredIn, isSelective } from "./declared";
 import type { CheckSettings } from "./settings";
 
 // Which of a project's own checks a patch must pass.
 
-export type Check = Pick<CheckOutcome, "kind" | "command">;
-
-export const isTestCheck = ({ kind }: Check): boolean => kind === "nearest tests" || kind === "suite";
-
 export interface Search {
+  /** The tree with the patch in it. */
   root: string;
-  files: string[];
+  sides: Sides;
   changed: string[];
   settings: CheckSettings;
-  machine: Machine;
-}
-
-const MAX_PROJECTS = 3;
-const OUTPUT_FOLDERS = ["dist", "lib", "build", "out"];
-
-type IsOnPath = (program: string) => boolean;
-type Finder = (project: Project, isOnPath: IsOnPath) => string | undefined;
-
-const script =
-  (...names: string[]): Finder =>
-  (project) => {
-    const name = names.find((each) => each in scriptsOf(project));
-    return name && `${managerOf(project)} run ${name}`;
-  };
-
-/** A tool that the project has settings for, and that is installed for it or on PATH. */
-const tool =
-  (line: string, isConfigured: (project: Project) => boolean): Finder =>
-  (project, isOnPath) => {
-    if (!isConfigured(project)) return undefined;
-    const [program = ""] = line.split(" ");
-    for (const folder of ["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"]) {
-      const up = project.above(`${folder}/${program}`);
-      if (up !== undefined) return `${up}${folder}/${line}`;
-    }
-    return isOnPath(program) ? line : undefined;
-  };
-
-const hasAny =
-  (...names: string[]) =>
-  (project: Project): boolean =>
-    names.some(project.has);
-
-const hasPythonSettings =
-  (name: string, ...files: string[]) =>
-  (project: Project): boolean =>
-    files.some(project.has) ||
-    ["pyproject.toml", "setup.cfg", "tox.ini"].some((file) =>
-      new RegExp(`^\\[(tool\\.)?${name}\\b`, "m").test(project.read(file)),
-    );
-
-/** Of each kind, a project gets the first that it has. */
-const FINDERS: Record<"types" | "lint", Finder[]> = {
-  types: [
-    script("typecheck", "type-check", "check-types", "check:types", "check:type", "test:types", "lint:types", "tsc"),
-    tool("tsc --noEmit", hasAny("tsconfig.json")),
-    tool("mypy .", hasPythonSettings("mypy", "mypy.ini", ".mypy.ini")),
-    tool("phpstan analyse --no-progress --error-format=raw", hasAny("phpstan.neon", "phpstan.neon.dist")),
-  ],
-  lint: [
-    script("lint:check", "check:lint", "test:lint", "lint"),
-    tool("ruff check --no-fix --output-format=concise", hasPythonSettings("ruff", "ruff.toml", ".ruff.toml")),
-    tool("flake8", hasPythonSettings("flake8", ".flake8")),
-    tool("go vet ./...", hasAny("go.mod")),
-    tool("rubocop --format=emacs", hasAny(".rubocop.yml")),
-    ({ read }) => (/^lint:/m.test(read("Makefile")) ? "make lint" : undefined),
-  ],
-};
-
-/** The folders with a manifest that hold the change: the nearest to each file, and then the top. */
-function projectFolders({ files, changed }: Search): string[] {
-  const folders = new Set(files.filter(isManifest).map(folderOf));
-  const nearest = changed.flatMap((path) => parentsOf(path).findLast((folder) => folders.has(folder)) ?? []);
-  return [...unique(nearest).slice(0, MAX_PROJECTS - 1), ""];
-}
-
-/** The ignored folder of built files that this project's tests or entry points load, if there is one. */
-function loadedOutput(root: string, folder: string, project: Project): string | undefined {
-  if (!project.has("package.json")) return undefined;
-  const isIgnored = (name: string): boolean =>
-    ["index.js", `${posix.basename(folder || root)}.js`].some(
-      (file) => runGit(root, ["check-ignore", "-q", posix.join(folder, name, file)]).status === 0,
-    ) || Boolean(tryGit(root, "ls-files", "-oi", "--exclude-standard", "--", posix.join(folder, name)));
-  const tests = ["*test*", "*spec*"].map((glob) => posix.join(folder, glob));
-  const isLoaded = (name: string): boolean =>
-    new RegExp(`"(main|module|import|require|default|bin)": *"(\\./)?${name}/`).test(project.read("package.json")) ||
-    tryGit(root, "grep", "-qE", `["']\\.\\.?/(\\.\\./)*${name}[/"']`, "--", ...tests) !== undefined;
-  return OUTPUT_FOLDERS.find((name) => isLoaded(name) && isIgnored(name));
 }
 
 export interface FoundChecks {
-  checks: Check[];
+  groups: CheckGroup[];
   /** Built files that tests load, and that no script builds again. */
   stale: string[];
-  /** Checks that the project has settings for, and whose tool is missing. */
-  uninstalled: Check[];
+  /** All that CI checks. */
+  inCi: Command[];
 }
 
-/** These stop at the first program or module that fails, so a test that was red would hide the rest. */
-export const pastFailures = (suite: string): string =>
-  suite
-    .replace(/cargo test$/, "$& --no-fail-fast")
-    .replace(/mvnw? test\b/, "$& --fail-at-end")
-    .replace(/gradlew? test$/, "$& --continue");
+const MAX_PROJECTS = 6;
 
-/** The build, type check, lint and whole suite, in the order in which they run. */
-export function findChecks(search: Search): FoundChecks {
-  const { root, files, changed, settings, machine } = search;
-  const projects = projectFolders(search).map((folder) => ({ folder, project: projectAt(root, folder, "", "") }));
-  const samples = changed.filter((path) => kindOf(path) === "code");
-  const stale: string[] = [];
-  const builds = projects.flatMap(({ folder, project }) => {
-    const output = loadedOutput(root, folder, project);
-    const commands = output ? buildCommands(project) : [];
-    if (output && commands.length === 0) stale.push(posix.join(folder, output));
-    return commands.length > 0 ? inFolder(folder, commands.join(" && ")) : [];
+const SCRIPTS = {
+  types: words("typecheck type-check check-types check:types check:type test:types lint:types tsc"),
+  lint: words("lint:check check:lint test:lint lint"),
+};
+
+/** The folders with a manifest that hold the change: the nearest to each file, and then the top. */
+function projectsOf({ sides: { base }, changed }: Search): Project[] {
+  const folders = new Set(base.listed.filter(isManifest).map(folderOf));
+  const nearest = changed.flatMap((path) => parentsOf(path).findLast((folder) => folders.has(folder)) ?? []);
+  return [...unique(nearest).slice(0, MAX_PROJECTS), ""].map((folder) => projectAt(base, folder));
+}
+
+/** Each of these is tried if the one before cannot run. */
+function inTurn(choices: Command[][], sides: Sides): CheckGroup | undefined {
+  const distinct = [
+    ...new Map(choices.filter((each) => each.length > 0).map((each) => [lineOf(...each), each])).values(),
+  ];
+  const groups = distinct
+    .map((commands) => groupOf(commands, "suite", sides))
+    .filter(({ checks }) => checks.some(isTestCheck));
+  return groups.reduceRight<CheckGroup | undefined>((instead, group) => ({ ...group, instead }), undefined);
+}
+
+/** The same commands with the machine's own runner, for a project whose package manager has installed none. */
+const withoutLauncher = (commands: Command[]): Command[] =>
+  commands.map((command) => {
+    const line = command.argv
+      .join("\0")
+      .replace(/^(bundle\0exec\0|vendor\/bin\/)/, "")
+      .replace(/^(uv|poetry|pdm)\0run\0python/, "python3");
+    return { ...command, argv: line.split("\0") };
   });
-  const isInstalled: IsOnPath = (program) => findProgram(program, machine) !== null;
-  const nearestOf = (finders: Finder[], isOnPath = isInstalled): string[] =>
-    projects
-      .flatMap(({ folder, project }) =>
-        finders.flatMap((find) => find(project, isOnPath) ?? []).map((line) => inFolder(folder, line)),
-      )
-      .slice(0, 1);
-  const suites = projects.flatMap(({ folder }) => {
-    const commands = [...samples, ""].map((sample) => suiteCommand(root, files, folder, sample));
-    const found = commands.find(Boolean);
-    return found ? pastFailures(found) : [];
+
+/** A project's tests for files like `sample`. What it says itself comes first, and what its kind of project usually runs last. */
+function suiteOf(project: Project, sample: string, inCi: Declared[], sides: Sides): CheckGroup | undefined {
+  const script = testScriptOf(project, sample);
+  if (script) return inTurn([[script]], sides);
+  // A runner that the project does not name, and has no test for, is only a guess.
+  const hasTests = ({ sources, testsInSources }: Runner): boolean =>
+    testsInSources ||
+    sides.patched.listed.some((path) => isTest(path) && sources?.test(path) && isNamed(path, [project.folder]));
+  const runners = runnersFor(project, sample).filter(hasTests);
+  const usual = runners.flatMap((runner) => [runner.usual?.(project) ?? []]).filter((commands) => commands.length > 0);
+  const fits = ({ runner, command }: Declared): boolean =>
+    runner.kind === "suite" && command.folder === project.folder && (!sample || Boolean(runner.sources?.test(sample)));
+  const commandsOf = (declared: Declared[]): Command[] => declared.map(({ command }) => command);
+  const tox = declaredIn(toxEnvironments(project).get("") ?? [], sides.base).filter(fits);
+  const { whole = [], partial = [] } = Object.groupBy(inCi.filter(fits), (each) =>
+    isSelective(each, sides.base) ? "partial" : "whole",
+  );
+  const fromCi =
+    whole.length > 0 ? commandsOf(whole.slice(0, 1)) : [...(usual[0] ?? []), ...commandsOf(partial.slice(0, 1))];
+  // A build that a runner needs is in its usual commands, and in no single line of CI's.
+  const isOneStep = usual.every((commands) => commands.length === 1);
+  const stated = [commandsOf(tox), makeTestsOf(project) ?? [], isOneStep ? fromCi : []];
+  return inTurn([...stated, ...usual.flatMap((commands) => [commands, withoutLauncher(commands)])], sides);
+}
+
+const toolsIn = (groups: CheckGroup[]): string[] =>
+  groups.flatMap(({ checks }) => checks.flatMap(({ command, leftOut }) => (leftOut ? [] : (useOf(command) ?? []))));
+
+/** A tool with its subcommand, as `ruff check` and `ruff format` are two checks. */
+function useOf(command: Command): string | undefined {
+  const tool = toolOf(command);
+  return tool && `${tool.runner.name} ${tool.argv[1] === "format" ? "format" : ""}`;
+}
+
+/** The nearest script of one kind, and then each tool of that kind which the project runs elsewhere or has settings for. */
+function checkersOf(
+  kind: "types" | "lint",
+  projects: Project[],
+  inCi: Declared[],
+  found: CheckGroup[],
+  sides: Sides,
+): CheckGroup[] {
+  const calls = projects.flatMap(
+    (project) =>
+      scriptCall(project, ...SCRIPTS[kind]) ?? (kind === "lint" ? makeCall(project, "lint") : undefined) ?? [],
+  );
+  const inner = calls.filter(({ folder }) => folder !== "");
+  const groups = (inner.length > 0 ? inner : calls).map((call) => groupOf([call], kind, sides));
+  const candidates = projects.flatMap((project) => {
+    const stated = [...declaredIn([...toxEnvironments(project).values()].flat(), sides.base), ...inCi];
+    const own = stated.filter(({ runner, command }) => runner.kind === kind && command.folder === project.folder);
+    const usual = CHECKERS.filter((runner) => runner.kind === kind).flatMap((runner) => runner.usual?.(project) ?? []);
+    return [...own.map(({ command }) => command), ...usual];
   });
-  const chosen = (kind: Check["kind"], set: string | false | undefined, found: string[]): Check[] => {
+  for (const command of candidates)
+    if (!toolsIn([...found, ...groups]).includes(useOf(command) ?? "")) groups.push(groupOf([command], kind, sides));
+  return groups;
+}
+
+export const givenGroup = (line: string, folder: string, kind: StepKind, sides: Sides): CheckGroup =>
+  groupOf(commandsIn(line, commandAt(folder, [])), kind, sides, true);
+
+/** Has every check of a group, and of what may take its place, wait for these. */
+export const after = (needs: Check[], { checks, instead }: CheckGroup): CheckGroup => ({
+  checks: checks.map((check) => ({ ...check, needs: [...needs, ...check.needs] })),
+  instead: instead && after(needs, instead),
+});
+
+export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
+  const { root, sides, changed, settings } = search;
+  const projects = projectsOf(search);
+  const ci = ciCommands(sides.base);
+  const inCi = declaredIn(
+    ci.filter(({ isPlain }) => isPlain).map(({ command }) => command),
+    sides.base,
+  );
+  const chosen = (kind: StepKind, set: string | false | undefined, find: () => CheckGroup[]): CheckGroup[] => {
     if (set === false) return [];
-    return unique(set ? [set] : found).map((command) => ({ kind, command }));
+    return set ? [givenGroup(set, "", kind, sides)] : find();
   };
-  const uninstalled = (["types", "lint"] as const)
-    .filter((kind) => settings[kind] === undefined && nearestOf(FINDERS[kind]).length === 0)
-    .flatMap((kind) => nearestOf(FINDERS[kind], () => true).map((command) => ({ kind, command })));
+
+  const loading = projects.flatMap((project) => {
+    const output = settings.build === undefined ? loadedOutput(root, project) : undefined;
+    return output ? { output: posix.join(project.folder, output), commands: buildCommands(project) } : [];
+  });
+  const buildLines = loading.find(({ commands }) => commands.length > 0)?.commands;
+  const builds = chosen("build", settings.build, () => (buildLines ? [groupOf(buildLines, "build", sides)] : []))
+    .flatMap(({ checks }) => checks)
+    .filter(({ leftOut }) => !leftOut);
+
+  const samples = [
+    ...new Map(changed.filter((path) => kindOf(path) === "code").map((path) => [extensionOf(path), path])).values(),
+  ];
+  const suites = chosen("suite", settings.tests, () =>
+    projects.flatMap((project) => {
+      const own = samples.filter((sample) => testScriptOf(project, sample) || runnersFor(project, sample).length > 0);
+      return (own.length > 0 ? own : [""]).flatMap((sample) => suiteOf(project, sample, inCi, sides) ?? []);
+    }),
+  );
+  const types = chosen("types", settings.types, () => checkersOf("types", projects, inCi, suites, sides));
+  const lint = chosen("lint", settings.lint, () => checkersOf("lint", projects, inCi, [...suites, ...types], sides));
+  // A check that is switched off stays so inside another's script.
+  const isOn = ({ kind }: Check): boolean => !((kind === "lint" || kind === "types") && settings[kind] === false);
+  const groups = [...suites, ...types, ...lint].map((group) =>
+    after(builds, { ...group, checks: group.checks.filter(isOn) }),
+  );
   return {
-    uninstalled,
-    checks: [
-      ...chosen("build", settings.build, builds.slice(0, 1)),
-      ...chosen("types", settings.types, nearestOf(FINDERS.types)),
-      ...chosen("lint", settings.lint, nearestOf(FINDERS.lint)),
-      ...chosen("suite", settings.tests, suites),
-    ],
-    stale: settings.build ? [] : stale,
+    builds,
+    groups: [{ checks: builds }, ...groups],
+    stale: loading.filter(({ commands }) => commands.length === 0).map(({ output }) => output),
+    inCi: checksOfCi(ci, sides.base),
   };
 }
-
-const UNWANTED = [
-  /(^| )--(fix|write|watch(All)?|update-?[sS]napshots?)( |=true|$)/,
-  /\b(nodemon|playwright|cypress|wdio|nightwatch|testcafe)\b/,
-  /(^|[ :])(e2e|watch|deploy|publish)($|[ :])/,
-];
-
-/** The two halves of what `inFolder` wrote. */
-export function startFolderOf(command: string): { folder: string; rest: string } {
-  const [start = "", folder = ""] = /^cd '?([^']+?)'? && /.exec(command) ?? [];
-  return { folder, rest: command.slice(start.length) };
-}
-
-/** A command, and the lines of the package scripts or the recipe behind it. */
-export function linesBehind(root: string, command: string): string[] {
-  const { folder } = startFolderOf(command);
-  const project = projectAt(root, folder, "", "");
-  const names = [...command.matchAll(/\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)/g)].flatMap(([, name = ""]) => [
-    `pre${name}`,
-    name,
-    `post${name}`,
-  ]);
-  const steps = names.flatMap((name) => stepsOf(scriptsOf(project), name)).map(({ line }) => line);
-  const target = /\bmake (\w+)/.exec(command)?.[1];
-  const recipe = target && new RegExp(`^${target}:.*\\n((?:\\t.*\\n?)*)`, "m").exec(project.read("Makefile"))?.[1];
-  const recipeLines = (recipe ?? "")
-    .split("\n")
-    .map((line) => line.replace(/^\t[@-]*/, "").replace(/\$\((\w+)\)/g, "$1"));
-  return [command, ...[...steps, ...recipeLines].filter(Boolean).map((line) => inFolder(folder, line))];
-}
-
-/** Whether a line fixes, watches, deploys or runs end to end. */
-export const isUnwanted = (line: string): boolean => UNWANTED.some((pattern) => pattern.test(line));

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { PROJECT_FOLDER } from "../../core/machine";
 import { decodeText } from "../../core/text";
 import { count, formatVersion, parseYaml, section, text } from "../../core/yaml-file";
-import { bytesOf, type Content } from "../../patch/content";
+import { bytesOf, type Content, readContent } from "../../patch/content";
 
 export const CHECKS_FILE = `${PROJECT_FOLDER}/checks.yaml`;
 
@@ -22,3 +22,7 @@ export type CheckSettings = v.InferOutput<typeof schema>;
 
 export const parseCheckSettings = (file: Content | null): CheckSettings =>
   parseYaml(decodeText(bytesOf(file)), CHECKS_FILE, schema).value;
+
+/** What the user wrote, committed or not. No patch holds this file. */
+export const checkSettingsIn = (checkout: string): CheckSettings =>
+  parseCheckSettings(readContent(checkout, CHECKS_FILE));

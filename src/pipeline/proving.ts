@@ -1,0 +1,74 @@
+import { Interrupted } from "../core/errors";
+import { checkSettingsIn } from "../proof/checks/settings";
+import { ProvingCopy } from "../proof/copy";
+import type { ProofResult, ProveOptions } from "../proof/prove";
+import { prove } from "../proof/prove";
+import type { Subject } from "../proof/subject";
+
+/** How long `verify` waits, unless `checks.yaml` says otherwise. A host stops a shell command after about two minutes. */
+const WAIT_SECONDS = 100;
+
+export type Noted = ProofResult & { notes: string[] };
+
+/** A proof under way, which goes on whether or not anyone waits for it. */
+export class Proving {
+  private readonly stopper = new AbortController();
+  private readonly began = Date.now();
+  private readonly ownTestPassed = Promise.withResolvers<void>();
+  private readonly ended: Promise<Noted>;
+  private latest: Noted | undefined;
+
+  constructor(
+    readonly subject: Subject,
+    private readonly options: ProveOptions,
+  ) {
+    this.ended = this.run();
+    // Whoever waits hears of an error.
+    this.ended.catch(() => {});
+  }
+
+  private async run(): Promise<Noted> {
+    const signal = AbortSignal.any([this.stopper.signal, ...(this.options.signal ? [this.options.signal] : [])]);
+    using copy = await ProvingCopy.open(this.subject.checkout, { ...this.options, signal });
+    const onProgress = (result: ProofResult): void => {
+      this.latest = { ...result, notes: copy.notes };
+      this.ownTestPassed.resolve();
+    };
+    try {
+      return { ...(await prove(copy, this.subject, { ...this.options, onProgress })), notes: copy.notes };
+    } catch (error) {
+      // What was stopped among its checks has still shown something.
+      if (error instanceof Interrupted && this.latest) return this.latest;
+      throw error;
+    }
+  }
+
+  /** The proof at its end, or as it stands when `verify` has waited long enough. The patch's own test is always waited for. */
+  async soon(): Promise<Noted> {
+    const seconds = checkSettingsIn(this.subject.checkout).seconds ?? WAIT_SECONDS;
+    const waited = Promise.withResolvers<void>();
+    const timer = setTimeout(waited.resolve, this.began + seconds * 1000 - Date.now());
+    try {
+      const final = await Promise.race([
+        this.ended,
+        Promise.all([waited.promise, this.ownTestPassed.promise]).then(() => undefined),
+      ]);
+      return final ?? this.latest ?? (await this.ended);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** The proof at its end. `signal` stops the waiting, and leaves it as it stands. */
+  async whole(signal?: AbortSignal): Promise<Noted> {
+    const stop = (): void => this.stopper.abort();
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop);
+    return this.ended.finally(() => signal?.removeEventListener("abort", stop));
+  }
+
+  /** Ends what is running, and frees the copy. */
+  async stop(): Promise<void> {
+    await this.whole(AbortSignal.abort()).catch(() => {});
+  }
+}
