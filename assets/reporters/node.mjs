@@ -35,11 +35,11 @@ export default async function* report(source) {
     if (isExcused || !error) {
       if (kind !== "suite") write({ id, file, status: isExcused ? "skipped" : "passed", isAside: isWholeFile });
     } else if (isWholeFile) {
-      const hasBegun = filesWithTests.has(path);
-      const message = printed.get(path) || messageOf(error);
-      // A file that dies among its tests may not have reached them all.
-      if (hasBegun || error.signal) isComplete = false;
-      write({ id: `${file} ${hasBegun ? "crashes" : "does not load"}`, file, status: hasBegun ? "failed" : "not loaded", message, isAside: true });
+      // A file that dies among its tests, or without a word, may not have reached them all.
+      const hasDied = filesWithTests.has(path) || !printed.has(path) || Boolean(error.signal);
+      if (hasDied) isComplete = false;
+      const [what, status] = hasDied ? ["dies", "failed"] : ["does not load", "not loaded"];
+      write({ id: `${file} ${what}`, file, status, message: printed.get(path) ?? messageOf(error), isAside: true });
     } else if (error.failureType !== "subtestsFailed") {
       write({ id, file, status: "failed", message: messageOf(error), isAside: kind === "suite" });
       yield `not ok 1 - ${id}\n${messageOf(error).replace(/^/gm, "  ")}\n  ...\n`;

@@ -1,5 +1,6 @@
 import { OUR_VOICE } from "../contracts/notes";
 import { storyOfReport } from "../contracts/story";
+import type { Patch } from "../patch/content";
 import type { Proof } from "../store/proof";
 import { saveProof } from "../store/proofs";
 import type { WaitingPatch } from "../store/stories";
@@ -37,8 +38,9 @@ export async function workUntilProven({ worker, prover, ...first }: Round, pipel
   const { signal } = first;
   let { deadline } = first;
   const answer = (request: unknown): Promise<Printout> => prover.answer(request, worker, signal, deadline);
+  const sentBack: (Patch | undefined)[] = [];
   try {
-    for (let sentBack = 0, { text } = first; ; sentBack++) {
+    for (let { text } = first; ; ) {
       const worked = await withMailbox(pipeline.machine, answer, (mailbox) =>
         worker.takeTurn({ ...first, deadline, text, mailbox }),
       );
@@ -47,8 +49,10 @@ export async function workUntilProven({ worker, prover, ...first }: Round, pipel
       // The time that the checks took is not the agent's.
       deadline += Date.now() - reported;
       if (wasInterrupted) worked.ending = { ...worked.ending, outcome: "interrupted", error: "Interrupted." };
-      if (!news || !worked.report || sentBack >= MAX_SENT_BACK)
+      const isUnchanged = sentBack.some((earlier) => Bun.deepEquals(earlier, proof?.patch));
+      if (!news || isUnchanged || !worked.report || sentBack.length >= MAX_SENT_BACK)
         return { ...worked, patch: proof?.patch.length ? keep(proof, worked, worker, pipeline) : undefined };
+      sentBack.push(proof?.patch);
       if (proof) saveProof(pipeline.machine, proof);
       text = `${OUR_VOICE}run outside the agent's shell, the patch is not proven.\n\n${news}\n\nIt must be mended, verified and reported again.`;
     }

@@ -228,7 +228,7 @@ async function proveHere(proving: Proving, given: ProofFacts): Promise<Attempt> 
   });
   if (tested.objection) {
     const last = tested.trial?.with ?? tested.trial?.without;
-    return { ...resultWith([]), wasStopped: last && isStoppedBySandbox(last, copy.path), isFinal: false };
+    return { ...resultWith([]), wasStopped: last && isStoppedBySandbox(last), isFinal: false };
   }
 
   const { findsChecks } = subject;

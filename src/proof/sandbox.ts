@@ -1,11 +1,7 @@
-import { tryGit } from "../core/git";
-import type { CheckResult } from "../instruments/check/result";
+import type { Run } from "./execute";
 
 const DENIED =
   /\bEPERM\b|Operation not permitted|PermissionError|\blisten EACCES|Permission denied.*(bind|listen|socket)/i;
-
-const STARTS_SERVERS =
-  "\\.[lL]isten\\(|createServer|supertest|httptest|HTTPServer|ServerSocket|TcpListener|live_server";
 
 /** Codex's sandbox denies `listen`, and so stops every test that starts a server. */
 export function isInSandbox(): boolean {
@@ -17,13 +13,6 @@ export function isInSandbox(): boolean {
   }
 }
 
-/**
- * Whether a host's sandbox, and not the code, may have made this run fail. Node's test runner loses its tests' output there,
- * so a failure that does not say why counts too, in a project that starts servers.
- */
-export function isStoppedBySandbox({ result, excerpt }: CheckResult, tree: string): boolean {
-  if (result === "passed" || !isInSandbox()) return false;
-  if (excerpt.some((line) => DENIED.test(line))) return true;
-  const isSilent = !excerpt.some((line) => /assert|expect|[a-z]Error\b/i.test(line));
-  return isSilent && tryGit(tree, "grep", "-qIE", "--untracked", STARTS_SERVERS, "--", ":!*.md") !== undefined;
-}
+/** Whether a host's sandbox, and not the code, may have made this run fail. Node's test runner loses its tests' output there. */
+export const isStoppedBySandbox = ({ result, results, excerpt }: Run): boolean =>
+  result !== "passed" && (!results.isComplete || excerpt.some((line) => DENIED.test(line))) && isInSandbox();

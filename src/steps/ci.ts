@@ -59,9 +59,7 @@ export function ciCommands({ listed, read }: Files): CiCommand[] {
   return listed
     .filter((path) => CI_FILE.test(path) && /\.ya?ml$/.test(path))
     .flatMap((path) => {
-      const settings = fieldsOf(
-        parse(read(path), { logLevel: "silent", strict: false, merge: true, maxAliasCount: 1000 }),
-      );
+      const settings = settingsIn(read(path));
       return runsOnChanges(settings) ? commandsBelow(settings, "", true) : [];
     });
 }

@@ -54,8 +54,7 @@ export function whyLeftOut(command: Command): string | undefined {
   return LEFT_OUT.find(([, starts]) => programs.some((argv) => isOneOf(starts, argv)))?.[0];
 }
 
-export const saysNothing = (command: Command): boolean =>
-  programsOf(command).every((argv) => isOneOf(SAYS_NOTHING, argv));
+export const saysNothing = ({ argv }: Command): boolean => isOneOf(SAYS_NOTHING, argv);
 
 /** `otherwise` is what the outermost script is for. */
 export function kindOfStep({ command, within }: Step, otherwise: StepKind): StepKind {

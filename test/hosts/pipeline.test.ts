@@ -81,6 +81,37 @@ describe.skipIf(lacks("gh")).each(HOSTS.flatMap((host) => Object.keys(WAYS).map(
   },
 );
 
+describe.each(HOSTS)("on %s, a suite that outlasts verify", (host) => {
+  /** The suite cannot end before the agent has reported. */
+  async function slowShop(edits) {
+    const wait = `sh -c 'until [ -e "$HOME/reported" ]; do sleep 0.1; done'`;
+    const shop = await lab(host, {
+      files: { ...FILES, ".away-team/checks.yaml": `seconds: 1\ntests: ${wait} && node --test\n` },
+    });
+    const [work, report, givingUp] = investigating(shop, edits);
+    shop.model.scenario = { find: [work, () => shop.put("~/reported", "") && report, givingUp] };
+    await shop.cli("fix --yes @@find");
+    return shop;
+  }
+
+  test("lets a good patch land as Verified, for no further call", async () => {
+    const shop = await slowShop(GOOD);
+    expect([shop.seen("find").results[0], shop.seen("find").all.length]).toEqual([
+      expect.stringContaining("Partial: "),
+      2,
+    ]);
+    expect(shop.git("log", "-1", "--format=%b")).toContain("Away-Team-Proof: Verified");
+  });
+
+  test("still stops a breaking one, and tells the agent", async () => {
+    const shop = await slowShop(BREAKING);
+    expect([shop.seen("find").text, hasLanded(shop)]).toEqual([
+      expect.stringContaining("breaks the suite: the page shows cents"),
+      false,
+    ]);
+  });
+});
+
 test("a patch that needs the agent's variable goes back to it", async () => {
   const shop = await lab("claude");
   const edits = GOOD.replace("at = 0", "at = process.env.ALL ? 0 : 1");
@@ -95,7 +126,7 @@ test("a patch that needs the agent's variable goes back to it", async () => {
 
 test.each([
   ["a suite that listens is a gate", FILES, /sandbox stopped `npm test`/, false],
-  ["a red test alone does not block", { ...FILES, "test/server.test.js": "" }, /Already failing/, true],
+  ["one that passes is none", SHOP, /Verified: /, true],
 ])("for a lead whose Codex denies `listen`, %s", async (_name, files, said, isLetThrough) => {
   const shop = await lab("codex", { files, install: "--scope project" });
   shop.lend("npm");

@@ -16,6 +16,7 @@ async function judged(patched, base, { kind = "suite", isInPlace = false } = {})
   const bench = {
     stage: { path: "/copy", reset: isInPlace ? undefined : () => {} },
     leave() {},
+    secondsBefore: () => 0,
     async run(side) {
       count++;
       const runs = [side === sides.patched ? patched : base].flat();

@@ -1,3 +1,4 @@
+import { sumOf } from "../../core/values";
 import type { Contents } from "../../patch/content";
 import { findingsInLog } from "../../runners/formats/findings";
 import { failedAside, WHOLE } from "../../runners/results";
@@ -35,6 +36,11 @@ export class Bench {
   /** Makes the next run start from a fresh state. */
   leave(): void {
     this.side = undefined;
+  }
+
+  /** How long the steps before a check took, which every further run of it costs too. */
+  secondsBefore({ needs }: Check): number {
+    return sumOf(needs, ({ command }) => this.done.get(keyOfCommand(command))?.seconds ?? 0);
   }
 
   private async once({ command, kind }: Check, seconds: number): Promise<Run> {

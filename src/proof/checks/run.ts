@@ -29,12 +29,12 @@ export interface CheckPlan {
 async function borneOut(check: Check, suspects: Outcome[], first: Run, plan: CheckPlan): Promise<Outcome[]> {
   const { bench, patched, base } = plan;
   const isSteady = (first.isKnown && !isTestCheck(check)) || suspects.some(({ id }) => id === NEVER_ENDS);
-  const sides =
-    first.seconds < QUICK_SECONDS ? Array.from({ length: ROUNDS - 1 }, () => [patched, base]).flat() : [patched];
+  const took = first.seconds + bench.secondsBefore(check);
+  const sides = took < QUICK_SECONDS ? Array.from({ length: ROUNDS - 1 }, () => [patched, base]).flat() : [patched];
   let left = suspects;
   for (const side of isSteady ? [] : sides) {
     bench.leave();
-    const { run } = await bench.run(side, check, first.seconds * 2 + 10);
+    const { run } = await bench.run(side, check, took * 2 + 10);
     if (!run) continue;
     const failing = failuresIn(run.results);
     if (side === patched && run.results.isComplete)
@@ -55,7 +55,7 @@ async function statusOf(check: Check, run: Run, plan: CheckPlan): Promise<CheckR
   const broken = suspects.length > 0 ? await borneOut(check, suspects, run, plan) : [];
   const idsOf = (outcomes: Outcome[]): string[] => unique(outcomes.map(({ id }) => id));
   if (broken.length > 0) return { ...reportOf(check, "broken", ...idsOf(broken)), broken };
-  if (isStoppedBySandbox(run, bench.stage.path)) return reportOf(check, "stopped");
+  if (isStoppedBySandbox(run)) return reportOf(check, "stopped");
   return suspects.length > 0 ? reportOf(check, "flaky", ...idsOf(suspects)) : statusWithoutNews(check, base, run);
 }
 

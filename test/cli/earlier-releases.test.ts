@@ -5,15 +5,14 @@ import { folderNameOf } from "../../src/core/machine";
 import { digestOf } from "../../src/patch/content";
 import { ROOT, world } from "../support/world";
 
-const STORED = join(ROOT, "test/fixtures/second-release");
-
-/** A checkout as the release with version 1 of proofs and landings left it: the fee has landed, and the tax waits. */
-function leftByThatRelease() {
+/** A checkout as a release left it: the fee has landed, and the tax waits. The second wrote version 1 of proofs, and the third version 2. */
+function leftBy(release) {
+  const stored = join(ROOT, `test/fixtures/${release}-release`);
   const place = world();
-  place.git("fetch", "-qfu", join(STORED, "shop.bundle"), "refs/heads/*:refs/heads/*");
+  place.git("fetch", "-qfu", join(stored, "shop.bundle"), "refs/heads/*:refs/heads/*");
   place.git("checkout", "-qf", "away-team/charge-the-fee");
-  const read = (name) => readFileSync(join(STORED, name), "utf8").replaceAll("/srv/dev/shop", place.repo);
-  const names = [...new Bun.Glob("{repository,sessions}/**").scanSync(STORED)];
+  const read = (name) => readFileSync(join(stored, name), "utf8").replaceAll("/srv/dev/shop", place.repo);
+  const names = [...new Bun.Glob("{repository,sessions}/**").scanSync(stored)];
   // A proof's seal covers its checkout's path, so each gets the id that it would have had here.
   const ids = names
     .filter((name) => name.includes("proofs"))
@@ -28,9 +27,28 @@ function leftByThatRelease() {
   return { ...place, files };
 }
 
-test("its landing is undone, its waiting patch lands, and its journal is read", async () => {
-  const place = leftByThatRelease();
-  expect(await place.ok("log about-tax")).toMatch(/started[\s\S]*Verified/);
+test("the second release's journal is read", async () => {
+  expect(await leftBy("second").ok("log about-tax")).toMatch(/started[\s\S]*Verified/);
+});
+
+test("the third release's patch whose suite never ended is Partial now, and land finishes it", async () => {
+  const place = leftBy("third");
+  const { id, verdict, gate } = (await place.json("land --list")).find(({ subject }) => subject === "Charge the tip");
+  expect([verdict, gate]).toEqual(["Partial", expect.stringContaining("`sh all.sh` had not ended")]);
+  expect(await place.json(`land ${id}`)).toMatchObject({ verdict: "Verified" });
+});
+
+test("the third release's patch file lands, and its commit is read by log --fixes", async () => {
+  const place = leftBy("third");
+  expect(await place.ok("log --fixes")).toContain("Charge the fee");
+  expect(await place.json(["land", "--yes", join(ROOT, "test/fixtures/third-release/issue-7.json")])).toMatchObject({
+    verdict: "Verified",
+    files: ["test/toll.sh", "toll.sh"],
+  });
+});
+
+test.each(["second", "third"])("the %s release's landing is undone, and its waiting patch lands", async (release) => {
+  const place = leftBy(release);
   const { id } = (await place.json("land --list")).find(({ subject }) => subject === "Charge the tax");
   await place.ok("undo");
   expect([place.git("status", "-sb"), place.read("fee.sh")]).toEqual(["## main", "echo 0\n"]);
@@ -41,7 +59,7 @@ test("its landing is undone, its waiting patch lands, and its journal is read", 
 });
 
 test("a damaged record is an error that names its file", async () => {
-  const place = leftByThatRelease();
+  const place = leftBy("second");
   const proof = place.files.find((file) => file.includes("proofs"));
   truncateSync(proof, 50);
   expect((await place.cli("land")).err).toContain(`${proof} is damaged`);
