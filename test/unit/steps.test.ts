@@ -157,7 +157,7 @@ test.each([
       "tox.ini":
         "[testenv]\ncommands =\n  py2: old\n  coverage run -m pytest \\\n    --doctest-modules {posargs:tests}\n[testenv:a]\ncommands = mypy src\n",
     },
-    [`${USUAL} --doctest-modules tests`, "types: mypy src"],
+    [USUAL, `${USUAL} --doctest-modules tests`, "types: mypy src"],
   ],
   [
     "tox's table",
@@ -167,6 +167,8 @@ test.each([
     },
     [`${USUAL} -v`],
   ],
+  ["a recipe that runs them all", { Makefile: "test:\n\tpython -m pytest -x\n" }, [`${USUAL} -x`]],
+  ["a recipe that runs something else", { Makefile: "test:\n\t./demo\n" }, [USUAL, "suite: ./demo"]],
   ["CI's flags", workflow([{ run: "pip install .\nuv run pytest -W error" }]), [`${USUAL} -W error`]],
   ["CI's part of the tests", workflow([{ run: "pytest --slow tests" }]), [USUAL, `${USUAL} --slow tests`]],
   ["a value of CI's", workflow([{ run: "pytest ${{ matrix.flags }}" }]), [USUAL]],

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { extensionOf, folderOf, isTest, kindOf } from "../../core/files";
-import { unique, words } from "../../core/values";
+import { highestFirst, unique, words } from "../../core/values";
 import { parentsOf } from "../../patch/content";
 import { CHECKERS, toolOf } from "../../runners";
 import type { Command } from "../../runners/command";
@@ -76,29 +76,32 @@ const withoutLauncher = (commands: Command[]): Command[] =>
     return { ...command, argv: line.split("\0") };
   });
 
-/** A project's tests for files like `sample`. What it says itself comes first, and what its kind of project usually runs last. */
-function suiteOf(project: Project, sample: string, inCi: Declared[], sides: Sides): CheckGroup | undefined {
+/**
+ * A project's tests for files like `sample`. What it states in tox, Make or CI has the flags that matter to it. Unless that is
+ * known to run all its tests, its runner's usual command runs too.
+ */
+function suitesOf(project: Project, sample: string, inCi: Declared[], sides: Sides): (CheckGroup | undefined)[] {
   const script = testScriptOf(project, sample);
-  if (script) return inTurn([[script]], sides);
-  // A runner that the project does not name, and has no test for, is only a guess.
+  if (script) return [inTurn([[script]], sides)];
+  // A runner that the project has no test for is only a guess.
   const hasTests = ({ sources, testsInSources }: Runner): boolean =>
     testsInSources ||
     sides.patched.listed.some((path) => isTest(path) && sources?.test(path) && isNamed(path, [project.folder]));
   const runners = runnersFor(project, sample).filter(hasTests);
-  const usual = runners.flatMap((runner) => [runner.usual?.(project) ?? []]).filter((commands) => commands.length > 0);
+  const usual = runners
+    .map((runner) => runner.usual?.(project) ?? [])
+    .flatMap((commands) => [commands, withoutLauncher(commands)]);
   const fits = ({ runner, command }: Declared): boolean =>
     runner.kind === "suite" && command.folder === project.folder && (!sample || Boolean(runner.sources?.test(sample)));
+  const isWhole = (declared: Declared): boolean => fits(declared) && !isSelective(declared, sides.base);
   const commandsOf = (declared: Declared[]): Command[] => declared.map(({ command }) => command);
-  const tox = declaredIn(toxEnvironments(project).get("") ?? [], sides.base).filter(fits);
-  const { whole = [], partial = [] } = Object.groupBy(inCi.filter(fits), (each) =>
-    isSelective(each, sides.base) ? "partial" : "whole",
-  );
-  const fromCi =
-    whole.length > 0 ? commandsOf(whole.slice(0, 1)) : [...(usual[0] ?? []), ...commandsOf(partial.slice(0, 1))];
+  const fromTox = commandsOf(declaredIn(toxEnvironments(project).get("") ?? [], sides.base).filter(fits));
   // A build that a runner needs is in its usual commands, and in no single line of CI's.
-  const isOneStep = usual.every((commands) => commands.length === 1);
-  const stated = [commandsOf(tox), makeTestsOf(project) ?? [], isOneStep ? fromCi : []];
-  return inTurn([...stated, ...usual.flatMap((commands) => [commands, withoutLauncher(commands)])], sides);
+  const fromCi = usual.every((commands) => commands.length <= 1) ? highestFirst(inCi.filter(fits), isWhole) : [];
+  const choices = [fromTox, makeTestsOf(project) ?? [], commandsOf(fromCi.slice(0, 1))];
+  const stated = choices.find((commands) => commands.length > 0) ?? [];
+  const coversAll = declaredIn(stated, sides.base).some(isWhole);
+  return coversAll ? [inTurn([stated, ...usual], sides)] : [inTurn(usual, sides), inTurn([stated], sides)];
 }
 
 const toolsIn = (groups: CheckGroup[]): string[] =>
@@ -172,7 +175,9 @@ export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
   const suites = chosen("suite", settings.tests, () =>
     projects.flatMap((project) => {
       const own = samples.filter((sample) => testScriptOf(project, sample) || runnersFor(project, sample).length > 0);
-      return (own.length > 0 ? own : [""]).flatMap((sample) => suiteOf(project, sample, inCi, sides) ?? []);
+      return (own.length > 0 ? own : [""]).flatMap((sample) =>
+        suitesOf(project, sample, inCi, sides).flatMap((group) => group ?? []),
+      );
     }),
   );
   const types = chosen("types", settings.types, () => checkersOf("types", projects, inCi, suites, sides));
