@@ -1,7 +1,7 @@
 import { projectRoot } from "../core/read";
-import { fetchReport } from "../forge";
 import { briefOf, MAX_REPORT_BYTES } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
+import { fetchAnywhere } from "../pipeline/mailbox";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, workplace } from "./instrument";
 import { print, printJson, textFrom } from "./terminal";
@@ -20,7 +20,7 @@ export const brief = command({
     const root = projectRoot(machine.cwd);
     const given = await textFrom(operands, "report", MAX_REPORT_BYTES);
     // A bare number is something to search for, such as an error code.
-    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchReport(given, checkout, machine);
+    const fetched = /^\d+$/.test(given.trim()) ? undefined : await fetchAnywhere(given, checkout, machine);
     const found = await briefOf(root, fetched?.evidence ?? given, machine);
     return flags.json
       ? printJson({ ...found, report: fetched?.evidence })

@@ -70,7 +70,7 @@ const AT_TERMINAL: User = {
   say: (...lines) => void (lines.length > 0 && print(...lines)),
   showPatch: (patch, branch) => print("", ...patchLines(patch, branch)),
   showCost: (cost) => print("", ...costLines(cost), ""),
-  choose: askChoice,
+  choose: (question, options, safe) => (hasTerminal() ? askChoice(question, options, safe) : safe),
   ask: askLine,
 };
 

@@ -55,7 +55,7 @@ export const verify = command({
     "away-team verify -- npm test",
     "away-team verify --feature -- npm test",
     "away-team verify --base main --suite pytest -- pytest tests/test_cart.py",
-    "away-team verify --compare 'node /tmp/inputs.js' -- node --test test/cart.test.js",
+    "away-team verify --compare 'node /tmp/inputs.js' -- node --test",
     "away-team verify --fix src/queue.go --repeat 20 -- go test -run Drain ./...",
   ],
   async run({ flags, operands, machine: outer }) {

@@ -68,3 +68,7 @@ export const OWN_SCRATCH = "AWAY_TEAM_SCRATCH";
 
 /** The variable that names the folder in which an agent's instruments can ask the pipeline that started it. */
 export const MAILBOX = "AWAY_TEAM_MAILBOX";
+
+/** The variable that names the file with the walls for an agent's shell, and the one that is set behind any. */
+export const FENCE_FILE = "AWAY_TEAM_FENCE";
+export const IN_FENCE = "AWAY_TEAM_IN_FENCE";

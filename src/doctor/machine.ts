@@ -6,6 +6,7 @@ import { findProgram, runLimited } from "../core/process";
 import { parentsOf } from "../core/read";
 import { VERSION } from "../core/release";
 import { PRODUCT } from "../core/roles";
+import { sandboxOf } from "../fence";
 import type { Host } from "../hosts/host";
 import { conversationsFolder } from "../journal/conversation";
 import { privateFolder } from "../scratch/records";
@@ -52,6 +53,11 @@ function checkFolder(name: string, folderOf: () => string): Check {
 
 export const checkState = (machine: Machine): Check => checkFolder("state", () => conversationsFolder(machine));
 
+function checkFence(machine: Machine): Check {
+  const { program, problem = "" } = sandboxOf(machine);
+  return program ? passed("fence", program) : warning("fence", "the project's code runs with all your rights", problem);
+}
+
 /** The executable that the user, and any agent, starts by its name. */
 async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise<Check> {
   const path = findProgram(PRODUCT, machine);
@@ -83,6 +89,7 @@ export async function checkMachine(machine: Machine, hasGlobalInstall: boolean):
         )
       : passed("BUN_OPTIONS", "not set"),
     checkState(machine),
+    checkFence(machine),
     checkFolder("scratch", () => privateFolder(machine)),
     ...(await Promise.all([
       tool("git", failed, "Install git."),

@@ -22,14 +22,6 @@ const TOOLS: Record<ForgeId, { program: string; title: string; login: string }> 
 const LOGGED_OUT =
   /\b401\b|auth login|az (devops )?login|unauthori[sz]ed|bad credentials|TF400813|GH_(ENTERPRISE_)?TOKEN/i;
 
-/** The variables whose token a forge's tool sends to whichever host it is pointed at. */
-export const NO_TOKENS = Object.fromEntries(
-  [
-    ...["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
-    ...["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN", "CI_JOB_TOKEN", "AZURE_DEVOPS_EXT_PAT"],
-  ].map((name) => [name, undefined]),
-);
-
 /** A forge did not answer as it should. A watch outlasts that. */
 export class ForgeError extends UserError {}
 

@@ -1,7 +1,8 @@
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { NO_TOKENS } from "../fence/keys";
 import { AzureDevOps } from "./azure";
-import { ForgeClient, NO_TOKENS, type Patience } from "./client";
+import { ForgeClient, type Patience } from "./client";
 import type { Forge, Reader } from "./forge";
 import { GitHub } from "./github";
 import { GitLab } from "./gitlab";

@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors";
-import { commitOf, gitSettings, NO_REPOSITORY_VARIABLES } from "../core/git";
+import { commitOf, gitSettings, NO_REPOSITORY_VARIABLES, tryGit } from "../core/git";
 import type { Machine } from "../core/machine";
-import { runLimited } from "../core/process";
+import { findProgram, runLimited } from "../core/process";
 import { redact } from "../core/redact";
 import { clip } from "../core/values";
 import { firstRemote, type Remote } from "./remote";
@@ -45,18 +45,18 @@ export interface Push {
   remote: string;
   commit: string;
   branch: string;
-  runsHooks: boolean;
 }
 
-/** Never forces. */
-export async function pushCommit(
-  checkout: string,
-  { remote, commit, branch, runsHooks }: Push,
-  machine: Machine,
-): Promise<void> {
-  const flags = ["--quiet", "--no-follow-tags", ...(runsHooks ? [] : ["--no-verify"])];
+/** Never forces. No hook runs here, in the checkout and with the user's logins, so large files are uploaded first. */
+export async function pushCommit(checkout: string, { remote, commit, branch }: Push, machine: Machine): Promise<void> {
+  const flags = ["--quiet", "--no-follow-tags", "--no-verify"];
   const refspec = `${commit}:refs/heads/${branch}`;
-  const problem = await gitOnline(checkout, ["push", ...flags, "--", remote, refspec], machine);
+  const usesLfs = tryGit(checkout, "grep", "-q", "filter=lfs", commit, "--", "*.gitattributes") !== undefined;
+  const upload =
+    usesLfs && findProgram("git-lfs", machine)
+      ? await gitOnline(checkout, ["lfs", "push", remote, commit], machine)
+      : undefined;
+  const problem = upload ?? (await gitOnline(checkout, ["push", ...flags, "--", remote, refspec], machine));
   if (!problem) return;
   const isBehind = /\[rejected\].*(fetch first|non-fast-forward)/.test(problem);
   if (isBehind) throw new UserError(`Someone else has pushed to ${branch} on ${remote}, and nothing was forced.`);

@@ -7,7 +7,7 @@ import { messageOf } from "../core/errors";
 import { type Denial, denialText, type Tool, type Verdict } from "../core/event";
 import { quoteShell } from "../core/quote";
 import { isInside } from "../core/read";
-import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, OWN_SCRATCH, type Role } from "../core/roles";
+import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, FENCE_FILE, OWN_SCRATCH, type Role } from "../core/roles";
 import type { JournalEvent } from "../journal/events";
 import type { Context } from "./context";
 
@@ -101,6 +101,24 @@ function startFolder(tool: Tool, role: Role, context: Context): string | undefin
   return scratch && existsSync(scratch) && !isInside(scratch, context.cwd) ? scratch : undefined;
 }
 
+/** What a shell call that is allowed must be changed to, if anything. */
+async function commandToRun(
+  tool: Tool,
+  role: Role,
+  folder: string | undefined,
+  context: Context,
+): Promise<string | Denial | undefined> {
+  const { env } = context.machine;
+  if (tool.kind !== "shell" && tool.kind !== "powershell") return undefined;
+  // An agent that the user lets push needs their logins.
+  const pushes = atLeast(role.access, "publish") && env[ACCESS_LIMIT] === "publish";
+  const walls = context.wire.rewrites && !pushes ? env[FENCE_FILE] : undefined;
+  if (!walls && !folder) return undefined;
+  const scratch = role.scratch ? workplaceOf(role, context).scratch() : undefined;
+  const command = walls ? (await import("./fence")).behindFence(tool, walls, role, scratch, context) : tool.command;
+  return folder && typeof command === "string" ? `cd ${quoteShell(folder)} || exit\n${command}` : command;
+}
+
 export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
   const { role, run, conversation, source } = context;
   // Never denied. It is checked when the agent stops, which is where a host can send it back.
@@ -116,8 +134,9 @@ export async function onToolCall(tool: Tool, context: Context): Promise<Verdict 
   const found = isMisplaced
     ? { what: `${role.name} is running as a subagent`, ...AS_SUBAGENT }
     : await objection(tool, role, { ...context, cwd: folder ?? context.cwd });
-  if (!found && folder && tool.kind === "shell")
-    return { kind: "rewrite", changes: { command: `cd ${quoteShell(folder)} || exit\n${tool.command}` } };
+  const command = found ? undefined : await commandToRun(tool, role, folder, context);
+  if (typeof command === "object") return { kind: "deny", reason: denialText(command) };
+  if (command) return { kind: "rewrite", changes: { command } };
   if (!found || "kind" in found) return found;
   try {
     const what = (await import("../core/redact")).redact(found.what);

@@ -1,4 +1,5 @@
 import type { Fields } from "../core/values";
+import type { ShellFence } from "../fence/shell";
 import type { McpGrant, PreparedAgent } from "./host";
 import type { Installation } from "./inspection";
 
@@ -12,6 +13,8 @@ export interface Turn {
   agents: Pick<PreparedAgent, "name" | "redacted">[];
   /** Set when the specialist has a scratch, in which the instruments do all its reading and editing. */
   needsOnlyShell: boolean;
+  /** The walls around its agents' shells, which the hook puts up. */
+  fence: ShellFence | undefined;
   model: string | undefined;
   /** What it may still cost. */
   dollarsLeft: number | undefined;

@@ -1,31 +1,29 @@
-import { appendFileSync, cpSync, existsSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { devNull } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../core/errors";
-import { commitOf, git, gitBytes, isAncestor, NO_REPOSITORY_VARIABLES, splitNul, tryGit } from "../core/git";
+import { commitOf, git, gitBytes, isAncestor, splitNul } from "../core/git";
 import { runLimited } from "../core/process";
 import { quoteShell } from "../core/quote";
-import { isInside, realPath, slashed } from "../core/read";
 import { redact } from "../core/redact";
-import { commonFolderOf, gitFolderOf } from "../core/repository";
+import { gitFolderOf } from "../core/repository";
 import { clip, highestFirst, unique } from "../core/values";
 import { readerAt } from "../patch/baseline";
+import type { Contents } from "../patch/content";
 import { type Patch, pathsIn, sideOf } from "../patch/content";
 import type { ProvingCopy } from "../proof/copy";
 import { settingText } from "../scratch/history";
 import { CannotCopy } from "../scratch/mirror";
 import type { Destination } from "./destination";
+import { HOOK_SECONDS, hasCommitHook, hooksFor } from "./hooks";
 
 // The commit is made in the proving copy, with the user's hooks, identity and signing. So a hook never sees their work,
 // and a commit of theirs is never taken for ours.
 
-const HOOK_SECONDS = 1800;
-const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
-
 /** Settings that describe the checkout's own git folder, or that would let a hook reach a server. */
 const STAYS_BEHIND = [
   /^core\.(repositoryformatversion|bare|worktree|hookspath|fsmonitor|untrackedcache|splitindex|checkstat|trustctime)$/,
-  /^(extensions|include|includeif|remote|branch|submodule|gc|maintenance|index)\./,
+  /^(extensions|include|includeif|remote|branch|submodule|gc|maintenance|index|http|url|credential)\./,
 ];
 
 export interface CommitRequest {
@@ -45,45 +43,7 @@ export interface MadeCommit {
   rewritten: string[];
 }
 
-/** Where the copy finds the hooks that the checkout has. */
-function lendHooks({ checkout, path: copy }: ProvingCopy): string {
-  const theirs = hooksFolderOf(checkout);
-  if (isInside(commonFolderOf(checkout), realPath(dirname(theirs)))) {
-    const ours = join(copy, ".git", "hooks");
-    if (existsSync(theirs)) cpSync(realPath(theirs), ours, { recursive: true, verbatimSymlinks: true });
-    requireHooks(theirs, ours);
-    return ours;
-  }
-  if (!isInside(checkout, theirs)) return theirs;
-  const ours = join(copy, slashed(checkout, theirs));
-  requireHooks(theirs, ours);
-  // Husky's hooks only call their namesakes in the folder above.
-  if (basename(theirs) === "_") requireHooks(dirname(theirs), dirname(ours));
-  return ours;
-}
-
-const strayHookText = (file: string): string =>
-  `The hook ${file} cannot run in the copy that makes the commit, as it is neither committed nor ignored. Commit it first.`;
-
-function requireHooks(theirs: string, ours: string): void {
-  const missing = COMMIT_HOOKS.find((name) => existsSync(join(theirs, name)) && !existsSync(join(ours, name)));
-  if (missing) throw new UserError(`${strayHookText(join(theirs, missing))} Nothing was changed.`);
-}
-
-const hooksFolderOf = (checkout: string): string =>
-  resolve(checkout, git(checkout, "rev-parse", "--git-path", "hooks").trim());
-
-/** The same obstacle, as far as it shows before there is a copy. */
-export function strayHook(checkout: string): string | undefined {
-  const folder = hooksFolderOf(checkout);
-  const hooks = [folder, ...(basename(folder) === "_" ? [dirname(folder)] : [])].flatMap((each) =>
-    COMMIT_HOOKS.map((name) => join(each, name)),
-  );
-  const [stray] = splitNul(tryGit(checkout, "ls-files", "-z", "--others", "--exclude-standard", "--", ...hooks));
-  return stray && strayHookText(join(checkout, stray));
-}
-
-function lendSettings(copy: ProvingCopy, runsHooks: boolean): void {
+export function lendSettings(copy: ProvingCopy, runsHooks: boolean): void {
   const { checkout } = copy;
   const resolved = splitNul(git(checkout, "config", "-z", "--list")).filter((entry) => {
     const [key = ""] = entry.split("\n");
@@ -93,21 +53,33 @@ function lendSettings(copy: ProvingCopy, runsHooks: boolean): void {
   const inOwnFolder = `export GIT_DIR=${quoteShell(gitFolderOf(checkout))}; `;
   const settings = [
     ...resolved.map((entry) => entry.replace(/^filter\..*\.(clean|smudge|process)\n/, (key) => key + inOwnFolder)),
-    `core.hookspath\n${runsHooks ? lendHooks(copy) : devNull}`,
+    `core.hookspath\n${runsHooks ? hooksFor(copy) : devNull}`,
     "maintenance.auto\nfalse",
   ];
   appendFileSync(join(copy.path, ".git", "config"), settings.map(settingText).join(""));
 }
 
-/** Stages a patch on a branch of the destination's name, and returns the tree. */
-function stagePatch(copy: ProvingCopy, { patch, destination, runsHooks }: CommitRequest): string {
-  const files = sideOf(patch, "after");
+/** A checkout that is too large to copy can still be committed from. */
+export function resetForGit(copy: ProvingCopy, files: Contents): void {
   try {
     copy.reset(files);
   } catch (error) {
     if (!(error instanceof CannotCopy)) throw error;
     copy.reset(files, { linksIgnored: true });
   }
+}
+
+/** What a hook said, with what the fence refused it. */
+export function hookOutput(output: string, copy: ProvingCopy): string {
+  const refusal = copy.refusalIn(output);
+  return (
+    clip(redact(output.replaceAll(`${copy.path}/`, "")).trim(), 3000) + (refusal ? `\nIt seems that ${refusal}.` : "")
+  );
+}
+
+/** Stages a patch on a branch of the destination's name, and returns the tree. */
+function stagePatch(copy: ProvingCopy, { patch, destination, runsHooks }: CommitRequest): string {
+  resetForGit(copy, sideOf(patch, "after"));
   const branch = `refs/heads/${destination.branch}`;
   git(copy.path, "update-ref", branch, destination.parent);
   git(copy.path, "symbolic-ref", "HEAD", branch);
@@ -134,19 +106,20 @@ export async function commitInCopy(copy: ProvingCopy, request: CommitRequest): P
   const { parent } = request.destination;
   const staged = stagePatch(copy, request);
   if (pathsBetween(copy.path, parent, staged).length === 0) throw new UserError("HEAD holds this patch already.");
+  if (request.runsHooks && hasCommitHook(copy.checkout)) await copy.ready();
   copy.progress("Committing, with your hooks");
   const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-"], {
-    machine: copy.machine(),
+    machine: { ...copy.machine, env: {} },
     cwd: copy.path,
     seconds: HOOK_SECONDS,
     input: message,
-    env: { ...NO_REPOSITORY_VARIABLES, PWD: copy.path },
+    env: await copy.environment([], copy.path),
     keepsTerminal: true,
   });
   copy.progress(undefined);
   const commit = commitOf(copy.path, "HEAD");
   if (code !== 0 || !commit || commit === parent || !isAncestor(copy.path, parent, commit)) {
-    const said = clip(redact(output.replaceAll(`${copy.path}/`, "")).trim(), 3000);
+    const said = hookOutput(output, copy);
     throw new UserError(
       `git commit failed (exit ${code}), and nothing was changed:\n${said}\nIf its message was refused, give another subject: ${retry} -m "SUBJECT"`,
     );

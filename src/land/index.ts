@@ -9,6 +9,7 @@ import { refuseOverlaps } from "../patch/merge";
 import type { Confirmed } from "../proof/confirm";
 import { Refuted } from "../proof/confirm";
 import type { ProvingCopy } from "../proof/copy";
+import { setUpFor } from "../proof/copy";
 import { baselineOf, startWork } from "../scratch/work";
 import { commitMessage } from "../store/commit-message";
 import type { Landing } from "../store/landings";
@@ -54,6 +55,7 @@ async function intoCommit(proof: Confirmed, attempt: Attempt): Promise<Change> {
   const filesOf = (patch: Patch): Patch => (isApart ? patch : planFiles(checkout, patch));
   filesOf(proof.patch);
   copy.standOn({ commit: parent });
+  if (runsHooks) setUpFor(copy, proof.patch);
   const { commit, patch, rewritten } = await commitInCopy(copy, {
     patch: proof.patch,
     destination,
@@ -99,7 +101,7 @@ export async function land(proof: Confirmed, attempt: Attempt): Promise<Landed |
   const landing: Landing = { version: 2, state: "landing", ...facts, ...change };
   const { hasMoved, kept } = carryOut(checkout, landing, landingsIn(checkout).length);
   if (!hasMoved) return undefined;
-  startFollowUp(attempt.copy.machine(), waiting.proof, change.commit);
+  startFollowUp(attempt.copy.machine, waiting.proof, change.commit);
   if (kept.length > 0)
     notes.push(`You changed the same lines of ${firstFew(kept, 5)} meanwhile, and your version stays there.`);
   return landedOf(landing, proof.verdict, notes);

@@ -8,6 +8,7 @@ import { openReview } from "../publish/review";
 import { isProven, leansOnUncommitted } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
 import { dropPatch } from "../waiting";
+import { offerSetUp } from "./after-landing";
 import { editByHand } from "./by-hand";
 import type { Consent } from "./decide";
 import { answersTo, decide } from "./decide";
@@ -62,6 +63,7 @@ async function landAndPublish(patch: WaitingPatch, pipeline: Pipeline): Promise<
     }
     landed = await confirmAndLand(patch, pipeline, triage && { branch: triage.branch, onto: patch.proof.base });
     user.say(...landedLines(landed));
+    await offerSetUp(patch, landed, pipeline);
     return { kind: "landed", patch, landed, published: publishes ? await publishLanded(landed, pipeline) : null };
   } catch (error) {
     return { kind: "failed", patch, landed, error: asUserError(error), command: landCommand(patch, pipeline) };

@@ -33,7 +33,14 @@ export async function runPipeline(job: Job, given: Pipeline): Promise<Done> {
 
   async function work(text: string | undefined): Promise<Done> {
     worker ??= await job.hire();
-    const round = { worker, prover, text, cap: job.cap, deadline: Date.now() + job.seconds * 1000 };
+    const round = {
+      worker,
+      prover,
+      text,
+      cap: job.cap,
+      isUnwatched: pipeline.isUnwatched,
+      deadline: Date.now() + job.seconds * 1000,
+    };
     const start = (signal: AbortSignal): Promise<Done> => workUntilProven({ ...round, signal }, pipeline);
     const done = await (job.signal ? start(job.signal) : untilSignal(start));
     const { ending, patch } = done;

@@ -5,10 +5,11 @@ import { messageOf, UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { listFolder, readText } from "../core/read";
 import type { Parsed } from "../core/record";
-import { optionalText, readRecord, texts } from "../core/record";
-import { MAILBOX } from "../core/roles";
+import { optionalText, parsed, readRecord, texts } from "../core/record";
+import { IN_FENCE, MAILBOX } from "../core/roles";
 import { parseLine, shortHash } from "../core/values";
 import { removeTree, saveRecord } from "../core/write";
+import { fetchReport } from "../forge";
 import { privateFolder } from "../scratch/records";
 
 // How an agent's instrument asks the pipeline that started the agent. It uses files in the temp folder, as a host's
@@ -76,4 +77,18 @@ export async function withMailbox<T>(
     await serving;
     removeTree(folder);
   }
+}
+
+const fetchedSchema = v.object({ text: v.string(), evidence: v.string() });
+
+/** Behind the fence an agent has no login to the forge, so the pipeline fetches a link's report for it. */
+export async function fetchAnywhere(
+  given: string,
+  checkout: string,
+  machine: Machine,
+): Promise<Parsed<typeof fetchedSchema> | undefined> {
+  const answer = machine.env[IN_FENCE] && given.length < 1000 && (await askPipeline({ kind: "fetch", given }, machine));
+  if (!answer) return fetchReport(given, checkout, machine);
+  if (answer.error) throw new UserError(answer.error);
+  return parsed(fetchedSchema, answer.json);
 }

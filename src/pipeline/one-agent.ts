@@ -1,12 +1,14 @@
 import { briefFor, instructionsFor, noScratchText, ownScratchText } from "../contracts/welcome";
 import type { Tier } from "../core/roles";
 import { PRODUCT } from "../core/roles";
+import { firstFew } from "../core/values";
 import type { BugReport } from "../forge";
 import type { AcceptedReport } from "../journal/events";
 import { memoryFor } from "../memory/notes";
 import { vacateScratch } from "../proof/untried";
 import type { Ready } from "../run/prepare";
 import type { Resumed } from "../run/resume";
+import { hiddenFromTests } from "../scratch/database";
 import { CannotCopy } from "../scratch/mirror";
 import type { Purpose, Scratch } from "../scratch/records";
 import { endLease, newId } from "../scratch/records";
@@ -104,7 +106,12 @@ export class Investigator implements Worker {
     const { machine, checkout } = this.pipeline;
     const { report, ready } = this.job;
     const brief = await briefFor(report.evidence, this.scratch?.path ?? checkout, machine, checkout);
-    return [brief, ...instructionsFor({ host: ready.host.id }, checkout), memoryFor(checkout, INVESTIGATOR)];
+    const hidden = hiddenFromTests(checkout, machine);
+    const without =
+      hidden.length > 0
+        ? `Your scratch and its tests are without the database settings or links in: ${firstFew(hidden, 5)}.`
+        : undefined;
+    return [without, brief, ...instructionsFor({ host: ready.host.id }, checkout), memoryFor(checkout, INVESTIGATOR)];
   }
 
   async takeTurn(turn: Turn): Promise<Worked> {

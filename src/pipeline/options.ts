@@ -44,11 +44,13 @@ export const proveOptions = ({
   user,
   checkSeconds,
   hasAgent,
-}: Pick<Pipeline, "machine" | "checkout" | "user" | "checkSeconds" | "hasAgent">): ProveOptions => ({
+  isUnwatched,
+}: Pick<Pipeline, "machine" | "checkout" | "user" | "checkSeconds" | "hasAgent" | "isUnwatched">): ProveOptions => ({
   machine,
   seconds: DEFAULT_SECONDS,
   checkSeconds,
   hasAgent,
+  isUnwatched,
   progress: user.progress,
   mayRun: (line, copy) => mayRunCheck(line, copy, checkout, machine),
 });

@@ -63,6 +63,8 @@ export interface Pipeline {
   subject?: string | undefined;
   /** How long each of the project's checks may take, where the user has set a limit. */
   checkSeconds?: number | undefined;
+  /** Set where a stranger wrote the report, and nobody watches. */
+  isUnwatched?: boolean | undefined;
   /** Set once an agent has been started. */
   hasAgent?: boolean | undefined;
   publishing?: Partial<PublishOptions>;
@@ -70,7 +72,7 @@ export interface Pipeline {
   triage?: { branch: string; runsCode: boolean };
 }
 
-export interface Turn extends Pick<Message, "signal" | "cap" | "mailbox"> {
+export interface Turn extends Pick<Message, "signal" | "cap" | "mailbox" | "isUnwatched"> {
   /** Undefined for the first, in which a worker is given its job. */
   text: string | undefined;
   /** When this round of work must have ended. */

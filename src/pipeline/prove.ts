@@ -3,6 +3,7 @@ import { Interrupted, UserError } from "../core/errors";
 import type { Lock } from "../core/lock";
 import { tryLock } from "../core/lock";
 import { repositoryOf } from "../core/repository";
+import { fetchReport } from "../forge";
 import { confirm, Refuted } from "../proof/confirm";
 import { ProvingCopy } from "../proof/copy";
 import type { ProofResult, ProveOptions } from "../proof/prove";
@@ -26,7 +27,11 @@ import { landAsTyped, typedLandSchema } from "./start-land";
 import { proveAndRecord, verifySchema, verifyWork } from "./verify";
 
 const landSchema = v.object({ kind: v.literal("land"), ...typedLandSchema.entries });
-const requestSchema = v.variant("kind", [verifySchema, landSchema]);
+const requestSchema = v.variant("kind", [
+  verifySchema,
+  landSchema,
+  v.object({ kind: v.literal("fetch"), given: v.string() }),
+]);
 
 export interface Proven {
   /** The verdict that stands. Undefined where nothing was changed. */
@@ -56,6 +61,7 @@ export class Prover {
     const { machine, checkout } = this.pipeline;
     const request = v.parse(requestSchema, asked);
     if (request.kind === "land") return this.land(request, worker);
+    if (request.kind === "fetch") return this.fetch(request.given);
     const scratch = scratchAround(machine, request.cwd);
     if (scratch?.repository !== repositoryOf(checkout)) throw new UserError("That is no scratch of this repository.");
     this.locks.getOrInsertComputed(scratch.id, () => tryLock(recordOf(scratch, "agent")));
@@ -69,6 +75,13 @@ export class Prover {
     if (isPending(result.proof) && !result.objection) this.going = { proving, told: result };
     else await proving.stop();
     return printout;
+  }
+
+  private async fetch(given: string): Promise<Printout> {
+    const { machine, checkout, isUnwatched } = this.pipeline;
+    // A stranger's text must not have the user's login read another repository.
+    const fetched = isUnwatched ? undefined : await fetchReport(given, checkout, machine);
+    return { lines: [], notes: [], json: fetched ?? null, exitCode: 0 };
   }
 
   /** The hook has let the lead land this. It is done here, so that it is confirmed outside the host's sandbox. */

@@ -4,13 +4,14 @@ import type { PublishOptions } from "../publish";
 import { publishBranch, publishedLine } from "../publish";
 import type { Review } from "../publish/review";
 import { finishRound } from "../publish/review";
+import { proveOptions } from "./options";
 import type { Pipeline } from "./parts";
 
-export const publishOptions = ({ machine, user, publishing, triage }: Pipeline): PublishOptions => ({
-  machine,
-  patience: { tell: user.tell },
-  runsHooks: triage?.runsCode,
-  ...publishing,
+export const publishOptions = (pipeline: Pipeline): PublishOptions => ({
+  machine: pipeline.machine,
+  patience: { tell: pipeline.user.tell },
+  hooks: pipeline.triage?.runsCode === false ? undefined : proveOptions(pipeline),
+  ...pipeline.publishing,
 });
 
 function commitToPush({ commit }: Landed): string {
@@ -27,8 +28,8 @@ export async function publishLanded(landed: Landed, pipeline: Pipeline): Promise
 }
 
 /** The same for a patch that answers a review. */
-export async function publishAnswers(landed: Landed, review: Review, { user }: Pipeline): Promise<Published> {
-  const published = await finishRound(review, commitToPush(landed));
-  user.say(`${publishedLine(published)}, with its answers. Your checkout is as it was.`);
+export async function publishAnswers(landed: Landed, review: Review, pipeline: Pipeline): Promise<Published> {
+  const published = await finishRound(review, commitToPush(landed), publishOptions(pipeline));
+  pipeline.user.say(`${publishedLine(published)}, with its answers. Your checkout is as it was.`);
   return published;
 }

@@ -11,6 +11,7 @@ import { withStory } from "./choose";
 import { decideOnAnswers } from "./decide";
 import type { Pipeline, User } from "./parts";
 import { agrees } from "./parts";
+import { publishOptions } from "./publish";
 
 // The parts of `fix PULL-REQUEST` that a bug's fix does not have.
 
@@ -49,7 +50,8 @@ export function unfinishedRound(review: Review): { patch: WaitingPatch | undefin
 }
 
 /** Ends a round in which nothing was changed. */
-export async function postAnswers(review: Review, ending: Ending, { user, consent }: Pipeline): Promise<Ending> {
+export async function postAnswers(review: Review, ending: Ending, pipeline: Pipeline): Promise<Ending> {
+  const { user, consent } = pipeline;
   const count = savedRound(review)?.answers.filter(({ isChanged }) => !isChanged).length ?? 0;
   if (count === 0) {
     forgetRound(review);
@@ -62,7 +64,7 @@ export async function postAnswers(review: Review, ending: Ending, { user, consen
     user.say(question);
     return { ...ending, outcome: "gate", question };
   }
-  const published = await finishRound(review, undefined);
+  const published = await finishRound(review, undefined, publishOptions(pipeline));
   user.say(`Posted ${replies} on ${published.url}`);
   return { ...ending, outcome: "done", published };
 }

@@ -3,7 +3,9 @@ import { asUserError, UserError } from "../core/errors";
 import { git } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import { isCheckout } from "../core/read";
-import { strayHook } from "../land/commit";
+import { FENCE_SETTING, fenceOf, isHostedRunner } from "../fence";
+import { REGISTRY } from "../hosts/registry";
+import { strayHook } from "../land/hooks";
 import { missingIdentity, obstacleToLanding } from "../land/obstacles";
 import { checkSettingsIn } from "../proof/checks/settings";
 import { canPublishFrom, requirePublishable } from "../publish";
@@ -59,13 +61,36 @@ async function checkPublishing(pipeline: Pipeline, { review }: Settling): Promis
   }
 }
 
+/** With no fence the user's own job goes on, and a stranger's does not. */
+async function checkFence(
+  { checkout, machine, user, isUnwatched }: Pipeline,
+  { host }: Ready,
+  { review }: Settling,
+): Promise<void> {
+  const { program, problem } = fenceOf(checkout, machine);
+  const shell =
+    program && !REGISTRY[host.id].wire().rewrites
+      ? `${host.title} lets no hook change a command, so the agent's shell has only its own sandbox.`
+      : undefined;
+  const why = problem ?? shell;
+  if (!why || isHostedRunner(machine)) return;
+  const isStrangers =
+    isUnwatched ||
+    (review && (await review.forge.sourceOf(review.pull)).toLowerCase() !== review.link.path.toLowerCase());
+  if (!isStrangers)
+    return user.tell(problem ? `There is no fence, so the project's code runs with all your rights. ${problem}` : why);
+  throw new UserError(
+    `A stranger's code would run without the fence. ${why} To allow that: git config ${FENCE_SETTING} off. ${NOT_STARTED}`,
+  );
+}
+
 /** Asks once for the repository whether tests may use its database. Until it is answered they may not. */
 function askAboutDatabase({ checkout, machine, user, consent }: Pipeline, { expectsPatch }: Settling): void {
   const question = databaseQuestion(checkout, machine);
   if (!question || !(consent.canAsk || expectsPatch)) return;
   if (!consent.canAsk) throw new Unanswered(`${question} ${HOW_TO_ANSWER}`);
   const options = [
-    { value: "hide", key: "n", label: "No: run tests without those settings" },
+    { value: "hide", key: "n", label: "No: run tests without that" },
     { value: "use", key: "y", label: "Yes: it holds nothing that I need" },
   ];
   git(checkout, "config", DATABASE_SETTING, user.choose(`${question} May they use it?`, options, "hide"));
@@ -80,6 +105,7 @@ export async function settle(pipeline: Pipeline, wanted: Settling): Promise<Read
     askAboutDatabase(pipeline, wanted);
   }
   const ready = await prepareRun(machine, chooseCrew(machine, wanted.crew), wanted.target, wanted.mcp);
+  if (isCheckout(checkout)) await checkFence(pipeline, ready, wanted);
   if (wanted.capped) requirePrices(ready, wanted.capped);
   return ready;
 }

@@ -1,6 +1,7 @@
 import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
 import { isAncestor } from "../core/git";
+import { NO_KEYS } from "../fence/keys";
 import { changesOnly, sideOf } from "../patch/content";
 import { rebasePatch, refuseOverlaps } from "../patch/merge";
 import { withoutDatabaseVariables } from "../scratch/database";
@@ -9,6 +10,7 @@ import { isProven, seal } from "../store/proof";
 import { checkPatch } from "./checks";
 import type { Stage } from "./checks/bench";
 import type { ProvingCopy } from "./copy";
+import { setUpFor } from "./copy";
 import type { Run } from "./execute";
 import { objectionOf, objectionToPass } from "./judge";
 import { runOwnTest } from "./own-test";
@@ -64,8 +66,10 @@ function carriedOver(copy: ProvingCopy, proof: Proof, { commit, mayLean }: Confi
 async function runWithoutVariables(copy: ProvingCopy, proof: Proof): Promise<void> {
   const { naming, ranOn, base } = proof;
   if (naming.command.length === 0) return;
-  copy.standOn({ commit: ranOn === "commit" ? base : undefined });
-  copy.reset(sideOf(changesOnly(rebasePatch(proof.patch, copy.reader()).patch), "after"));
+  copy.standOn({ commit: ranOn === "commit" ? base : undefined, hasOwnLoopback: proof.hadOwnLoopback });
+  const patch = changesOnly(rebasePatch(proof.patch, copy.reader()).patch);
+  setUpFor(copy, patch);
+  copy.reset(sideOf(patch, "after"));
   requirePass(
     proof,
     await runOwnTest(naming.command, naming.folder, copy),
@@ -83,7 +87,13 @@ async function checkedInPlace(copy: ProvingCopy, proof: Proof, options: Confirmi
     path: checkout,
     runs: copy.runs,
     progress: (text) => copy.progress(text),
-    launchOf: async (argv) => ({ argv, machine, seconds, signal }),
+    launchOf: async (argv, _cwd, _options, own) => ({
+      argv,
+      env: own({ ...machine.env, ...NO_KEYS }),
+      machine,
+      seconds,
+      signal,
+    }),
   };
   const own = await runOwnTest(naming.command, naming.folder, stage);
   requirePass(proof, own, "in place");

@@ -25,19 +25,34 @@ const KEPT = { passed: 5000, failed: 500_000 };
 /** No runner waits for a key, writes a missing snapshot or fetches itself. */
 const UNATTENDED = { CI: "true", npm_config_yes: "false" };
 
+export type Started = Launch & { argv: string[] };
+
 /** Where the project's code runs. */
 export interface Place {
   path: string;
   /** A private folder for reports and logs. */
   runs: string;
   progress(text: string | undefined): void;
-  /** How a program is started there. `variables` are treated as the user's own are. */
-  launchOf(argv: string[], cwd: string, variables?: Record<string, string>): Promise<Launch & { argv: string[] }>;
+  /** A word of a command, as it must be there. */
+  moved?(word: string): string;
+  /** How a program is started there. `own` is the command's part of the environment, made from the place's. */
+  launchOf(
+    argv: string[],
+    cwd: string,
+    options: RunOptions,
+    own: (env: Machine["env"]) => Machine["env"],
+  ): Promise<Started>;
+  /** What the fence refused, if a failure's words show that. */
+  refusalIn?(text: string): string | undefined;
 }
 
 export interface RunOptions {
   seconds?: number | undefined;
+  /** These are treated as the user's own are: moved to the copy, and hidden if they name a database. */
   variables?: Record<string, string> | undefined;
+  /** Set for a step that makes a side ready, with what it may reach that other code may not. */
+  isSetUp?: boolean;
+  reach?: "network" | "registries" | undefined;
   /** What reads the run of a program that is not known. */
   otherwise?: Runner | undefined;
   /** Runs it just as it is, with no report asked for. */
@@ -51,6 +66,8 @@ export interface Run extends CheckResult {
   output: string;
   /** Whether a runner that we know gave the results. */
   isKnown: boolean;
+  /** What the fence refused it, if its failures show that. */
+  refusal?: string | undefined;
 }
 
 /** A run as --json shows it. */
@@ -60,37 +77,45 @@ export const summaryOf = ({ results: _results, output: _output, isKnown: _isKnow
 /** The raw log is never written, as it is not redacted. */
 async function capture(
   command: Command,
+  label: string,
   place: Place,
   folder: string,
   options: RunOptions,
-): Promise<Exit & { log: string; isWhole: boolean }> {
+): Promise<Exit & { log: string; isWhole: boolean; seconds: number }> {
   const cwd = join(place.path, command.folder);
-  const { argv, ...launch } = await place.launchOf(command.argv, cwd, options.variables);
-  const env: Machine["env"] = { ...launch.machine.env, ...launch.env, ...UNATTENDED, ...command.env };
+  const moved = (word: string): string => place.moved?.(word) ?? word;
+  const here = { ...command, argv: command.argv.map(moved), unquoted: command.unquoted?.map(moved) ?? [] };
+  const needsShell = here.argv.some((word) => here.unquoted.includes(word));
   const bins = (command.bins ?? []).map((each) => join(place.path, each));
-  const moved = {
-    ...command,
-    argv,
-    unquoted: argv.filter((_word, at) => command.unquoted?.includes(command.argv[at] ?? "")),
-  };
+  const { argv, ...launch } = await place.launchOf(
+    needsShell ? shellArgv(shellWords(here), process) : here.argv,
+    cwd,
+    options,
+    (env) => ({
+      ...env,
+      ...UNATTENDED,
+      ...command.env,
+      PATH: [...bins, command.env.PATH ?? env.PATH].join(delimiter),
+    }),
+  );
   const chunks: Buffer[] = [];
   let size = 0;
+  place.progress(`Running ${label}`);
+  const started = performance.now();
   const exit = await runStreaming(
-    moved.unquoted.length > 0 ? shellArgv(shellWords(moved), launch.machine) : argv,
-    {
-      ...launch,
-      cwd,
-      seconds: options.seconds ?? launch.seconds,
-      env: { ...env, PATH: [...bins, env.PATH].join(delimiter) },
-      pipe: join(folder, "pipe"),
-    },
+    argv,
+    { ...launch, cwd, seconds: options.seconds ?? launch.seconds, pipe: join(folder, "pipe") },
     (chunk) => {
       size += chunk.length;
       if (size <= MAX_LOG_BYTES) chunks.push(chunk);
     },
   );
+  // Behind the fence, the program that was started is the sandbox's.
+  const isMissing = exit.code === 127 && !needsShell && !Bun.which(here.argv[0] ?? "", { PATH: launch.env?.PATH, cwd });
   return {
     ...exit,
+    ending: isMissing ? "missing" : exit.ending,
+    seconds: secondsSince(started),
     log: Bun.stripANSI(decodeText(Buffer.concat(chunks))).replaceAll("\r\n", "\n"),
     isWhole: size <= MAX_LOG_BYTES,
   };
@@ -120,12 +145,9 @@ export async function execute(command: Command, place: Place, options: RunOption
   const tool = options.isPlain ? undefined : toolOf(command);
   const asking = (tool && changedByRunner(command, (runner, bare) => runner.reporting(bare, file))) ?? command;
   const began = Date.now();
-  const started = performance.now();
-  place.progress(`Running ${lineOf(command)}`);
   try {
-    const { log, isWhole, ...exit } = await capture(asking, place, folder, options);
+    const { log, isWhole, seconds, ...exit } = await capture(asking, lineOf(command), place, folder, options);
     if (exit.ending === "interrupted") throw new Interrupted();
-    const seconds = secondsSince(started);
     const relative = (text: string): string =>
       text.replaceAll(`file://${place.path}/`, "").replaceAll(`${place.path}/`, "");
     const ran = {
@@ -159,6 +181,14 @@ export async function execute(command: Command, place: Place, options: RunOption
       results,
       output,
       isKnown: tool !== undefined,
+      refusal:
+        result === "passed"
+          ? undefined
+          : place.refusalIn?.(
+              failuresIn(found)
+                .map(({ message }) => message)
+                .join("\n"),
+            ),
     };
   } finally {
     place.progress(undefined);

@@ -18,7 +18,8 @@ import { contentText, digestOf, isSame, pathsIn } from "../patch/content";
 import { unnamedPasses } from "../runners/results";
 import { unknownResults } from "../runners/unknown";
 import { withoutDatabaseVariables } from "../scratch/database";
-import { commandIn } from "../scratch/environment";
+import { environmentIn } from "../scratch/environment";
+import { relocationOf } from "../scratch/fill";
 import { privateFolder, type Scratch, scratchAround } from "../scratch/records";
 import { baselineOf, editsSince, noteDropped, workIn } from "../scratch/work";
 import { openBaseline } from "../store/open-runs";
@@ -158,7 +159,8 @@ async function checkCheckout(command: string[], checkout: string, launch: Launch
 
 async function checkScratch(given: string[], scratch: Scratch, launch: Launch): Promise<CheckedInPlace> {
   const machine = withoutDatabaseVariables(launch.machine, scratch.checkout);
-  const { command, env } = await commandIn(scratch, given, machine.cwd, machine);
+  const command = given.map((word) => relocationOf(scratch, machine).text(word));
+  const env = await environmentIn(scratch, command, { machine, cwd: machine.cwd });
   const baseline = takeBaseline(scratch.path);
   const filled = baselineOf(scratch);
   const work = filled ? workIn(scratch, filled) : [];

@@ -9,6 +9,7 @@ import { bytesOf, type Contents, changesOnly, isSame, type Patch, pathsIn, sideO
 import { rebasePatch } from "../patch/merge";
 import { shellCommand } from "../runners/command";
 import { failuresIn } from "../runners/results";
+import { DATABASE_SETTING } from "../scratch/database";
 import type { CopyOptions } from "../scratch/fill";
 import type { EarnedWord } from "../store/proof";
 import { type Proof, type ProofFacts, type Side, seal } from "../store/proof";
@@ -17,12 +18,15 @@ import type { Checked } from "./checks";
 import { buildsFor, checkPatch } from "./checks";
 import type { CheckReport } from "./checks/check";
 import type { CheckRequest } from "./checks/checking";
-import type { ProvingCopy } from "./copy";
+import type { Foundation, ProvingCopy } from "./copy";
+import { setUpFor } from "./copy";
 import type { Run } from "./execute";
 import { execute } from "./execute";
 import { NEVER_FAILED, type Objection, objectionOf, objectionToPass } from "./judge";
 import { runOwnTest } from "./own-test";
 import { isStoppedBySandbox } from "./sandbox";
+import { servedPorts } from "./served-ports";
+import { SetUpFailed } from "./set-up";
 import { type Split, splitPatch, type Withheld } from "./split";
 import type { Subject } from "./subject";
 import { type Comparison, differingLines, untestedParts } from "./thoroughness";
@@ -63,6 +67,10 @@ export interface ProofResult {
   compared: Comparison | null;
   /** Whether a host's sandbox, and not the patch, may have made its test fail. */
   wasStopped?: boolean | undefined;
+  /** The ports on which a server of the user's may have answered its test. */
+  servedPorts?: number[];
+  /** What an install or a generator said as it failed. */
+  setUpLog?: string[];
 }
 
 export function refusal(facts: ProofFacts, objection: Objection): ProofResult {
@@ -228,7 +236,16 @@ async function proveHere(proving: Proving, given: ProofFacts): Promise<Attempt> 
   });
   if (tested.objection) {
     const last = tested.trial?.with ?? tested.trial?.without;
-    return { ...resultWith([]), wasStopped: last && isStoppedBySandbox(last), isFinal: false };
+    const refused = last?.refusal
+      ? { ...tested, objection: objectionOf(`its test cannot run, since ${last.refusal}`) }
+      : tested;
+    return { ...resultWith([], {}, refused), wasStopped: last && isStoppedBySandbox(last), isFinal: false };
+  }
+
+  const { regenerated } = copy;
+  if (regenerated) {
+    const reason = `\`${regenerated.line}\` changes ${firstFew(regenerated.paths, 5)}, which the patch lacks; run it in the scratch`;
+    return { ...resultWith([], {}, { ...tested, objection: objectionOf(reason) }), isFinal: true };
   }
 
   const { findsChecks } = subject;
@@ -239,8 +256,17 @@ async function proveHere(proving: Proving, given: ProofFacts): Promise<Attempt> 
     own: Object.keys(options.variables ?? {}).length > 0 ? undefined : tested.trial?.with,
     seconds: options.checkSeconds ?? CHECK_SECONDS,
     keeping: {
-      machine: copy.machine(),
-      foundation: [copy.checkout, base, ranOn, copy.stamp].join(),
+      machine: copy.machine,
+      foundation: JSON.stringify([
+        copy.checkout,
+        base,
+        ranOn,
+        copy.stamp,
+        copy.fence,
+        facts.hidden,
+        facts.hadOwnLoopback,
+        options.isUnwatched,
+      ]),
       readsFiles: !options.hasAgent,
     },
     mayRun: options.mayRun,
@@ -275,12 +301,47 @@ function namesOurFolder({ after }: Patch[number], options: CopyOptions): boolean
 
 /** The same change, made to what the copy stands on. */
 async function proveRebased(proving: Proving, facts: ProofFacts): Promise<Attempt> {
-  const { patch, overlaps } = rebasePatch(facts.patch, proving.copy.reader());
-  if (overlaps.length === 0) return proveHere(proving, { ...facts, patch: changesOnly(patch) });
+  const { copy } = proving;
+  const rebased = rebasePatch(facts.patch, copy.reader());
+  if (rebased.overlaps.length === 0) return proveSetUp(proving, { ...facts, patch: changesOnly(rebased.patch) });
   return {
-    ...refusal(facts, objectionOf(`the patch overlaps other work at ${firstFew(overlaps, 8)}`)),
+    ...refusal(facts, objectionOf(`the patch overlaps other work at ${firstFew(rebased.overlaps, 8)}`)),
     isFinal: false,
   };
+}
+
+/** A failure to install or to generate is named as that. */
+async function proveSetUp(proving: Proving, given: ProofFacts): Promise<Attempt> {
+  const { copy } = proving;
+  const withheld = pathsIn(given.patch).find(copy.withholds);
+  if (withheld) {
+    const reason = `${withheld} names a database, so the patch's version cannot be tested until the user runs \`git config ${DATABASE_SETTING} use\``;
+    return { ...refusal(given, objectionOf(reason)), isFinal: true };
+  }
+  const { needs, lines } = setUpFor(copy, given.patch);
+  const facts = { ...given, setUp: lines, newPackages: needs.newPackages, hidden: copy.hidden };
+  try {
+    return await proveHere(proving, facts);
+  } catch (error) {
+    if (!(error instanceof SetUpFailed)) throw error;
+    return { ...refusal(facts, objectionOf(error.message)), setUpLog: error.lines, isFinal: true };
+  }
+}
+
+/** A test that reuses a server would be answered by the user's own, which runs the checkout's code. */
+async function proveApartFromServers(
+  proving: Proving,
+  facts: ProofFacts,
+  foundation: Foundation,
+  first: Attempt,
+): Promise<Attempt> {
+  const { copy, options } = proving;
+  const ports = first.without && !first.isFinal ? servedPorts(copy.checkout, options.machine) : [];
+  if (ports.length === 0) return first;
+  if (!copy.fence.program || options.machine.platform !== "linux") return { ...first, servedPorts: ports };
+  copy.standOn({ ...foundation, hasOwnLoopback: true });
+  const apart = await (foundation.commit ? proveRebased : proveSetUp)(proving, { ...facts, hadOwnLoopback: true });
+  return apart.isFinal ? apart : { ...first, servedPorts: ports };
 }
 
 /**
@@ -291,12 +352,11 @@ export async function prove(copy: ProvingCopy, subject: Subject, options: ProveO
   const proving = { copy, subject, options };
   const tied = subject.patch.find((change) => namesOurFolder(change, options));
   if (tied) return refusal(subject, objectionOf(`${tied.path} names the scratch by its path; use a relative one`));
-  if (subject.ranOn === "working files") {
-    copy.standOn({ commit: undefined, keepsDatabase: true });
-    return proveHere(proving, subject);
-  }
-  copy.standOn({ commit: subject.base || undefined });
-  const onCommit = await proveRebased(proving, subject);
+  const isInCheckout = subject.ranOn === "working files";
+  const foundation = isInCheckout ? { commit: undefined, keepsDatabase: true } : { commit: subject.base || undefined };
+  copy.standOn(foundation);
+  const first = await (isInCheckout ? proveSetUp : proveRebased)(proving, subject);
+  const onCommit = await proveApartFromServers(proving, subject, foundation, first);
   const uncommitted = onCommit.isFinal || !subject.mayLean ? [] : uncommittedIn(subject.checkout, subject.base);
   if (uncommitted.length === 0) return onCommit;
   copy.standOn({ commit: undefined });

@@ -1,12 +1,13 @@
 import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
-import { checkLine, partsLines } from "../store/proof-text";
+import { checkLine, hiddenLines, partsLines } from "../store/proof-text";
 import { describeFailures } from "./failures";
 import type { ProofResult } from "./prove";
 
 const HINTS = {
   stale: "If the tests load built files, put the build in the command.",
   feature: "If it is no bug but a feature, a setting or a text, add --feature: it can then be Tested or Checked.",
+  temp: "If the runner is set to ignore the temp folder, in which the copy lies, set TMPDIR to a folder of another name.",
   copy: "If the tests cannot run in a copy, prove it in place: `away-team check -- COMMAND` before the fix and after it.",
   commit:
     "This ran on the commit: ignored and skipped files are as the checkout has them, whatever was done to them here.",
@@ -14,8 +15,14 @@ const HINTS = {
     "The host's sandbox may have stopped the test. If it starts a server, report as you would otherwise, but say that it is not proven: it is run again outside.",
 };
 
-function hintsFor({ proof, objection, without, with: fixed, wasStopped }: ProofResult): string[] {
+function hintsFor({ proof, objection, without, with: fixed, wasStopped, servedPorts }: ProofResult): string[] {
   const last = fixed ?? without;
+  if (last?.refusal) return [];
+  if (servedPorts)
+    return [
+      `A server of the user's listens on port ${servedPorts.join(", ")}, with the checkout's code. If the test uses that port, it must be stopped first.`,
+    ];
+  if (last?.result === "no-tests" || /^No tests? (files )?found/m.test(last?.output ?? "")) return [HINTS.temp];
   if (wasStopped) return [HINTS.sandbox];
   if (objection?.kind === "never failed") return [HINTS.stale, HINTS.feature];
   if (objection?.kind === "set-up" && proof.origin.kind === "scratch") return [HINTS.commit, HINTS.feature];
@@ -44,5 +51,13 @@ export function refusalLines(result: ProofResult): string[] {
   const others = reports
     .filter(({ status, kind }) => status !== "passed" && status !== "pending" && kind !== "CI")
     .map((report) => checkLine(broken.includes(report) ? { ...report, details: [] } : report));
-  return [...partsLines(proof), ...failures, ...others, ...hintsFor(result), `Not proof: ${proof.reason}.`];
+  return [
+    ...partsLines(proof),
+    ...(result.setUpLog ?? []),
+    ...failures,
+    ...(broken.length > 0 || result.without ? hiddenLines(proof) : []),
+    ...others,
+    ...hintsFor(result),
+    `Not proof: ${proof.reason}.`,
+  ];
 }

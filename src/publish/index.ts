@@ -8,10 +8,12 @@ import { plural } from "../core/values";
 import type { Patience } from "../forge/client";
 import { forgeFor } from "../forge/connect";
 import type { Forge, PullRequest } from "../forge/forge";
-import { pushCommit, pushRemoteOf } from "../forge/git";
+import { pushRemoteOf } from "../forge/git";
 import { withoutClosingWords } from "../forge/public-text";
 import { baseRemoteOf } from "../forge/remote";
+import type { CopyOptions } from "../scratch/fill";
 import { commitsIn, isOurs, sectionOf, templateAt, withSection } from "./description";
+import { push } from "./push";
 
 // Push, then open or refresh the pull request. Each step finds what an earlier try has done, so any can be repeated.
 
@@ -20,8 +22,8 @@ export interface PublishOptions {
   patience: Patience;
   isDraft?: boolean;
   isDryRun?: boolean;
-  /** False where none of the repository's code may run. */
-  runsHooks?: boolean;
+  /** How the user's hooks are run. Undefined where none of the repository's code may. */
+  hooks?: CopyOptions | undefined;
   /** Hidden lines for the description. */
   marks?: string[];
   /** The client to use, where the caller has one. */
@@ -74,7 +76,7 @@ function refuseUnpushedWork(checkout: string, branch: string, commit: string): v
 }
 
 export async function publishBranch(checkout: string, branch: string, options: PublishOptions): Promise<Published> {
-  const { machine, marks, isDraft = false, runsHooks = true } = options;
+  const { marks, isDraft = false } = options;
   const forge = forgeOf(checkout, options);
   const remote = pushRemoteOf(checkout, branch);
   const commit = commitOf(checkout, `refs/heads/${branch}`);
@@ -86,7 +88,7 @@ export async function publishBranch(checkout: string, branch: string, options: P
   const published = { remote: remote.name, branch, isNew: !earlier };
   if (options.isDryRun) return { ...published, url: earlier?.url ?? null };
 
-  await pushCommit(checkout, { remote: remote.name, commit, branch, runsHooks }, machine);
+  await push(checkout, { remote: remote.name, commit, branch }, options);
   if (earlier) {
     await refreshDescription(forge, earlier, checkout, { commit, marks });
     return { ...published, url: earlier.url };

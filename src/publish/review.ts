@@ -12,11 +12,12 @@ import { saveRecord } from "../core/write";
 import { type BugReport, evidenceLine, logsOf } from "../forge";
 import { forgeFor } from "../forge/connect";
 import type { Forge, PullRequest } from "../forge/forge";
-import { fetchCommit, pushCommit } from "../forge/git";
+import { fetchCommit } from "../forge/git";
 import type { Link } from "../forge/links";
 import { publicText } from "../forge/public-text";
 import { remotesOf } from "../forge/remote";
 import { type PublishOptions, refreshDescription, refuseDefaultBranch } from "./index";
+import { push } from "./push";
 import { type Answer, answerSchema, isAnswered, markOf, REPLY_FORMAT, type Remark, unansweredIn } from "./remarks";
 
 // A round of review: a pull request's red checks and comments are one more report, against its branch.
@@ -102,13 +103,16 @@ export async function remoteToPush({ checkout, forge, pull }: Review): Promise<s
 }
 
 /** Pushes the commit, if there is one, and then posts each answer that is not there yet. */
-export async function finishRound(review: Review, landed: string | undefined): Promise<Published> {
-  const { checkout, machine, forge, pull, link } = review;
+export async function finishRound(
+  review: Review,
+  landed: string | undefined,
+  options: PublishOptions,
+): Promise<Published> {
+  const { checkout, forge, pull, link } = review;
   const remote = landed ? await remoteToPush(review) : remoteWith(checkout, link.path);
   if (landed) {
     const commit = isAncestor(checkout, landed, pull.commit) ? pull.commit : landed;
-    if (commit !== pull.commit)
-      await pushCommit(checkout, { remote, commit, branch: pull.branch, runsHooks: true }, machine);
+    if (commit !== pull.commit) await push(checkout, { remote, commit, branch: pull.branch }, options);
     await refreshDescription(forge, pull, checkout, { commit });
   }
   const threads = await forge.threads(pull);

@@ -9,7 +9,17 @@ import { installedExecutable, type Machine, scratchFolder, tempFolder } from "..
 import { runStreaming } from "../core/process";
 import { findRepository, realPath } from "../core/read";
 import { redact } from "../core/redact";
-import { ACCESS_LIMIT, type Access, atLeast, bareName, MAILBOX, MAIN_RUN, OWN_SCRATCH, PRODUCT } from "../core/roles";
+import {
+  ACCESS_LIMIT,
+  type Access,
+  atLeast,
+  bareName,
+  FENCE_FILE,
+  MAILBOX,
+  MAIN_RUN,
+  OWN_SCRATCH,
+  PRODUCT,
+} from "../core/roles";
 import { clip, parseLine, printable, unique } from "../core/values";
 import { type CostQuery, readBills } from "../cost";
 import type { Bill } from "../cost/bill";
@@ -18,6 +28,7 @@ import type { PreparedAgent } from "../hosts/host";
 import { withoutDatabaseVariables } from "../scratch/database";
 import type { CostCap } from "./cost-cap";
 import { type Cause, causeOf, failureText } from "./failure";
+import { shellFenceOf } from "./fence";
 import type { Ready } from "./prepare";
 import { detailOf, doingOf } from "./steps";
 import { hookWatcher } from "./watch";
@@ -29,6 +40,8 @@ export interface Message {
   /** When it must have been answered. */
   deadline: number;
   mailbox: string;
+  /** Set where a stranger wrote the request, and nobody watches. */
+  isUnwatched?: boolean | undefined;
   signal: AbortSignal;
   model?: string | undefined;
   resume?: string | undefined;
@@ -50,7 +63,8 @@ const questionIn = (answer: string): string | undefined =>
     .at(-1)
     ?.trim();
 
-function turnOf({ place, crew, team, mcp }: Ready, message: Message, ownFolder: string): Turn {
+function turnOf(ready: Ready, message: Message, ownFolder: string): Turn {
+  const { place, crew, team, mcp } = ready;
   const { limit, model, resume, seat, cap, images = [] } = message;
   const agents = agentsOf(team.catalog, team.crews);
   const grants = (access: Access): boolean =>
@@ -64,6 +78,7 @@ function turnOf({ place, crew, team, mcp }: Ready, message: Message, ownFolder: 
     specialist: seat?.specialist,
     scratches: realPath(scratchFolder(place.machine)),
     agents,
+    fence: shellFenceOf(ready, message, ownFolder),
     needsOnlyShell: seat?.scratch !== undefined,
     model,
     dollarsLeft: cap?.left,
@@ -186,6 +201,7 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
       PATH: [...ownProgramFolder(place), machine.env.PATH].join(delimiter),
       [OWN_SCRATCH]: message.seat?.scratch,
       [MAILBOX]: message.mailbox,
+      [FENCE_FILE]: turn.fence && turn.fileWith("fence.json", JSON.stringify(turn.fence)),
       [ACCESS_LIMIT]: message.limit,
       [MAIN_RUN]: message.seat && `${lead} ${message.seat.run}`,
     },

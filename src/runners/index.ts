@@ -68,7 +68,7 @@ function programPlaces(argv: string[]): number[] {
 /** A command without its launchers. */
 export const bareArgv = (argv: string[]): string[] => argv.slice(programPlaces(argv)[0]);
 
-export interface Tool {
+export interface KnownTool {
   runner: Runner;
   /** The words before its name, and those from its name on. */
   launcher: string[];
@@ -76,7 +76,7 @@ export interface Tool {
 }
 
 /** The runner, type checker or linter that a command starts. */
-export function toolOf({ argv }: Pick<Command, "argv">): Tool | undefined {
+export function toolOf({ argv }: Pick<Command, "argv">): KnownTool | undefined {
   for (const at of programPlaces(argv)) {
     const runner = RUNNERS.find((each) => each.recognises(argv.slice(at)));
     if (runner) return { runner, launcher: argv.slice(0, at), argv: argv.slice(at) };

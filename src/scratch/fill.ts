@@ -28,6 +28,8 @@ export interface CopyOptions {
   machine: Machine;
   seconds: number;
   signal?: AbortSignal | undefined;
+  /** Set where a stranger wrote the report and nobody watches, so that the fence shuts the network. */
+  isUnwatched?: boolean | undefined;
   /** Told how a long copy is going, and then told nothing once it has ended. */
   progress?: ((text: string | undefined) => void) | undefined;
 }
@@ -62,12 +64,11 @@ function ticker({ seconds, progress }: CopyOptions, lock: Lock): (share?: number
   };
 }
 
-function notesOn({ leftOut, linksOut }: Mirrored): string[] {
-  const notes = [...Map.groupBy(leftOut, ({ why }) => why)].map(
+function notesOn({ leftOut }: Mirrored, intended: string[] = []): string[] {
+  const missing = leftOut.filter(({ path }) => !intended.includes(path));
+  return [...Map.groupBy(missing, ({ why }) => why)].map(
     ([why, files]) => `Left out of the copy (${why}): ${firstFew(pathsIn(files), 5)}.`,
   );
-  const links = `These links lead outside the checkout, and a test can write through them: ${firstFew(linksOut, 5)}.`;
-  return linksOut.length > 0 ? [...notes, links] : notes;
 }
 
 export interface Refresh {
@@ -79,6 +80,8 @@ export interface Refresh {
   replaced?: string[] | undefined;
   /** Ignored files are linked and not copied. That does for a commit's hooks, and not for tests. */
   linksIgnored?: boolean;
+  /** Folders that the caller fills itself. */
+  leftOut?: string[];
 }
 
 /** The files that turn a copy of the checkout into one of a commit, ignored files aside. */
@@ -133,7 +136,7 @@ export function refresh(
       since,
       onlyLookingUp: replaced && new Set(replaced.flatMap((each) => [each, ...parentsOf(each)])),
       held: new Set(overlay.keys()),
-      isExcluded: (each) => isExcluded(each) || linked.includes(each),
+      isExcluded: (each) => isExcluded(each) || linked.includes(each) || Boolean(wanted.leftOut?.includes(each)),
       maxBytes: wanted.linksIgnored ? Infinity : Number(limit),
       tick: ticker(options, lock),
     });
@@ -143,7 +146,7 @@ export function refresh(
       symlinkSync(join(checkout, each), join(path, each), "junction");
     writeOverlay(path, overlay);
     if (commit) standAt(path, commit);
-    return { notes: notesOn(mirrored), stamp: `${mirrored.files} files until ${mirrored.newest}` };
+    return { notes: notesOn(mirrored, wanted.leftOut), stamp: `${mirrored.files} files until ${mirrored.newest}` };
   } catch (error) {
     if (!hasCode(error, "ENOSPC EDQUOT")) throw error;
     removeTree(path);
@@ -163,7 +166,10 @@ export function fill(scratch: Scratch, options: CopyOptions, renews: boolean): P
     if (holdsWork(scratch)) return [`Scratch ${scratch.id} holds work that has not landed, so it was left as it is.`];
     const { checkout } = scratch;
     const { commit } = purposeOf(scratch);
-    const overlay = new Map([...(commit ? overlayAt(checkout, commit) : []), ...withoutDatabaseFiles(checkout)]);
+    const overlay = new Map([
+      ...(commit ? overlayAt(checkout, commit) : []),
+      ...withoutDatabaseFiles(checkout, options.machine),
+    ]);
     const { notes } = refresh(scratch, options, lock, { overlay, commit });
     startWork(scratch);
     const question = databaseQuestion(checkout, options.machine);

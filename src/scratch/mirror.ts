@@ -8,7 +8,6 @@ import {
   readFileSync,
   readlinkSync,
   type Stats,
-  statSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
@@ -54,7 +53,6 @@ export interface Mirrored {
   /** The folders that hold a git repository, each as a prefix of paths. */
   repositories: string[];
   leftOut: { path: string; why: string }[];
-  linksOut: string[];
   /** How many of the source's files were looked at, and when the last of them changed. */
   files: number;
   newest: number;
@@ -75,7 +73,7 @@ const isUnreadable = (error: unknown): boolean => /^(EACCES|EPERM|ENOENT)$/.test
 
 /** Makes a copy equal to its source. It looks at everything first, so that a refusal comes before any write. */
 class Mirror {
-  readonly result: Mirrored = { repositories: [], leftOut: [], linksOut: [], files: 0, newest: 0 };
+  readonly result: Mirrored = { repositories: [], leftOut: [], files: 0, newest: 0 };
   private readonly stale: Item[] = [];
   private readonly extra: string[] = [];
   private readonly ignored = new Map<string, Set<string>>();
@@ -112,9 +110,6 @@ class Mirror {
     const { since, relocation } = this.job;
     if (stat.isSymbolicLink()) {
       const link = relocation.link(this.from(path), path);
-      // A virtual environment links to its interpreter, which no test writes to.
-      const behind = link?.leadsOut ? statSync(link.target, { throwIfNoEntry: false }) : undefined;
-      if (link?.leadsOut && !(behind?.isFile() && behind.mode & 0o111)) this.result.linksOut.push(path);
       return Boolean(old?.isSymbolicLink()) && readlinkSync(this.to(path)) === link?.target;
     }
     if (!old || old.isDirectory() !== stat.isDirectory() || (old.mode & 0o777) !== permissions(stat)) return false;

@@ -2,8 +2,9 @@ import { chmodSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { UsageError, UserError } from "../core/errors";
+import { tryGit } from "../core/git";
 import { isLocked } from "../core/lock";
-import { type Machine, ownTempFolder, scratchFolder } from "../core/machine";
+import { type Machine, ownFolder, ownTempFolder, scratchFolder } from "../core/machine";
 import { isInside, listFolder, realPath, slashed, statOf, writtenAt } from "../core/read";
 import type { Parsed } from "../core/record";
 import { optionalFlag, optionalText, readRecord } from "../core/record";
@@ -93,11 +94,27 @@ export const newId = (): string =>
     .toString(16)
     .padStart(6, "0");
 
+/** Jest and its kin match a pattern such as `/tmp/` against whole paths, and so would find no test in the temp folder. */
+const ignoresTemp = (checkout: string): boolean =>
+  tryGit(
+    checkout,
+    "grep",
+    "-qE",
+    `["'/]te?mp/?["']`,
+    "--",
+    "*jest*.config.*",
+    "*vitest*.config.*",
+    "*playwright*.config.*",
+    "package.json",
+  ) !== undefined;
+
 /** What a new scratch would be. */
 export function planScratch(machine: Machine, checkout: string, id: string, proves?: string): Scratch {
   const records = join(realPath(ownTempFolder(machine)), "records", requireId(id));
   // The copy keeps the checkout's name, which some builds take for the project's.
-  const parent = proves ? join(records, "copy") : join(realPath(scratchFolder(machine)), id);
+  const forProofs =
+    proves && ignoresTemp(checkout) ? join(realPath(ownFolder(machine, "data")), "copies", id) : join(records, "copy");
+  const parent = proves ? forProofs : join(realPath(scratchFolder(machine)), id);
   const path = join(parent, basename(checkout));
   return { id, path, records, checkout, repository: repositoryOf(checkout), proves };
 }

@@ -46,17 +46,14 @@ export class Relocation {
   }
 
   /** What the link at `path` must hold in the copy. Undefined for one to a folder above the original, which leads back in. */
-  link(file: string, path: string): { target: string; leadsOut: boolean } | undefined {
+  link(file: string, path: string): { target: string } | undefined {
     const given = readlinkSync(file);
-    if (!isAbsolute(given) && !/^\.\.($|[\\/])/.test(normalize(join(dirname(path), given))))
-      return { target: given, leadsOut: false };
+    if (!isAbsolute(given) && !/^\.\.($|[\\/])/.test(normalize(join(dirname(path), given)))) return { target: given };
     const named = resolve(dirname(file), given);
     for (const place of [named, realPath(named)]) {
       const origin = this.origins.find((each) => isInside(each, place));
-      if (origin) return { target: relative(dirname(join(origin, path)), place) || ".", leadsOut: false };
+      if (origin) return { target: relative(dirname(join(origin, path)), place) || "." };
     }
-    return this.origins.some((origin) => isInside(realPath(named), origin))
-      ? undefined
-      : { target: named, leadsOut: true };
+    return this.origins.some((origin) => isInside(realPath(named), origin)) ? undefined : { target: named };
   }
 }

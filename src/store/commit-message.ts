@@ -3,7 +3,7 @@ import { clip, firstFew, oneLine } from "../core/values";
 import { withoutClosingWords } from "../forge/public-text";
 import { pathsIn } from "../patch/content";
 import { isBugFix } from "./proof";
-import { checkLine, proofLine } from "./proof-text";
+import { checkLine, hiddenLines, proofLine } from "./proof-text";
 import type { WaitingPatch } from "./stories";
 
 /** The trailers by which any clone knows a commit for ours. */
@@ -27,7 +27,10 @@ export function commitMessage(waiting: WaitingPatch, given?: string): string {
   const prose = [story.cause, story.risk && `Risk: ${story.risk}`, redact(changed)];
   const wrapped = prose.flatMap((part) => (part ? Bun.wrapAnsi(part, WIDTH) : []));
   // A command is not wrapped, so that it can be pasted.
-  const evidence = [proofLine(proof), ...proof.checks.map((check) => Bun.wrapAnsi(checkLine(check), WIDTH))].join("\n");
+  const evidence = [
+    proofLine(proof),
+    ...[...hiddenLines(proof), ...proof.checks.map(checkLine)].map((line) => Bun.wrapAnsi(line, WIDTH)),
+  ].join("\n");
   const trailers = [
     `${PROOF_TRAILER}: ${proof.verdict} ${proof.id}`,
     ...(typeof story.cost === "number" ? [`${COST_TRAILER}: ${story.cost.toFixed(4)} USD`] : []),

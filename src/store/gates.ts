@@ -47,6 +47,11 @@ function changedAutomation({ patch }: Proof): Gate | undefined {
     : undefined;
 }
 
+const addedPackages = ({ newPackages = [] }: Proof): Gate | undefined =>
+  newPackages.length > 0
+    ? { why: `this adds a dependency (${firstFew(newPackages, 5)})`, about: newPackages }
+    : undefined;
+
 function lesserWord(proof: Proof): Gate | undefined {
   const verdict = earnedWordOf(proof);
   if (proof.task !== "claimed change" || (verdict !== "Tested" && verdict !== "Checked")) return undefined;
@@ -55,7 +60,9 @@ function lesserWord(proof: Proof): Gate | undefined {
 
 /** Why the user must answer before this patch lands, whatever its report says. */
 export const gatesOfProof = (proof: Proof): Gate[] =>
-  [lesserWord, changedExpectations, unendedChecks, changedAutomation].flatMap((rule) => rule(proof) ?? []);
+  [lesserWord, changedExpectations, unendedChecks, changedAutomation, addedPackages].flatMap(
+    (rule) => rule(proof) ?? [],
+  );
 
 export const gateOf = (proof: Proof): string | undefined => gateText(gatesOfProof(proof));
 

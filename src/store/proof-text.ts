@@ -73,6 +73,9 @@ export function testsAmong(failures: string[]): string[] {
   );
 }
 
+export const hiddenLines = ({ hidden = [] }: Proof): string[] =>
+  listed("It ran without the database settings or links in", hidden, 5);
+
 export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "testFiles">): string[] => [
   ...listed("Taken for the fix", fixFiles, 12),
   ...listed("Kept as tests", testFiles, 12),
@@ -87,6 +90,8 @@ export function proofLines(proof: Proof, gate: string | null = gateOf(proof) ?? 
     ...(assertion.length > 0 ? ["Without the fix:", ...assertion.map((line) => `  ${line}`)] : []),
     ...listed("Failed without the fix", failing.length > 1 ? testsAmong(failing) : [], 30),
     ...listed("No test notices the change at", untested, 8),
+    ...listed("Each side was set up with", proof.setUp, 5),
+    ...hiddenLines(proof),
     ...checks.map(checkLine),
     ...listed("It holds only on top of uncommitted work, so it lands in the working files", leaning, 5),
     ...(gate ? [`The user must agree to it, since ${gate}.`] : []),

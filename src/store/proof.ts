@@ -98,6 +98,13 @@ const proofSchema = v.object({
   checks: v.optional(v.array(checkSchema), []),
   /** The old tests that the patch changes, skips or removes. */
   changedTests: v.optional(texts, []),
+  /** What each side needed before its code could run, as a user would type it, and the packages that the patch adds. */
+  setUp: v.optional(texts, []),
+  newPackages: v.optional(texts, []),
+  /** The settings, variables and links that its tests went without. */
+  hidden: v.optional(texts, []),
+  /** Set when its tests had a loopback of their own, apart from a server of the user's. */
+  hadOwnLoopback: optionalFlag,
   /** The parts of the fix, as PATH:LINE, without which the test still passes. */
   untested: v.optional(texts, []),
 });

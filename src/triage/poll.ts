@@ -84,6 +84,7 @@ function settleTriage(wish: Polling, { machine, root, github, patience }: Desk):
     machine,
     checkout: root,
     user: NOBODY,
+    isUnwatched: true,
     consent,
     publishing: { forge: github, patience },
     triage: { branch: "issue", runsCode: true },

@@ -91,6 +91,7 @@ async function offer(patch: WaitingPatch, issue: number, desk: Desk): Promise<Of
     machine,
     checkout: root,
     user: NOBODY,
+    isUnwatched: true,
     // With no pull request to open, a commit in the second job would be lost with its runner.
     consent: { wish: opensPullRequests || runsCode ? wish : "wait", answered: [], canAsk: false },
     publishing: { patience, forge: github, isDraft: true, marks: [patchMark(patch)] },

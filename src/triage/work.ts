@@ -3,8 +3,8 @@ import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
 import { commitOf } from "../core/git";
 import { PRODUCT } from "../core/roles";
+import { NO_TOKENS } from "../fence/keys";
 import type { BugReport } from "../forge";
-import { NO_TOKENS } from "../forge/client";
 import { listReports } from "../journal/reports";
 import type { Job } from "../pipeline";
 import { runPipeline } from "../pipeline";
@@ -96,6 +96,7 @@ export async function work(
     machine,
     checkout,
     user: NOBODY,
+    isUnwatched: true,
     consent: { wish: "wait", answered: [], canAsk: false },
   };
   async function hire(): Promise<Worker> {

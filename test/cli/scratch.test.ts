@@ -96,15 +96,13 @@ test("a patch lands on files that were checked out before their line endings wer
   expect(place.read("src/cart.js")).toBe(FIXED_CART);
 });
 
-test("what is left out, and a link that leads out, are named", async () => {
+test("what is left out is named", async () => {
   const place = shop();
   place.put("build/big", "1");
   place.git("config", "away-team.scratchExclude", "build");
   place.git("worktree", "add", "-q", "other");
-  symlinkSync(place.put("~/mine/a", ""), place.path("out"));
   const { out, err } = await place.cli("scratch");
-  for (const part of [/excluded\): build/, /worktree\): other/, /outside the checkout.*: out/])
-    expect(err).toMatch(part);
+  for (const part of [/excluded\): build/, /worktree\): other/]) expect(err).toMatch(part);
   expect(place.has(join(out.trim(), "build"))).toBe(false);
 });
 

@@ -22,6 +22,6 @@ export function runIn(files, line, env = {}) {
   };
   const runs = join(place.top, "runs");
   mkdirSync(runs);
-  const launchOf = async (argv) => ({ argv, machine, seconds: 200 });
+  const launchOf = async (argv, _cwd, _options, own) => ({ argv, env: own(machine.env), machine, seconds: 200 });
   return runOwnTest([`${line} `], "", { path: place.repo, runs, progress() {}, launchOf });
 }

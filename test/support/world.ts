@@ -54,7 +54,7 @@ export async function cleanUp() {
 }
 
 /** A scratch home, a git repository and an empty environment. Paths are from the repository, or from `~/`. */
-export function world({ home: homeName = "home", files = {}, env: extra = {} } = {}) {
+export function world({ home: homeName = "home", files = {}, env: extra = {}, isOpen = true } = {}) {
   const top = mkdtempSync(join(SCRATCH, "away-team-test-"));
   atCleanUp(() => rmSync(top, { recursive: true, force: true }));
   const [home, repo, temp, bin] = [homeName, "shop", "tmp", "bin"].map((name) => join(top, name));
@@ -75,6 +75,8 @@ export function world({ home: homeName = "home", files = {}, env: extra = {} } =
     TMPDIR: temp,
     LANG: "C.UTF-8",
     TERM: "xterm-256color",
+    // Many tests count runs in a file of their own, so the fence lets them use the home folder. test/cli/fence.test.ts does not.
+    ...(isOpen && { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "away-team.fenceAllow", GIT_CONFIG_VALUE_0: home }),
     ...identity,
     ...windows,
     ...extra,

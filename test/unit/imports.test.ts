@@ -29,7 +29,7 @@ test("an ordinary tool call loads no library but the shell parser", () => {
 
 /** Each folder may import only those before it. */
 const LAYERS =
-  "core api config catalog hosts memory runners steps instruments forge patch scratch store waiting proof land journal access contracts hook install cost team doctor release run publish pipeline triage cli main.ts".split(
+  "core fence api config catalog hosts memory runners steps instruments forge patch setup scratch store waiting proof land journal access contracts hook install cost team doctor release run publish pipeline triage cli main.ts".split(
     " ",
   );
 

@@ -16,7 +16,7 @@ function resultOf({ code, ending }: Exit, { tally, failures }: Digest): CheckRes
   return code !== 0 || tally?.failed || (!tally && failures.some(({ fatal }) => fatal)) ? "failed" : "passed";
 }
 
-export const shellArgv = (line: string, { platform }: Launch["machine"]): string[] =>
+export const shellArgv = (line: string, { platform }: { platform: string }): string[] =>
   platform === "win32" ? ["powershell", "-NoProfile", "-Command", line] : ["sh", "-c", line];
 
 function argvOf(command: string[], { machine }: Launch): string[] {

@@ -54,6 +54,9 @@ async function statusOf(check: Check, run: Run, plan: CheckPlan): Promise<CheckR
   const suspects = base ? newFailures(base, run) : [];
   const broken = suspects.length > 0 ? await borneOut(check, suspects, run, plan) : [];
   const idsOf = (outcomes: Outcome[]): string[] => unique(outcomes.map(({ id }) => id));
+  // What the fence stopped is no failure of the patch, and no test that ran.
+  const isAllFenced = broken.every(({ message }) => bench.stage.refusalIn?.(message));
+  if (run.refusal && isAllFenced) return reportOf(check, "unfinished", run.refusal);
   if (broken.length > 0) return { ...reportOf(check, "broken", ...idsOf(broken)), broken };
   if (isStoppedBySandbox(run)) return reportOf(check, "stopped");
   return suspects.length > 0 ? reportOf(check, "flaky", ...idsOf(suspects)) : statusWithoutNews(check, base, run);

@@ -19,6 +19,8 @@ export async function lab(host, { install = "", approve = true, files = SHOP, ..
   place.lend("node");
   place.lend(host, join(import.meta.dir, "../node_modules/.bin", host));
   driver.prepare(place, model.url);
+  // No hook can fence Codex's shell, so triage would not start.
+  if (host === "codex" && options.isOpen !== false) place.git("config", "away-team.fence", "off");
   if (install !== false) await place.ok(`install --target ${host} --yes ${install}`.trim());
   if (approve) await driver.approve(place);
 
