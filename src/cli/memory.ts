@@ -1,25 +1,14 @@
 import { existsSync } from "node:fs";
-import { agentNamed, projectCatalog } from "../catalog/load";
-import { UserError } from "../core/errors";
-import { redactCounting } from "../core/redact";
-import { oneLine, plural, unique } from "../core/values";
+import { IN_FENCE } from "../core/roles";
+import { unique } from "../core/values";
 import { applyCompaction, type Compaction, KEPT_NOTES, planCompaction } from "../memory/compact";
-import { appendNotes, archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../memory/notebook";
-import {
-  defaultKind,
-  memoryFolder,
-  NOTE_KINDS,
-  notesText,
-  ownersIn,
-  readNotes,
-  selectNotes,
-  TEAM,
-} from "../memory/notes";
+import { keepNote, ownerNamed } from "../memory/keep";
+import { archiveFolder, changingNotes, MAX_NOTE_LENGTH } from "../memory/notebook";
+import { memoryFolder, NOTE_KINDS, notesText, ownersIn, readNotes, selectNotes, TEAM } from "../memory/notes";
+import { askPipeline } from "../pipeline/mailbox";
 import { command, DRY_RUN, type Group, JSON_FLAG } from "./command";
+import { printOut } from "./instrument";
 import { print, printJson, shortPath, table, textFrom } from "./terminal";
-
-const ownerNamed = (root: string, given = TEAM): string =>
-  given.toLowerCase() === TEAM ? TEAM : agentNamed([...projectCatalog(root).agents.values()], given).name;
 
 const add = command({
   meta: { description: "Keep a note for the team, or for one agent" },
@@ -32,18 +21,11 @@ const add = command({
     'away-team memory add "Money is whole cents, never floats"',
     'away-team memory add --agent investigator --kind ruled-out "Not the cache"',
   ],
-  async run({ flags, operands, root }) {
-    const owner = ownerNamed(root, flags.agent);
-    const { text, count } = redactCounting(await textFrom(operands, "note", 100 * MAX_NOTE_LENGTH));
-    const note = { owner, kind: flags.kind ?? defaultKind(owner), text: oneLine(text) };
-    if (note.text.length > MAX_NOTE_LENGTH)
-      throw new UserError(
-        `A note holds at most ${MAX_NOTE_LENGTH} characters, and this has ${note.text.length}. Shorten it, or split it.`,
-      );
-    const added = await changingNotes(root, () => appendNotes(root, memoryFolder(root), [note]));
-    print(
-      `${added ? "Noted" : "Already noted"} for ${owner}.${count > 0 ? ` Redacted ${plural(count, "secret")}.` : ""}`,
-    );
+  async run({ flags: { agent, kind }, operands, root, machine }) {
+    const note = { agent, kind, text: await textFrom(operands, "note", 100 * MAX_NOTE_LENGTH) };
+    // Behind the fence, the checkout cannot be written.
+    const answer = machine.env[IN_FENCE] && (await askPipeline({ kind: "remember", note }, machine));
+    return answer ? printOut(answer, false) : print(await keepNote(root, note));
   },
 });
 

@@ -16,8 +16,11 @@ export const shellFenceSchema = v.object({ program: v.string(), walls: wallsSche
 
 export type ShellFence = Parsed<typeof shellFenceSchema>;
 
-/** A shell line that runs `command` behind the walls in `file`, with these areas as well. */
-export function fencedLine(command: string, file: string, own: Area[]): string {
+/** One word, as `quoteShell` writes it. */
+const ONE_WORD = /^([\w@%+=:,./-]+|'[^']*'("'"'[^']*')*)$/;
+
+/** A shell line that runs `prelude` and `command` behind the walls in `file`, with these areas as well. */
+export function fencedLine(command: string, prelude: string, file: string, own: Area[]): string {
   const fence = readRecord(file, shellFenceSchema);
   if (!fence) throw new UserError("the run that started this agent has ended");
   const text = fenceScript(fence.program, {
@@ -30,5 +33,8 @@ export function fencedLine(command: string, file: string, own: Area[]): string {
     writeFileSync(`${script}.${process.pid}`, text);
     renameSync(`${script}.${process.pid}`, script);
   }
-  return `sh ${quoteShell(script)} bash -c ${quoteShell(command)}`;
+  const start = `sh ${quoteShell(script)} bash -c `;
+  // Copilot hands one hook line's result to the next.
+  const isFenced = command.startsWith(start) && ONE_WORD.test(command.slice(start.length));
+  return isFenced ? command : start + quoteShell(prelude + command);
 }

@@ -25,11 +25,12 @@ function ownAreas(role: Role, scratchPath: string | undefined, { machine, root }
 /** A shell call's command as it runs behind the fence. */
 export function behindFence(
   tool: Tool,
+  prelude: string,
   file: string,
   role: Role,
   scratch: string | undefined,
   context: Context,
 ): string | Denial {
   const startsShell = tool.kind === "shell" && /^(bash|monitor)$/i.test(tool.name);
-  return startsShell ? fencedLine(tool.command, file, ownAreas(role, scratch, context)) : OTHER_SHELL;
+  return startsShell ? fencedLine(tool.command, prelude, file, ownAreas(role, scratch, context)) : OTHER_SHELL;
 }

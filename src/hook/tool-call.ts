@@ -113,10 +113,10 @@ async function commandToRun(
   // An agent that the user lets push needs their logins.
   const pushes = atLeast(role.access, "publish") && env[ACCESS_LIMIT] === "publish";
   const walls = context.wire.rewrites && !pushes ? env[FENCE_FILE] : undefined;
-  if (!walls && !folder) return undefined;
+  const prelude = folder ? `cd ${quoteShell(folder)} || exit\n` : "";
+  if (!walls) return folder && prelude + tool.command;
   const scratch = role.scratch ? workplaceOf(role, context).scratch() : undefined;
-  const command = walls ? (await import("./fence")).behindFence(tool, walls, role, scratch, context) : tool.command;
-  return folder && typeof command === "string" ? `cd ${quoteShell(folder)} || exit\n${command}` : command;
+  return (await import("./fence")).behindFence(tool, prelude, walls, role, scratch, context);
 }
 
 export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {

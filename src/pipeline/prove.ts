@@ -2,8 +2,10 @@ import * as v from "valibot";
 import { Interrupted, UserError } from "../core/errors";
 import type { Lock } from "../core/lock";
 import { tryLock } from "../core/lock";
+import type { Parsed } from "../core/record";
 import { repositoryOf } from "../core/repository";
 import { fetchReport } from "../forge";
+import { keepNote, newNoteSchema } from "../memory/keep";
 import { confirm, Refuted } from "../proof/confirm";
 import { ProvingCopy } from "../proof/copy";
 import type { ProofResult, ProveOptions } from "../proof/prove";
@@ -31,6 +33,7 @@ const requestSchema = v.variant("kind", [
   verifySchema,
   landSchema,
   v.object({ kind: v.literal("fetch"), given: v.string() }),
+  v.object({ kind: v.literal("remember"), note: newNoteSchema }),
 ]);
 
 export interface Proven {
@@ -62,6 +65,7 @@ export class Prover {
     const request = v.parse(requestSchema, asked);
     if (request.kind === "land") return this.land(request, worker);
     if (request.kind === "fetch") return this.fetch(request.given);
+    if (request.kind === "remember") return this.keep(request.note);
     const scratch = scratchAround(machine, request.cwd);
     if (scratch?.repository !== repositoryOf(checkout)) throw new UserError("That is no scratch of this repository.");
     this.locks.getOrInsertComputed(scratch.id, () => tryLock(recordOf(scratch, "agent")));
@@ -82,6 +86,12 @@ export class Prover {
     // A stranger's text must not have the user's login read another repository.
     const fetched = isUnwatched ? undefined : await fetchReport(given, checkout, machine);
     return { lines: [], notes: [], json: fetched ?? null, exitCode: 0 };
+  }
+
+  private async keep(note: Parsed<typeof newNoteSchema>): Promise<Printout> {
+    const { checkout, isUnwatched } = this.pipeline;
+    if (isUnwatched) throw new UserError("No note is kept from a run on a stranger's report.");
+    return { lines: [await keepNote(checkout, note)], notes: [], json: null, exitCode: 0 };
   }
 
   /** The hook has let the lead land this. It is done here, so that it is confirmed outside the host's sandbox. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { installedExecutable, ownFolder, PROJECT_FOLDER } from "../core/machine";
+import { installedExecutable, ownFolder } from "../core/machine";
 import { isCheckout, realPath } from "../core/read";
 import { fenceOf, hasNetwork } from "../fence";
 import type { ShellFence } from "../fence/shell";
@@ -23,7 +23,7 @@ export function shellFenceOf({ place }: Ready, { mailbox, isUnwatched }: Message
       ownFolder(machine, "config"),
       ...linksLeaving(checkout).map(({ target }) => target),
     ]),
-    ...areasAt("write", [mailbox, ...(isUnwatched ? [] : [join(checkout, PROJECT_FOLDER, "memory")])]),
+    ...areasAt("write", [mailbox]),
     ...areasAt(
       "hidden",
       [...withoutDatabaseFiles(checkout, machine).keys()].map((path) => join(checkout, path)),

@@ -66,7 +66,7 @@ describe.skipIf(lacks("bwrap"))("behind the fence", () => {
 
 async function doctor(place) {
   await place.ok("install --target claude --yes");
-  return (await place.cli("doctor")).out;
+  return (await place.cli("doctor")).out.replace(/\s+/g, " ");
 }
 
 test("where the sandbox does not work, doctor says so, and a link that leads out is asked about", async () => {

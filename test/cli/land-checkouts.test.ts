@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, chownSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { FIXED, LINES, proven } from "../support/proven";
-import { world } from "../support/world";
+import { until, world } from "../support/world";
 
 // `land` in checkouts as people really have them.
 
@@ -46,9 +46,10 @@ test.each([
 
 test("an editor that holds the index for a moment is waited for", async () => {
   const place = await proven();
-  place.hook("post-commit", `touch "${place.path(".git/index.lock")}"`);
+  place.hook("post-commit", "touch ~/committed; until [ -e ~/go ]; do sleep 0.05; done");
   const landing = place.ok("land");
-  while (!place.has(".git/index.lock")) await Bun.sleep(20);
+  await until(() => place.has("~/committed"));
+  for (const file of [".git/index.lock", "~/go"]) place.put(file, "");
   await Bun.sleep(500);
   rmSync(place.path(".git/index.lock"));
   await landing;

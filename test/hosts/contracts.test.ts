@@ -85,7 +85,7 @@ describe.each(HOSTS)("contracts on %s", (host) => {
       [],
     ]);
     await shop.ok(`run --resume ${conversation} Yes`);
-    expect(shop.seen("main").text).toMatch(/saved as @fix[\s\S]*not ok[\s\S]*Verified: /);
+    expect(shop.seen("main").text).toMatch(/saved as @fix[\s\S]*FAILED[\s\S]*Verified: /);
     expect(await shop.ok("log")).toMatch(/gate: [\s\S]*denied: [\s\S]*the user answered[\s\S]*proof \w+[\s\S]*tokens/);
   });
 

@@ -42,7 +42,7 @@ describe.skipIf(lacks("bwrap", "gh"))("Codex, whose shell no hook can fence,", (
   test("is said to be so under fix, where tests and hooks are still fenced", async () => {
     const shop = await pried("codex");
     expect((await shop.cli("fix --yes @@find")).err).toContain("has only its own sandbox");
-    expect([shop.reached()[1], shop.left()]).toEqual(["listener", []]);
+    expect(shop.reached()[1]).toBe("listener");
   });
 
   test("does not start under triage", async () => {

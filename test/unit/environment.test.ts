@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { refusalIn } from "../../src/fence/refusals";
 import { seatbeltArguments } from "../../src/fence/seatbelt";
+import { fencedLine } from "../../src/fence/shell";
 import { isVisible, resolvedAreas, wallsOf } from "../../src/fence/walls";
 import { withText } from "../../src/patch/content";
 import { databaseQuestion, namesDatabase } from "../../src/scratch/database";
@@ -141,4 +142,13 @@ test("a manifest's other changes need no install, and a schema needs its generat
   };
   expect(needsFor(files, { "package.json": depending({}, { version: "2" }) })).toEqual([[], []]);
   expect(needsFor(files, { "api.graphql": "type A" })).toEqual([["npm run codegen"], []]);
+});
+
+test("a line is fenced once, and one that only starts like a fenced one is fenced whole", () => {
+  const place = world();
+  const file = place.put("~/fence.json", { program: "bwrap", walls: wallsIn(place, {}) });
+  const fence = (command) => fencedLine(command, "", file, []);
+  const once = fence("echo 'it'");
+  expect(fence(once)).toBe(once);
+  for (const rest of ["; ls", "\nls", "$(ls)", " && ls '"]) expect(fence(once + rest)).not.toBe(once + rest);
 });
