@@ -2,7 +2,8 @@
 const { appendFileSync } = require("node:fs");
 
 const write = (event) => appendFileSync(__filename.replace(/\.jasmine\.cjs$/, ""), `${JSON.stringify(event)}\n`);
-const messageOf = ({ failedExpectations }) => failedExpectations.map(({ message, stack }) => `${message}\n${stack}`).join("\n");
+const messageOf = ({ failedExpectations }) =>
+  failedExpectations.map(({ message, stack }) => `${message}\n${stack}`).join("\n");
 
 function writeOwnFailure(id, result) {
   if (result.failedExpectations.length > 0) write({ id, status: "failed", message: messageOf(result), isAside: true });
