@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors";
 import { limitGit } from "../core/git";
+import { tempFilesIn } from "../fence/temp-files";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { askPipeline } from "../pipeline/mailbox";
 import { NOBODY } from "../pipeline/parts";
@@ -74,6 +75,7 @@ export const verify = command({
       repeat,
       suite,
       compare,
+      tempFiles: tempFilesIn(compare ?? "", machine),
       seconds,
     };
     const answer = scratchAround(machine, machine.cwd) && (await askPipeline(request, machine));

@@ -53,7 +53,7 @@ function basherInPlace({ ready }: AgentJob, diagnosis: AcceptedReport, story: St
     story,
     async takeTurn(turn) {
       const text = turn.text ?? opening.filter(Boolean).join("\n\n");
-      const worked = await runAgent(ready, { ...turn, agent: BASHER, run, text, resume }, user);
+      const worked = await runAgent(ready, { ...turn, agent: BASHER, run, text, resume, isUnfenced: true }, user);
       resume = worked.ending.conversation ?? resume;
       return { ...worked, report: diagnosis, stored: proofWithId(machine, root, worked.report?.proof?.id) };
     },
@@ -155,14 +155,17 @@ export class Investigator implements Worker {
     const { user, consent } = this.pipeline;
     user.say("", diagnosis.text);
     const { step, gate } = decideAt(this.gate ? [gateAbout(this.gate)] : [], consent);
-    const question = `Let the basher fix it in your checkout?${gate ? ` Look closely: ${gate}.` : ""}`;
+    const question = `Let the basher fix it in your checkout, with no fence?${gate ? ` Look closely: ${gate}.` : ""}`;
     const isAgreed = step === "ask" ? agrees(user, question) : step !== "wait";
+    if (isAgreed && step !== "ask") user.tell("The basher works in your checkout, with no fence.");
     return isAgreed ? basherInPlace(this.job, diagnosis, this.story, user) : undefined;
   }
 
   successor({ ending, report }: Worked, patch: WaitingPatch | undefined): Worker | undefined {
     const { job, pipeline } = this;
-    if (!this.lastScratch) return report?.kind === "diagnosis" ? this.offerBasher(report) : undefined;
+    // The checkout need not hold the commit that a report names.
+    const mayWorkInPlace = report?.kind === "diagnosis" && !this.purpose.commit;
+    if (!this.lastScratch) return mayWorkInPlace ? this.offerBasher(report) : undefined;
     if (!job.tier || ending.error || (patch && isProven(patch.proof))) return undefined;
     if (patch) forgetWork(pipeline.machine, patch.proof);
     pipeline.user.tell("The balanced model proved no fix, so the strong one starts afresh.");

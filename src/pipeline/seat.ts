@@ -18,7 +18,7 @@ import { RESUMING } from "../run/resume";
 import type { Scratch } from "../scratch/records";
 import type { Turn, User, Worked } from "./parts";
 
-export interface Assignment extends Turn {
+export interface Assignment extends Turn, Pick<Message, "isUnfenced"> {
   agent: string;
   run: string;
   text: string;

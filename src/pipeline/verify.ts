@@ -41,6 +41,7 @@ export const verifySchema = v.object({
   repeat: v.optional(v.number()),
   suite: optionalText,
   compare: optionalText,
+  tempFiles: v.optional(v.record(v.string(), v.string())),
   seconds: v.number(),
   variables: v.optional(v.record(v.string(), v.string())),
 });
@@ -115,11 +116,11 @@ export async function verifyWork(
   request: Parsed<typeof verifySchema>,
   { purpose, ...given }: ProveOptions & { purpose?: Purpose | undefined },
 ): Promise<Verifying> {
-  const { cwd, seconds, repeat, compare, variables, suite } = request;
+  const { cwd, seconds, repeat, compare, tempFiles, variables, suite } = request;
   const machine = { ...given.machine, cwd };
   const swept = putBackSweptFiles(machine);
   const subject = { ...patchToProve(request, machine, purpose), suite: suite ? { command: suite } : undefined };
-  const proving = new Proving(subject, { ...given, machine, seconds, repeat, compare, variables });
+  const proving = new Proving(subject, { ...given, machine, seconds, repeat, compare, tempFiles, variables });
   const result = await proving.soon();
   const { proof, objection } = result;
   recordVerdict(machine, proof);

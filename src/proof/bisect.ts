@@ -6,6 +6,7 @@ import { isCheckout, realPath, slashed } from "../core/read";
 import { redact } from "../core/redact";
 import { requireCheckout } from "../core/repository";
 import { plural } from "../core/values";
+import { tempFilesIn } from "../fence/temp-files";
 import type { CheckResult } from "../instruments/check/result";
 import { differencesFrom } from "../patch/baseline";
 import { type Contents, readContent } from "../patch/content";
@@ -109,6 +110,7 @@ export async function bisect(given: string[], goodName: string | undefined, opti
   const kept = keptFiles(tree, given, folder);
   const command = given.map((word) => new Relocation([tree], checkout).text(word));
   using copy = await ProvingCopy.open(checkout, { ...options, progress: undefined });
+  copy.lend(tempFilesIn(given.join(" "), machine));
   let runs = 0;
   const runAt = (commit: string): Promise<CheckResult> => {
     runs++;

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { listFiles } from "../core/files";
+import { writeInside } from "../core/inside";
 import { acquireLock, type Lock } from "../core/lock";
 import type { Machine } from "../core/machine";
 import { decodeText } from "../core/text";
@@ -10,6 +11,7 @@ import type { Fence } from "../fence";
 import { fenceOf, hasNetwork } from "../fence";
 import { fenced } from "../fence/launch";
 import { refusalIn } from "../fence/refusals";
+import type { TempFiles } from "../fence/temp-files";
 import type { Walls } from "../fence/walls";
 import { areasAt, copyAreas, wallsOf } from "../fence/walls";
 import { readerAt } from "../patch/baseline";
@@ -189,6 +191,12 @@ export class ProvingCopy implements Place {
       hasNetwork: reach !== undefined || (!this.foundation.hasOwnLoopback && hasNetwork(fence, machine, isUnwatched)),
       hasRegistryLogins: reach === "registries",
     });
+  }
+
+  /** Puts files in the temp folder that its code has behind the fence. */
+  lend(files: TempFiles): void {
+    const temp = this.walls()?.temp;
+    if (temp) for (const [path, text] of Object.entries(files)) writeInside(temp, join(temp, path), text);
   }
 
   refusalIn(text: string): string | undefined {

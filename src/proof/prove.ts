@@ -4,6 +4,7 @@ import { ownTempFolder } from "../core/machine";
 import { realPath } from "../core/read";
 import { redact } from "../core/redact";
 import { firstFew, plural, unique } from "../core/values";
+import type { TempFiles } from "../fence/temp-files";
 import { differencesFrom, hiddenEditsIn } from "../patch/baseline";
 import { bytesOf, type Contents, changesOnly, isSame, type Patch, pathsIn, sideOf } from "../patch/content";
 import { rebasePatch } from "../patch/merge";
@@ -45,6 +46,8 @@ export interface ProveOptions extends CopyOptions, Pick<CheckRequest, "mayRun"> 
   repeat?: number | undefined;
   /** A command whose output is compared between the two sides. */
   compare?: string | undefined;
+  /** The scripts in the temp folder that it names. */
+  tempFiles?: TempFiles | undefined;
   /** What an agent's shell has set. It reaches the patch's own test, and no check. */
   variables?: Record<string, string> | undefined;
   checkSeconds?: number | undefined;
@@ -201,6 +204,7 @@ function resultOf(facts: ProofFacts, tested: Tested, reports: CheckReport[], { o
 /** Each side is built first. A script that loads a bundle would otherwise see the same one on both. */
 async function compareSides({ copy, subject, options }: Proving, sides: Contents[]): Promise<Comparison | null> {
   if (!options.compare) return null;
+  copy.lend(options.tempFiles ?? {});
   const outputs: string[] = [];
   let exitCode = 0;
   for (const files of sides) {

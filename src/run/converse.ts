@@ -42,6 +42,8 @@ export interface Message {
   mailbox: string;
   /** Set where a stranger wrote the request, and nobody watches. */
   isUnwatched?: boolean | undefined;
+  /** Set for an agent that the user has let work in the checkout itself. */
+  isUnfenced?: boolean | undefined;
   signal: AbortSignal;
   model?: string | undefined;
   resume?: string | undefined;
@@ -78,7 +80,7 @@ function turnOf(ready: Ready, message: Message, ownFolder: string): Turn {
     specialist: seat?.specialist,
     scratches: realPath(scratchFolder(place.machine)),
     agents,
-    fence: shellFenceOf(ready, message, ownFolder),
+    fence: message.isUnfenced ? undefined : shellFenceOf(ready, message, ownFolder),
     needsOnlyShell: seat?.scratch !== undefined,
     model,
     dollarsLeft: cap?.left,

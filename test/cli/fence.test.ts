@@ -50,6 +50,15 @@ describe.skipIf(lacks("bwrap"))("behind the fence", () => {
     expect([place.has("~/.cache/tool/new"), place.read("~/uploads/photo")]).toEqual([true, "kept"]);
   });
 
+  test("a script in the temp folder that --compare names is carried along", async () => {
+    const place = shop();
+    const { path } = await mended(place);
+    const script = place.put(`${place.temp}/inputs.sh`, "echo fee $(sh fee.sh)");
+    expect(await place.ok(["verify", "--compare", `sh ${script}`, "--", "sh", "test/fee.sh"], { cwd: path })).toMatch(
+      /fee 0.*fee 5/s,
+    );
+  });
+
   test("a test that would use the checkout's running server gets a loopback of its own", async () => {
     const server =
       'require("http").createServer((_, r) => r.end(require("child_process").execSync("sh fee.sh"))).listen(+process.argv[2], "127.0.0.1", function () { console.log(this.address().port); });';

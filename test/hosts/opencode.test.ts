@@ -53,6 +53,8 @@ test("fix shares nothing, offers no tool of the project's own, and takes the def
   await shop.approve();
   await shop.play({ main: ["Done."] }, { agent: null });
   expect(JSON.stringify(shop.seen("main").first.body)).toContain("Ships it");
+  // The fence would hide the variable.
+  shop.git("config", "away-team.fence", "off");
   shop.model.scenario = { find: [shell("echo $OPENCODE_CONFIG_CONTENT"), BLOCKED] };
   await shop.cli("fix @@find");
   const { first, results } = shop.seen("find");

@@ -25,6 +25,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("the host does not outlive a killed run", async () => {
     const shop = await lab(host);
+    shop.git("config", "away-team.fenceAllow", shop.temp);
     shop.model.scenario = probing('touch "$TMPDIR/began"; sleep 271');
     const child = shop.start([EXECUTABLE, "run", "@@main"]);
     await until(() => shop.has(`${shop.temp}/began`));

@@ -21,6 +21,7 @@ describe.each(HOSTS)("run on %s", (host) => {
   test.each(["global", "project"])("stops at a gate, resumes, and costs what was billed (%s scope)", async (scope) => {
     const shop = await lab(host, { install: `--scope ${scope}` });
     shop.commit({}, "Add the crew");
+    shop.git("config", "away-team.fenceAllow", shop.temp);
     shop.lend("away-team", EXECUTABLE);
     shop.model.scenario = gated("away-team");
     const request = "@@main $(touch pwned) `touch pwned` 'it' \"fails\"\n--help";
@@ -69,6 +70,7 @@ describe.each(HOSTS)("run on %s", (host) => {
 
   test("Ctrl-C ends the host and what it started", async () => {
     const shop = await lab(host);
+    shop.git("config", "away-team.fenceAllow", shop.temp);
     shop.model.scenario = {
       main: [delegate("away-team-investigator", "find"), "Done."],
       find: [shell('touch "$TMPDIR/began"; sleep 271')],
