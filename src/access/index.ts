@@ -4,7 +4,7 @@ import type { Denial, Tool } from "../core/event";
 import { type Machine, scratchFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
 import { OWN_SCRATCH } from "../core/roles";
-
+import { uniqueBy } from "../core/values";
 import { Analysis, portablePath } from "./analysis";
 import { Call } from "./call";
 import { type Effect, Unreadable } from "./effects";
@@ -96,7 +96,7 @@ export function* examine(tool: Tool, situation: Situation): Generator<Finding> {
   // What a call would change says more than that it runs code, so that comes last.
   const isRun = (effect: Effect): boolean => effect.kind === "action" && effect.action === "run";
   const effects = [...analysis.effects.filter((effect) => !isRun(effect)), ...analysis.effects.filter(isRun)];
-  for (const effect of new Map(effects.map((each) => [JSON.stringify(each), each])).values()) {
+  for (const effect of uniqueBy(effects, (each) => JSON.stringify(each))) {
     analysis.checkTime();
     yield { effect, denial: objectTo(effect, standing) };
   }

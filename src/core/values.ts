@@ -17,6 +17,11 @@ export const recordsIn = (value: unknown): Fields[] => listOf(value).map(fieldsO
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+/** One item for each key: the last, in the place of the first. */
+export const uniqueBy = <T>(items: T[], keyOf: (item: T) => unknown): T[] => [
+  ...new Map(items.map((item) => [keyOf(item), item])).values(),
+];
+
 export const sumOf = <T>(items: Iterable<T>, amountOf: (item: T) => number): number =>
   [...items].reduce((sum, item) => sum + amountOf(item), 0);
 

@@ -7,7 +7,7 @@ import { isInside, parentsOf, readText, realPath } from "../core/read";
 import type { Parsed } from "../core/record";
 import { optionalText, texts } from "../core/record";
 import { commonFolderOf } from "../core/repository";
-import { lowestFirst, shortHash, unique } from "../core/values";
+import { lowestFirst, shortHash, unique, uniqueBy } from "../core/values";
 import { NO_KEYS, NO_LOGINS, NO_REGISTRY_LOGINS } from "./keys";
 import {
   CACHE_VARIABLE,
@@ -158,7 +158,7 @@ export function resolvedAreas(areas: Area[]): Area[] {
   const existing = areas.filter(({ path }) => existsSync(path)).map((area) => ({ ...area, path: realPath(area.path) }));
   const kept: Area[] = [];
   for (const area of lowestFirst(
-    new Map(existing.map((each) => [each.path, each])).values(),
+    uniqueBy(existing, ({ path }) => path),
     ({ path }) => path.length,
   )) {
     const outer = areaAround(area.path, kept);

@@ -1,5 +1,5 @@
 import { messageOf, UsageError, UserError } from "../core/errors";
-import { unique } from "../core/values";
+import { unique, uniqueBy } from "../core/values";
 import type { McpGrant, McpSource } from "../hosts/host";
 
 /** Named even when no config has them: a hosted run may add them, and an absent server costs nothing. */
@@ -8,7 +8,7 @@ export const ALWAYS_NAMED = ["github", "ado", "azure-devops"];
 /** Reads server names from config files. No server is started, and nothing but the names is kept. */
 export function discoverServers(sources: McpSource[]): { names: string[]; warnings: string[] } {
   const warnings: string[] = [];
-  const names = [...new Map(sources.map((source) => [source.file, source])).values()].flatMap((source) => {
+  const names = uniqueBy(sources, ({ file }) => file).flatMap((source) => {
     try {
       return source.names();
     } catch (error) {

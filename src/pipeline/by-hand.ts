@@ -4,7 +4,7 @@ import { tryGit } from "../core/git";
 import { firstFew } from "../core/values";
 import { pathsIn, readContent } from "../patch/content";
 import { rebasePatch } from "../patch/merge";
-import type { ProofResult } from "../proof/prove";
+import type { ProofResult } from "../proof/result";
 import { subjectInScratch } from "../proof/subject";
 import { vacateScratch } from "../proof/untried";
 import { endLease, newId } from "../scratch/records";

@@ -6,6 +6,7 @@ import { branchOf, commitOf } from "../core/git";
 import { isLocked } from "../core/lock";
 import type { Machine } from "../core/machine";
 import { damaged } from "../core/record";
+import { uniqueBy } from "../core/values";
 import { shortIdOf } from "../journal/ids";
 import { listReports } from "../journal/reports";
 import { verdictOnWork } from "../proof/untried";
@@ -44,7 +45,7 @@ function withUnprovenWork(checkout: string, machine: Machine): Proof[] {
   const idle = workScratches(machine, checkout).filter((each) => each.isUsers || !leaseOf(each));
   const current = idle.flatMap((each) => verdictOnWork(each, machine) ?? []);
   const saved = waitingProofs(machine, checkout).filter((proof) => stillHolds(machine, proof));
-  return [...new Map([...current, ...saved].map((proof) => [workKeyOf(proof), proof])).values()];
+  return uniqueBy([...current, ...saved], workKeyOf);
 }
 
 /** The proof that an id names: its own, a report's, a scratch's or a conversation's. */

@@ -6,7 +6,7 @@ import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { REGISTRY } from "../hosts/registry";
 import { DEFAULT_SECONDS } from "../instruments/check";
-import type { ProveOptions } from "../proof/prove";
+import type { ProveOptions } from "../proof/options";
 import type { Pipeline } from "./parts";
 
 /** A check may write in its own copy. It may not do what the guard or the user's deny lists refuse, nor install or migrate. */

@@ -1,8 +1,9 @@
 import { Interrupted } from "../core/errors";
 import { checkSettingsIn } from "../proof/checks/settings";
 import { ProvingCopy } from "../proof/copy";
-import type { ProofResult, ProveOptions } from "../proof/prove";
+import type { ProveOptions } from "../proof/options";
 import { prove } from "../proof/prove";
+import type { ProofResult } from "../proof/result";
 import type { Subject } from "../proof/subject";
 
 /** How long `verify` waits, unless `checks.yaml` says otherwise. A host stops a shell command after about two minutes. */

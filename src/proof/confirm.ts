@@ -13,9 +13,12 @@ import type { ProvingCopy } from "./copy";
 import { setUpFor } from "./copy";
 import type { Run } from "./execute";
 import { objectionOf, objectionToPass } from "./judge";
+import type { ProveOptions } from "./options";
+import { CHECK_SECONDS } from "./options";
 import { runOwnTest } from "./own-test";
-import type { ProofResult, ProveOptions } from "./prove";
-import { CHECK_SECONDS, MADE_HERE, prove, refusal } from "./prove";
+import { prove } from "./prove";
+import type { ProofResult } from "./result";
+import { MADE_HERE, refusal } from "./result";
 import { subjectOfProof } from "./subject";
 
 // A stored proof is a file, which anyone may have written. So nothing lands on a proof that this process has not made.

@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { listFiles } from "../core/files";
 import { writeInside } from "../core/inside";
 import { acquireLock, type Lock } from "../core/lock";
 import type { Machine } from "../core/machine";
@@ -250,7 +249,7 @@ export class ProvingCopy implements Place {
 export function setUpFor(copy: ProvingCopy, patch: Patch): { needs: Needs; lines: string[] } {
   const read = copy.reader();
   const base: Files = {
-    ...filesIn(copy.checkout, listFiles(copy.checkout)),
+    ...filesIn(copy.checkout),
     read: (path) => decodeText(bytesOf(read(path))),
   };
   const needs = needsOf(patch, base, checkSettingsIn(copy.checkout).build);

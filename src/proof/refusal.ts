@@ -2,7 +2,7 @@ import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
 import { checkLine, hiddenLines, partsLines } from "../store/proof-text";
 import { describeFailures } from "./failures";
-import type { ProofResult } from "./prove";
+import type { ProofResult } from "./result";
 
 const HINTS = {
   stale: "If the tests load built files, put the build in the command.",

@@ -4,7 +4,7 @@ const DENIED =
   /\bEPERM\b|Operation not permitted|PermissionError|\blisten EACCES|Permission denied.*(bind|listen|socket)/i;
 
 /** Codex's sandbox denies `listen`, and so stops every test that starts a server. */
-export function isInSandbox(): boolean {
+function isInSandbox(): boolean {
   try {
     Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } }).stop(true);
     return false;

@@ -39,6 +39,8 @@ export class SetUpFailed extends UserError {
 export class SetUp {
   /** The folders that hold the installs, from the top of the copy. */
   readonly folders: string[];
+  /** The files of the repository that a generator changed on the side that was set up last. */
+  rewritten: { line: string; paths: string[] } | undefined;
   /** Where the install that is in the copy now is kept. */
   private current: string | undefined;
 
@@ -147,12 +149,9 @@ export class SetUp {
     const run = await execute(command, this.place, { seconds: SECONDS, isPlain: true, isSetUp: true });
     const line = lineOf(command);
     if (run.exitCode !== 0) throw this.failure("its generated code cannot be made", line, run);
-    this.rewritten =
-      editsSince(path, baseline).length > 0 ? { line, paths: editsSince(path, baseline) } : this.rewritten;
+    const paths = editsSince(path, baseline);
+    if (paths.length > 0) this.rewritten = { line, paths };
   }
-
-  /** The files of the repository that a generator changed on the side that was set up last. */
-  rewritten: { line: string; paths: string[] } | undefined;
 
   /** Makes the side that is in the copy ready to run. */
   async run(): Promise<void> {

@@ -1,5 +1,6 @@
 import { defaultBranchOf } from "../core/branches";
 import { commitOf, git, isAncestor, splitNul } from "../core/git";
+import { uniqueBy } from "../core/values";
 import { COST_TRAILER, PROOF_TRAILER } from "../store/commit-message";
 
 // What became of each fix, read from commit messages alone, so that any clone can tell.
@@ -82,7 +83,7 @@ export function committedFixes(checkout: string): Fix[] {
     revisions.length > 0 ? commitsSaying(checkout, `${PROOF_TRAILER}: `, revisions) : [];
   const reverts =
     mainline.length > 0 ? ["This reverts ", 'Revert "'].flatMap((text) => commitsSaying(checkout, text, mainline)) : [];
-  const distinct = [...new Map(reverts.map((each) => [each.hash, each])).values()];
+  const distinct = uniqueBy(reverts, ({ hash }) => hash);
   const isMerge = new Map<string, boolean>();
   const stateOnMainline = (commit: LoggedCommit): Fix["state"] => {
     const brings = (merge: string): boolean =>

@@ -10,7 +10,7 @@ const PASSING_LINE = /^\s*(ok\b|[✓✔√]|PASS|# Subtest)|throw new/;
 /** The end of a log, where a program that gave no report says why. */
 export const lastWordsOf = (log: string): string => log.slice(-MESSAGE_LENGTH);
 
-export const couldNotStart = (exitCode: number): boolean => exitCode === 126 || exitCode === 127;
+const couldNotStart = (exitCode: number): boolean => exitCode === 126 || exitCode === 127;
 
 /** The line that says that code did not build or load. */
 export const loadFailureIn = (text: string): string | undefined =>

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { folderOf, isTest, isVendored, kindOf, nameOf } from "../core/files";
-import { unique } from "../core/values";
+import { unique, uniqueBy } from "../core/values";
 import type { FileChange, Patch } from "../patch/content";
 import { contentText, parentsOf, pathsIn } from "../patch/content";
 import type { Command } from "../runners/command";
@@ -118,7 +118,7 @@ export function needsOf(patch: Patch, files: Files, build: string | false | unde
   const generators = build && sources.length > 0 ? [shellCommand("", build)] : found;
   return {
     installs: [...distinct.values()],
-    generators: [...new Map(generators.map((command) => [lineOf(command), command])).values()],
+    generators: uniqueBy(generators, (command) => lineOf(command)),
     newPackages: unique(changes.flatMap(({ added }) => added)),
   };
 }

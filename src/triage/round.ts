@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { asUserError, messageOf, UserError } from "../core/errors";
+import { uniqueBy } from "../core/values";
 import { asEvidence } from "../forge";
 import type { PullRequest } from "../forge/forge";
 import { issuesClosedBy } from "../forge/public-text";
@@ -164,7 +165,7 @@ export async function runRound(round: Round): Promise<Result[]> {
   const { desk, crew, catalog, execution } = round;
   // GitHub's label filter means "all of these", so it cannot ask for any one of ours.
   const labelled = (await desk.github.issues(round.only)).map(issueOf).filter(isLabelled);
-  const issues = [...new Map(labelled.map((issue) => [issue.number, issue])).values()];
+  const issues = uniqueBy(labelled, ({ number }) => number);
   const queue = issues.map((issue) => ({ issue, routing: routeIssue(issue, crew, catalog) })).values();
   let pulls: Promise<PullRequest[]> | undefined;
   const shared: Shared = {

@@ -1,4 +1,4 @@
-import { clip, highestFirst, plural, unique } from "../../core/values";
+import { clip, highestFirst, plural, unique, uniqueBy } from "../../core/values";
 import { bodyOf, type Digest, type Failure } from "./digest";
 import { NOISE } from "./shapes";
 
@@ -19,7 +19,7 @@ function withoutRepeats(failures: Failure[]): Failure[] {
       ?.replaceAll("::", ".") ?? title.trim();
   const explained = new Set(failures.filter(({ lines }) => lines.length > 0).map(subjectOf));
   const kept = failures.filter((failure) => failure.lines.length > 0 || !explained.has(subjectOf(failure)));
-  return [...new Map(kept.map((failure) => [[failure.title, ...failure.lines].join("\n"), failure])).values()];
+  return uniqueBy(kept, ({ title, lines }) => [title, ...lines].join("\n"));
 }
 
 function failureLines({ failures, uncounted }: Digest): string[] {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { extensionOf, folderOf, isTest, kindOf } from "../../core/files";
-import { highestFirst, unique, words } from "../../core/values";
+import { highestFirst, unique, uniqueBy, words } from "../../core/values";
 import { parentsOf } from "../../patch/content";
 import { CHECKERS, toolOf } from "../../runners";
 import type { Command } from "../../runners/command";
@@ -57,9 +57,10 @@ function projectsOf({ sides: { base }, changed }: Search): Project[] {
 
 /** Each of these is tried if the one before cannot run. */
 function inTurn(choices: Command[][], sides: Sides): CheckGroup | undefined {
-  const distinct = [
-    ...new Map(choices.filter((each) => each.length > 0).map((each) => [lineOf(...each), each])).values(),
-  ];
+  const distinct = uniqueBy(
+    choices.filter((each) => each.length > 0),
+    (each) => lineOf(...each),
+  );
   const groups = distinct
     .map((commands) => groupOf(commands, "suite", sides))
     .filter(({ checks }) => checks.some(isTestCheck));
@@ -169,9 +170,10 @@ export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
     .flatMap(({ checks }) => checks)
     .filter(({ leftOut }) => !leftOut);
 
-  const samples = [
-    ...new Map(changed.filter((path) => kindOf(path) === "code").map((path) => [extensionOf(path), path])).values(),
-  ];
+  const samples = uniqueBy(
+    changed.filter((path) => kindOf(path) === "code"),
+    extensionOf,
+  );
   const suites = chosen("suite", settings.tests, () =>
     projects.flatMap((project) => {
       const own = samples.filter((sample) => testScriptOf(project, sample) || runnersFor(project, sample).length > 0);

@@ -11,7 +11,7 @@ const MAX_FILES = 8;
 const MAX_COMMANDS = 3;
 const END_TO_END = /(^|[/._-])(e2e|end-to-end|cypress|playwright|acceptance)([/._-]|$)/i;
 
-export const isTestFile = (root: string, path: string): boolean =>
+const isTestFile = (root: string, path: string): boolean =>
   isTest(path) && kindOf(path) === "code" && isHandWritten(path) && holdsTests(sourceText(root, path));
 
 function importersOf(root: string, sources: string[]): string[] {
