@@ -4,22 +4,28 @@ import { HOST_IDS } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { findProgram } from "../core/process";
 import { requireCheckout } from "../core/repository";
+import { printable } from "../core/values";
 import { enabling } from "../install/choices";
 import { listedCrews } from "../install/manifest";
 import type { Consent } from "../pipeline/decide";
 import { isReportFile } from "../pipeline/report";
 import type { FixRequest } from "../pipeline/start-fix";
-import { FIX_CREW, NOTHING_TO_ANSWER, reportOf, startFix } from "../pipeline/start-fix";
+import { FIX_CREW, previewFix, startFix } from "../pipeline/start-fix";
 import { conversationToResume } from "../run/resume";
 import { command, DRY_RUN, type Invocation } from "./command";
 import { carryOut } from "./lifecycle";
 import { isInteractive, optionalTextFrom, print, textFrom } from "./terminal";
-import { limitsOf, MAX_REQUEST_BYTES, PUBLISH_FLAGS, pipelineOf, RUN_FLAGS, showRun } from "./user";
+import { limitsOf, MAX_REQUEST_BYTES, PUBLISH_FLAGS, pipelineOf, RUN_FLAGS, showRun, wantedBy } from "./user";
 
 const FLAGS = {
   target: RUN_FLAGS.target,
   yes: { type: "boolean", alias: "y", description: "Land without asking, unless there is a gate" },
   ...PUBLISH_FLAGS,
+  watch: {
+    type: "boolean",
+    needs: "pr",
+    description: "With --pr: mend its checks, reviews and conflicts until it is green",
+  },
   "no-land": { type: "boolean", excludes: ["pr"], description: "Leave the proven patch waiting" },
   feature: { type: "boolean", description: "It is no bug, so Tested or Checked is enough to land" },
   mcp: { type: "string", holds: "list", valueHint: "NAME", description: "Give the agent this MCP server of yours" },
@@ -83,6 +89,8 @@ async function requestOf({ flags, operands, machine }: Invocation<typeof FLAGS>)
     resume,
     cheapFirst: flags["cheap-first"],
     isFeature: flags.feature,
+    wanted: wantedBy(flags),
+    watches: flags.watch,
   };
 }
 
@@ -92,7 +100,8 @@ export const fix = command({
   args: FLAGS,
   examples: [
     'away-team fix "The cart total misses the first item"',
-    "away-team fix 482 --pr",
+    "away-team fix 482 --pr --watch",
+    "away-team fix 482 --pr --base release/1.2",
     'away-team fix crash.log screenshot.png "on checkout"',
     "away-team fix https://github.com/acme/shop/pull/490",
     "npm test 2>&1 | away-team fix --no-land",
@@ -103,18 +112,22 @@ export const fix = command({
     const { flags, machine, root } = invocation;
     const pipeline = pipelineOf(machine, root, flags, wishOf(flags));
     if (flags["dry-run"]) {
-      const report = await reportOf(await requestOf(invocation), pipeline);
-      return report
-        ? print(report.text, "", (await briefFor(report.evidence, root, machine)) ?? "")
-        : print(NOTHING_TO_ANSWER);
+      const report = await previewFix(await requestOf(invocation), pipeline);
+      if (Array.isArray(report)) return print(...report.map(printable));
+      return print(report.text, "", (await briefFor(report.evidence, root, machine)) ?? "");
     }
+    let isDone = false;
     const start = async (): Promise<Ending> => {
       const request = await requestOf(invocation);
       await installIfWanted(flags, machine);
-      return startFix(request, pipeline);
+      const ending = await startFix(request, pipeline);
+      isDone = ending.outcome === "done" && ending.published !== null;
+      return ending;
     };
-    return showRun(start, pipeline, (id) => [
+    const code = await showRun(start, pipeline, (id) => [
       `To go on, with any answer or correction after it: away-team fix --resume ${id}`,
     ]);
+    // A script may merge on a watch's 0, so a gate is no 0 there.
+    return flags.watch && !isDone ? code || 1 : code;
   },
 });

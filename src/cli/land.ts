@@ -6,13 +6,11 @@ import { damaged } from "../core/record";
 import { clip, firstFew, printable } from "../core/values";
 import { previewLanding } from "../land";
 import { undoLanding } from "../land/undo";
-import { branchToPublish, choosePatch, isPatchFile, proofNamed, withStory } from "../pipeline/choose";
+import { choosePatch, isPatchFile, proofNamed, withStory } from "../pipeline/choose";
 import { decide, gatesOf } from "../pipeline/decide";
 import { landedLines } from "../pipeline/land";
 import { askPipeline } from "../pipeline/mailbox";
-import { publishOptions } from "../pipeline/publish";
-import { landAsTyped, patchInFile, requireConsentToRun } from "../pipeline/start-land";
-import { publishBranch, publishedLine } from "../publish";
+import { landAsTyped, patchInFile, publishLanded, requireConsentToRun } from "../pipeline/start-land";
 import { checkoutAt } from "../scratch";
 import { subjectOfPatch } from "../store/commit-message";
 import { gateText } from "../store/gates";
@@ -23,7 +21,7 @@ import { command, DRY_RUN, type Invocation, JSON_FLAG } from "./command";
 import { printOut } from "./instrument";
 import { patchLines } from "./patch-view";
 import { print, printJson, table, warn } from "./terminal";
-import { PUBLISH_FLAGS, pipelineOf } from "./user";
+import { PUBLISH_FLAGS, pipelineOf, wantedBy } from "./user";
 
 const FLAGS = {
   message: {
@@ -87,7 +85,9 @@ function drop(checkout: string, id: string, machine: Machine, flags: Given): voi
 }
 
 function preview(patch: WaitingPatch, checkout: string, flags: Given): void {
-  const landed = previewLanding(checkout, patch, flags.message);
+  // With --pr the base is the forge's to confirm, and need not have been fetched.
+  const story = flags.pr ? { ...patch.story, base: undefined } : patch.story;
+  const landed = previewLanding(checkout, { ...patch, story }, flags.message);
   if (flags.pr) landed.notes.push("It would then be pushed, and its pull request opened or refreshed.");
   if (flags.json) return printJson(landed);
   const { gate } = decide(patch, { wish: flags.pr ? "publish" : undefined, answered: [], canAsk: false });
@@ -106,6 +106,7 @@ export const land = command({
   examples: [
     "away-team land",
     "away-team land --pr --draft",
+    "away-team land --pr --base release/1.2 --signoff",
     "away-team land --list",
     "away-team land 3f2a9c1d -m 'Count the first item'",
     "away-team land issue-12.json --dry-run",
@@ -119,20 +120,25 @@ export const land = command({
     if (flags.drop) return drop(checkout, flags.drop, machine, flags);
     const isDryRun = flags["dry-run"];
     const pipeline = pipelineOf(machine, checkout, flags, flags.yes ? "land" : undefined);
-    const branch = flags.pr && !given && !flags.unproven ? branchToPublish(checkout, machine) : undefined;
-    if (branch) {
-      const published = await publishBranch(checkout, branch, { ...publishOptions(pipeline), isDryRun });
-      return flags.json ? printJson({ published }) : print(publishedLine(published, isDryRun));
-    }
     const isFile = isPatchFile(given, machine);
+    const typed = {
+      given,
+      subject: flags.message,
+      publishes: flags.pr,
+      isDraft: flags.draft,
+      signsOff: flags.signoff,
+      wanted: wantedBy(flags),
+    };
+    const isPlain = !isFile && !flags.unproven;
+    const answer = isPlain && !isDryRun && (await askPipeline({ kind: "land", ...typed }, machine));
+    if (answer) return printOut(answer, flags.json);
+    const published = !isFile && (given || isPlain) && (await publishLanded(typed, pipeline, isDryRun));
+    if (published) return flags.json ? printJson(published) : undefined;
     const patch = isFile
       ? patchInFile(resolve(machine.cwd, given), checkout, flags.unproven)
       : choosePatch(checkout, given, machine, flags.unproven || (isDryRun && given !== undefined));
-    if (isDryRun) return preview(patch, checkout, flags);
+    if (isDryRun) return preview({ ...patch, story: { ...patch.story, ...typed.wanted } }, checkout, flags);
     if (isFile) requireConsentToRun(patch, pipeline);
-    const typed = { given, subject: flags.message, publishes: flags.pr, isDraft: flags.draft };
-    const answer = !isFile && !flags.unproven && (await askPipeline({ kind: "land", ...typed }, machine));
-    if (answer) return printOut(answer, flags.json);
     const landed = await landAsTyped(patch, { ...typed, takesUnproven: flags.unproven }, pipeline);
     if (flags.json) printJson(landed);
   },

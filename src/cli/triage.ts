@@ -10,7 +10,7 @@ import { WORKFLOW_FILE, writeWorkflow } from "../triage/workflow";
 import { moneyText } from "./bills";
 import { command, type Invocation } from "./command";
 import { print, printProse, table, warn } from "./terminal";
-import { RUN_FLAGS, RUN_SECONDS } from "./user";
+import { BRANCH_FLAGS, RUN_FLAGS, RUN_SECONDS, wantedBy } from "./user";
 
 const FLAGS = {
   repo: {
@@ -51,7 +51,9 @@ const FLAGS = {
     effect: "writes",
     description: "Keep each proven patch here, as a file for `land`",
   },
-  pr: { type: "boolean", description: "Push each proven patch, and open a draft pull request" },
+  pr: { type: "boolean", description: "Open a draft pull request for each proven patch, and tend it" },
+  base: BRANCH_FLAGS.base,
+  branch: { ...BRANCH_FLAGS.branch, needs: "issue" },
   "no-post": { type: "boolean", needs: "patches", description: "One round that only writes its results to --patches" },
   publish: { type: "string", valueHint: "FOLDER", description: "Post what --no-post wrote, and run none of its code" },
   ...RUN_FLAGS,
@@ -64,12 +66,15 @@ const FLAGS = {
 type Given = Invocation<typeof FLAGS>;
 
 function init({ flags, machine }: Given): void {
-  const { host, isCurrent, backup } = writeWorkflow(machine, flags);
+  const { host, isCurrent, cap, backup } = writeWorkflow(machine, flags);
   if (isCurrent) return print(`${WORKFLOW_FILE} is up to date.`);
   if (backup) print(`Backed up as ${backup}`);
   const variable = ownRepository ? "" : ", and the variable AWAY_TEAM_FROM with the address of a release";
+  const limit = cap
+    ? `Each of its runs may cost $${cap}.`
+    : `${host.title} reports no money, so a run is limited to two issues. For a cap, commit \`prices\` in the project's config, and give --max-cost.`;
   printProse(
-    `Wrote ${WORKFLOW_FILE}. Commit it, and give the repository the secret ${host.headless.unattended?.secret}${variable}.`,
+    `Wrote ${WORKFLOW_FILE}. Commit it, and give the repository the secret ${host.headless.unattended?.secrets.join(" or ")}${variable}. ${limit}`,
   );
 }
 
@@ -83,7 +88,7 @@ const HEADING = ["Issue", "Outcome", "Link", "Cost"];
 
 const rowsOf = (results: Result[]): string[][] =>
   results
-    .filter(({ action }) => action !== "done" && action !== "waiting")
+    .filter(({ action, cost }) => action !== "done" && (action !== "waiting" || cost))
     .sort((a, b) => a.issue - b.issue)
     .map(({ issue, action, outcome, link, cost }) => [
       `#${issue}`,
@@ -118,9 +123,10 @@ function showRound(results: Result[], { flags, machine }: Given): void {
 function refuseContradictions(flags: Given["flags"]): void {
   const besides = (allowed: string[]): string | undefined =>
     Object.entries(flags).find(([name, value]) => value && !allowed.includes(name))?.[0];
-  const notForInit = flags.init && besides(["init", "force", "target", "crew"]);
+  const notForInit = flags.init && besides(["init", "force", "target", "crew", "base", "model", "max-cost"]);
   if (notForInit) throw new UsageError(`--init cannot go with --${notForInit}. Edit the workflow that it writes.`);
-  const notForPublish = flags.publish && besides(["publish", "pr", "repo", "issue", "once", "execute", "json"]);
+  const notForPublish =
+    flags.publish && besides(["publish", "pr", "base", "branch", "repo", "issue", "once", "execute", "json"]);
   if (notForPublish) throw new UsageError(`--publish starts no model, so it cannot go with --${notForPublish}.`);
   if (flags["no-post"] && flags.pr) throw new UsageError("--no-post pushes nothing. Give --pr to --publish.");
   if (flags.repo && !/^(\w[\w:-]*\.[\w.:-]+\/)?\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(flags.repo))
@@ -144,6 +150,10 @@ export const triage = command({
       result: flags.json ? (result) => print(JSON.stringify(result)) : showResult,
       round: (results) => showRound(results, given),
     };
-    return (flags.publish ? publish : poll)(machine, { ...flags, seconds: flags.timeout ?? RUN_SECONDS }, listener);
+    return (flags.publish ? publish : poll)(
+      machine,
+      { ...flags, seconds: flags.timeout ?? RUN_SECONDS, wanted: wantedBy(flags) },
+      listener,
+    );
   },
 });

@@ -10,6 +10,7 @@ import type { Job } from "../pipeline";
 import type { Consent } from "../pipeline/decide";
 import type { Pipeline, User } from "../pipeline/parts";
 import { NOBODY } from "../pipeline/parts";
+import type { Wanted } from "../publish/base";
 import { capOf } from "../run/cost-cap";
 import { costLines } from "./bills";
 import { patchLines } from "./patch-view";
@@ -50,9 +51,22 @@ function showProgress(event: RunEvent): void {
   if (event.type !== "end") progressAnywhere("The agent is at work");
 }
 
+export const BRANCH_FLAGS = {
+  base: {
+    type: "string",
+    valueHint: "BRANCH",
+    description: "The branch that the fix is for (git config away-team.base keeps one)",
+  },
+  branch: { type: "string", valueHint: "NAME", description: "The name of the fix's own branch" },
+} as const;
+
+export const wantedBy = ({ base, branch }: Wanted): Wanted => ({ ...(base && { base }), ...(branch && { branch }) });
+
 export const PUBLISH_FLAGS = {
   pr: { type: "boolean", description: "Also push, and open or refresh the pull request" },
   draft: { type: "boolean", needs: "pr", description: "With --pr: open it as a draft" },
+  ...BRANCH_FLAGS,
+  signoff: { type: "boolean", description: "Add a Signed-off-by line, as git config format.signOff does" },
 } as const;
 
 export const limitsOf = (flags: {
@@ -86,7 +100,7 @@ export const canAsk = ({ json }: { json: boolean }): boolean => !json && hasTerm
 export function pipelineOf(
   machine: Machine,
   checkout: string,
-  flags: { json: boolean; draft?: boolean },
+  flags: { json: boolean; draft?: boolean; signoff?: boolean },
   wish: Consent["wish"],
 ): Pipeline {
   const consent = { wish, answered: [], canAsk: canAsk(flags) };
@@ -95,6 +109,7 @@ export function pipelineOf(
     checkout,
     consent,
     user: flags.json ? READING_JSON : AT_TERMINAL,
+    signsOff: flags.signoff,
     publishing: { isDraft: flags.draft },
   };
 }

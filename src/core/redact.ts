@@ -27,19 +27,30 @@ const scans = rules
     return file ? (file as Scan) : [];
   });
 
-/** Replaces tokens, keys and credentials, and counts them. Line breaks outside a secret stay as they are. */
-export function redactCounting(text: string, isCode = false): { text: string; count: number } {
+/** Where the secrets lie that are known by their shape, or by one of these further patterns. */
+function rangesIn(text: string, more: RegExp[]): Range[] {
   found = [];
   for (const scan of scans) scan({ content: text, filePath: "text", ext: "", contentType: "text" });
-  for (const pattern of [PRIVATE_KEY, ...SHAPES, ...(isCode ? IN_CODE : [...LABELLED, ...IN_PROSE])]) {
+  for (const pattern of [PRIVATE_KEY, ...SHAPES, ...more]) {
     for (const match of text.matchAll(pattern))
       found.push(match.indices?.at(-1) ?? [match.index, match.index + match[0].length]);
   }
   for (const range of secretData(text)) found.push(range);
+  return found.sort((a, b) => a[0] - b[0]);
+}
+
+/** The parts of a text that have the shape of a vendor's token or a key. */
+export const shapedSecretsIn = (text: string): string[] =>
+  rangesIn(text, [])
+    .map((range) => text.slice(...range))
+    .filter((secret) => secret.length >= 16 && /\d|[a-z][A-Z]/.test(secret));
+
+/** Replaces tokens, keys and credentials, and counts them. Line breaks outside a secret stay as they are. */
+export function redactCounting(text: string, isCode = false): { text: string; count: number } {
   let clean = "";
   let at = 0;
   let count = 0;
-  for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {
+  for (const [start, end] of rangesIn(text, isCode ? IN_CODE : [...LABELLED, ...IN_PROSE])) {
     if (start >= at && !text.startsWith(REDACTED, start)) {
       clean += text.slice(at, start) + REDACTED;
       count++;

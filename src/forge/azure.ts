@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, listOf, recordsIn, textOrEmpty as text } from "../core/values";
 import type { ForgeClient } from "./client";
-import type { FailedJob, Item, Reader } from "./forge";
+import type { Item, Job, Reader } from "./forge";
 import type { Link } from "./links";
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', "#39": "'", nbsp: " " };
@@ -38,7 +38,7 @@ export class AzureDevOps implements Reader {
     };
   }
 
-  async failedJobs({ number }: Link): Promise<FailedJob[]> {
+  async failedJobs({ number }: Link): Promise<Job[]> {
     const build = `buildId=${number}`;
     const logOf = async (log: unknown): Promise<string> =>
       listOf((await this.invoke("build", "logs", "7.1", build, `logId=${Number(fieldsOf(log).id)}`)).value).join("\n");

@@ -3,12 +3,16 @@ import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { runStreaming } from "../core/process";
 import { redact } from "../core/redact";
-import { clip, type Fields, fieldsOf, oneLine, recordsIn } from "../core/values";
+import { clip, type Fields, fieldsOf, oneLine, printable, recordsIn } from "../core/values";
 import type { ForgeId, ForgeProject } from "./links";
+import type { Reply } from "./reply";
+import { ForgeError, reasonOf, replyOf, waitSeconds } from "./reply";
 
 const MAX_BYTES = 100_000_000;
 const SECONDS = 120;
 const ATTEMPTS = 5;
+/** The pauses before a request that met an outage is made again. */
+const OUTAGE_SECONDS = [1, 3, 9];
 /** The forges ask for a pause between writes. */
 const WRITE_GAP_MS = 1000;
 const PAGE = { size: 100, most: 100 };
@@ -22,47 +26,29 @@ const TOOLS: Record<ForgeId, { program: string; title: string; login: string }> 
 const LOGGED_OUT =
   /\b401\b|auth login|az (devops )?login|unauthori[sz]ed|bad credentials|TF400813|GH_(ENTERPRISE_)?TOKEN/i;
 
-/** A forge did not answer as it should. A watch outlasts that. */
-export class ForgeError extends UserError {}
-
-export interface Reply {
-  code: number;
-  /** Zero where the tool printed no head. */
-  status: number;
-  headers: Headers;
-  body: string;
-  /** What the tool said on standard error. */
-  said: string;
-}
-
-function replyOf(code: number, stdout: string, said: string): Reply {
-  const [, status = "0", head = "", body = stdout] = /^HTTP\S* (\d+).*\r?\n(.*?)\r?\n\r?\n(.*)/s.exec(stdout) ?? [];
-  const pairs = [...head.matchAll(/^([\w-]+): ([ -~]*)/gm)].map(([, name = "", value = ""]) => [name, value]);
-  return { code, status: Number(status), headers: new Headers(pairs as [string, string][]), body, said };
-}
-
-/** How long a forge wants us to wait, or undefined if this is no rate limit. */
-export function waitSeconds(
-  { status, headers, body }: Pick<Reply, "status" | "headers" | "body">,
-  attempt: number,
-): number | undefined {
-  if (status !== 403 && status !== 429) return undefined;
-  if (headers.has("retry-after")) return Number(headers.get("retry-after")) || 1;
-  if (headers.get("x-ratelimit-remaining") === "0")
-    return Math.max(1, Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000 + 1);
-  return status === 429 || /rate limit/i.test(body) ? 60 * 2 ** attempt : undefined;
-}
-
 export interface Patience {
   /** Given by a caller that handles signals itself. */
   signal?: AbortSignal;
   tell(note: string): void;
 }
 
+async function despiteOutage<T>(attempt: (isFirst: boolean) => Promise<T>): Promise<T> {
+  for (let count = 0; ; count++) {
+    try {
+      return await attempt(count === 0);
+    } catch (error) {
+      const seconds = OUTAGE_SECONDS[count];
+      if (!(error instanceof ForgeError) || error.status < 500 || seconds === undefined) throw error;
+      await sleep(seconds * 1000);
+    }
+  }
+}
+
 /** One project's API, through the forge's own command line. Requests go one at a time. */
 export class ForgeClient {
   private queue: Promise<unknown> = Promise.resolve();
   private lastWrite = 0;
+  requests = 0;
 
   /** With no `patience`, a rate limit is an error and is not waited out. */
   constructor(
@@ -77,21 +63,22 @@ export class ForgeClient {
 
   private async runTool(args: string[], input = ""): Promise<Reply> {
     const { program, title } = this.tool;
-    const { host, origin } = new URL(this.project.origin);
+    const { host, origin, pathname } = new URL(this.project.origin);
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     const full = new AbortController();
     let size = 0;
+    this.requests++;
     const env = {
       // Neither tool takes the host from the remote when it is given a path.
       GH_HOST: host,
       GITLAB_HOST: origin,
+      ...(pathname.length > 1 && { GITLAB_SUBFOLDER: pathname.slice(1) }),
       NO_COLOR: "1",
       CLICOLOR_FORCE: "0",
       GH_FORCE_TTY: undefined,
       GLAB_CHECK_UPDATE: "false",
     };
-    const forwardsSignals = !this.patience?.signal;
-    const launch = { machine: this.machine, seconds: SECONDS, env, input, signal: full.signal, forwardsSignals };
+    const launch = { machine: this.machine, seconds: SECONDS, env, input, signal: full.signal };
     const { code, ending } = await runStreaming([program, ...args], launch, (chunk, stream) => {
       size += chunk.length;
       if (size > MAX_BYTES) full.abort();
@@ -103,12 +90,13 @@ export class ForgeClient {
     return replyOf(code, Buffer.concat(output.stdout).toString(), said);
   }
 
-  private bodyOf({ code, body, said }: Reply): string {
+  private bodyOf(reply: Reply): string {
+    const { code, body, said, status } = reply;
     if (code === 0) return body;
     const { program, title, login } = this.tool;
-    if (LOGGED_OUT.test(said))
+    if (status !== 403 && LOGGED_OUT.test(said))
       throw new UserError(`${program} is not logged in to ${this.project.origin}. Run \`${login}\`. It said: ${said}`);
-    throw new ForgeError(`${title}: ${said}`);
+    throw new ForgeError(`${title}: ${clip(printable(redact(reasonOf(reply))), 800)}`, status);
   }
 
   private jsonOf(reply: Reply): unknown {
@@ -120,11 +108,11 @@ export class ForgeClient {
     }
   }
 
-  private async requestPatiently(args: string[], body: Fields | undefined): Promise<unknown> {
+  private async requestPatiently(args: string[], body: Fields | undefined, isWrite: boolean): Promise<unknown> {
     for (let attempt = 0; ; attempt++) {
-      if (body) await sleep(Math.max(0, this.lastWrite + WRITE_GAP_MS - Date.now()));
+      if (isWrite) await sleep(Math.max(0, this.lastWrite + WRITE_GAP_MS - Date.now()));
       const reply = await this.runTool(["api", "--include", ...args], body && JSON.stringify(body));
-      if (body) this.lastWrite = Date.now();
+      if (isWrite) this.lastWrite = Date.now();
       const seconds = waitSeconds(reply, attempt);
       if (seconds === undefined || !this.patience || attempt + 1 >= ATTEMPTS) return this.jsonOf(reply);
       this.patience.tell(`${this.tool.title}'s rate limit: waiting ${Math.ceil(seconds)} s.`);
@@ -134,8 +122,10 @@ export class ForgeClient {
     }
   }
 
-  private request(args: string[], body?: Fields): Promise<unknown> {
-    const result = this.queue.then(() => this.requestPatiently(args, body));
+  private request(path: string, method = "GET", body?: Fields): Promise<unknown> {
+    const sending = body ? ["--method", method, "--header", "Content-Type: application/json", "--input", "-"] : [];
+    const isWrite = body !== undefined && path !== "graphql";
+    const result = this.queue.then(() => this.requestPatiently([path, ...sending], body, isWrite));
     this.queue = result.catch(() => {});
     return result;
   }
@@ -146,19 +136,27 @@ export class ForgeClient {
   }
 
   async get(path: string): Promise<Fields> {
-    return fieldsOf(await this.request([path]));
+    return fieldsOf(await despiteOutage(() => this.request(path)));
   }
 
+  /** A write that does no harm if it is made twice. */
   async send(method: "POST" | "PATCH" | "PUT", path: string, body: Fields): Promise<Fields> {
-    const args = [path, "--method", method, "--header", "Content-Type: application/json", "--input", "-"];
-    return fieldsOf(await this.request(args, body));
+    return fieldsOf(await despiteOutage(() => this.request(path, method, body)));
+  }
+
+  /** A write that must be made once. A forge that fails may have acted all the same, so `find` looks before each new try. */
+  async create(path: string, body: Fields, find: () => Promise<Fields | undefined>): Promise<Fields> {
+    const attempt = async (isFirst: boolean): Promise<unknown> =>
+      (isFirst ? undefined : await find()) ?? this.request(path, "POST", body);
+    return fieldsOf(await despiteOutage(attempt));
   }
 
   /** Every page of a list. `key` names the list, where a page is an object around it. */
   async list(path: string, key?: string): Promise<Fields[]> {
     const items: Fields[] = [];
     for (let page = 1; page <= PAGE.most; page++) {
-      const reply = await this.request([`${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE.size}&page=${page}`]);
+      const paged = `${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE.size}&page=${page}`;
+      const reply = await despiteOutage(() => this.request(paged));
       const found = recordsIn(key ? fieldsOf(reply)[key] : reply);
       items.push(...found);
       if (found.length < PAGE.size) break;
@@ -167,9 +165,11 @@ export class ForgeClient {
   }
 
   /** A job's log. Since 2.97 gh refuses one with colours unless it is told to allow them, and an older gh rejects that flag. */
-  async log(path: string): Promise<string> {
-    const reply = await this.runTool(["api", path]);
-    const isRefused = reply.code !== 0 && reply.said.includes("--allow-escape-sequences");
-    return this.bodyOf(isRefused ? await this.runTool(["api", path, "--allow-escape-sequences"]) : reply);
+  log(path: string): Promise<string> {
+    return despiteOutage(async () => {
+      const reply = await this.runTool(["api", path]);
+      const isRefused = reply.code !== 0 && reply.said.includes("--allow-escape-sequences");
+      return this.bodyOf(isRefused ? await this.runTool(["api", path, "--allow-escape-sequences"]) : reply);
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors";
 import type { Machine } from "../core/machine";
+import { findProgram } from "../core/process";
 import { NO_TOKENS } from "../fence/keys";
 import { AzureDevOps } from "./azure";
 import { ForgeClient, type Patience } from "./client";
@@ -22,10 +23,22 @@ export function isOwnHost({ forge, origin }: ForgeProject, checkout: string, { e
   return own.map(hostOf).includes(hostOf(origin));
 }
 
+/** A GitLab may live under a path, which looks like a group in its links. Only glab's settings tell the two apart. */
+function belowSubfolder(project: ForgeProject, { env, cwd }: Machine): ForgeProject {
+  const glab = project.forge === "gitlab" && project.path.split("/").length > 2 && findProgram("glab", { env, cwd });
+  if (!glab) return project;
+  const asking = [glab, "config", "get", "subfolder", "--host", hostOf(project.origin)];
+  const { stdout } = Bun.spawnSync(asking, { env: { ...env, GLAB_CHECK_UPDATE: "false" }, timeout: 5000 });
+  const inVariable = (env.GITLAB_HOST ?? "").replace(/^(\w+:\/\/)?[^/]*/, "");
+  const folder = (inVariable.length > 1 ? inVariable : stdout.toString()).trim().replace(/^\/|\/$/g, "");
+  if (!folder || !project.path.startsWith(`${folder}/`)) return project;
+  return { ...project, origin: `${project.origin}/${folder}`, path: project.path.slice(folder.length + 1) };
+}
+
 /** A link may name any host, so only the user's own get the tokens in the environment. */
 function clientFor(project: ForgeProject, checkout: string, machine: Machine, patience?: Patience): ForgeClient {
   const env = isOwnHost(project, checkout, machine) ? machine.env : { ...machine.env, ...NO_TOKENS };
-  return new ForgeClient(project, { ...machine, env }, patience);
+  return new ForgeClient(belowSubfolder(project, machine), { ...machine, env }, patience);
 }
 
 export function forgeFor(project: ForgeProject, checkout: string, machine: Machine, patience?: Patience): Forge {

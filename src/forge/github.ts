@@ -1,174 +1,203 @@
-import { type Fields, fieldsOf, numberOf, recordsIn, textOrEmpty as text, textOf } from "../core/values";
-import { type ForgeClient, ForgeError } from "./client";
-import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
+import { type Fields, fieldsOf, numberOf, textOrEmpty as text, textOf } from "../core/values";
+import type { ForgeClient } from "./client";
+import type {
+  Author,
+  Checks,
+  Comment,
+  Forge,
+  Item,
+  Job,
+  NewPullRequest,
+  PullRequest,
+  Repository,
+  Thread,
+} from "./forge";
+import { isSamePath } from "./forge";
+import { checksAt, failedJobsAt } from "./github-checks";
+import { commentOf, lineThreads, standingReviews } from "./github-threads";
 import type { ForgeProject, Link } from "./links";
+import { ForgeError, unlessRefused } from "./reply";
 
-const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {
-    pageInfo { hasNextPage endCursor }
-    nodes { isResolved path line comments(first: 100) { nodes { fullDatabaseId body } } }
-  } } }
-}`;
-
-export const isByPerson = ({ user }: Fields): boolean => fieldsOf(user).type !== "Bot";
-
-/** The last step that failed, from its start to its end. An earlier one was tolerated, and what follows is clean-up. */
-export function failedStep(log: string): string {
-  const exit = log.lastIndexOf("##[error]Process completed with exit code");
-  const last = exit < 0 ? log.lastIndexOf("##[error]") : exit;
-  if (last < 0) return log;
-  const start = log.lastIndexOf("\n", log.lastIndexOf("##[group]Run ", last)) + 1;
-  return log.slice(start, `${log}\n`.indexOf("\n", last));
+function mergingOf({ mergeable, mergeable_state: state }: Fields): PullRequest["merging"] {
+  if (mergeable === false || state === "behind") return "stale";
+  return state === "clean" ? "clear" : "unknown";
 }
 
-/** A cancelled job has often hung, but it counts only where none has failed: one failure cancels the others. */
-function failedAmong(jobs: Fields[]): Fields[] {
-  const failed = jobs.filter(({ conclusion }) => conclusion === "failure" || conclusion === "timed_out");
-  return failed.length > 0 ? failed : jobs.filter(({ conclusion }) => conclusion === "cancelled");
-}
-
-function pullRequestOf({ number, html_url: url, title, body, state, head }: Fields): PullRequest {
-  const { ref, sha } = fieldsOf(head);
+function pullRequestOf(pull: Fields): PullRequest {
+  const { ref, sha, repo } = fieldsOf(pull.head);
+  const ended = pull.merged_at || pull.merged ? "merged" : "closed";
   return {
-    number: numberOf(number),
-    url: text(url),
-    title: text(title),
-    body: text(body),
-    isOpen: state === "open",
+    number: numberOf(pull.number),
+    url: text(pull.html_url),
+    title: text(pull.title),
+    body: text(pull.body),
+    state: pull.state === "open" ? "open" : ended,
+    author: text(fieldsOf(pull.user).login),
     branch: text(ref),
     commit: text(sha),
-    ref: `refs/pull/${numberOf(number)}/head`,
+    ref: `refs/pull/${numberOf(pull.number)}/head`,
+    source: text(fieldsOf(repo).full_name),
+    allowsEdits: pull.maintainer_can_modify === true,
+    base: text(fieldsOf(pull.base).ref),
+    merging: mergingOf(pull),
   };
 }
 
-const ownerOf = ({ path }: ForgeProject): string => path.split("/")[0] ?? "";
+const headOf = (branch: string, source: string): string => `${source.split("/")[0]}:${branch}`;
 
 export class GitHub implements Forge {
-  private readonly repository: string;
+  private readonly path: string;
+  private readonly repositories = new Map<string, Repository>();
+  private readonly trusted = new Map<string, boolean>();
 
   constructor(private readonly client: ForgeClient) {
-    this.repository = `repos/${client.project.path}`;
+    this.path = `repos/${client.project.path}`;
   }
 
-  /** The open issues, the oldest first, or the one of this number. */
-  async issues(only: number | undefined): Promise<Fields[]> {
-    const listed = only
-      ? [await this.client.get(`${this.repository}/issues/${only}`)]
-      : await this.client.list(`${this.repository}/issues?state=open&sort=created&direction=asc`);
-    return listed.filter((each) => !each.pull_request && each.state !== "closed");
+  get project(): ForgeProject {
+    return this.client.project;
   }
 
-  comments(issue: string | number): Promise<Fields[]> {
-    return this.client.list(`${this.repository}/issues/${issue}/comments`);
+  get requests(): number {
+    return this.client.requests;
+  }
+
+  async repository(path = this.project.path): Promise<Repository> {
+    const known = this.repositories.get(path);
+    if (known) return known;
+    const { default_branch: name, permissions, fork, archived } = await this.client.get(`repos/${path}`);
+    // For an app's token every permission is false, whatever it may do.
+    const { push, pull } = fieldsOf(permissions);
+    const isRefused = archived === true || (pull === true && push === false);
+    const isFork = typeof fork === "boolean" ? fork : undefined;
+    return this.repositories.getOrInsert(path, {
+      defaultBranch: textOf(name),
+      mayPush: !isRefused && (push === true || undefined),
+      isFork,
+    });
+  }
+
+  async viewer(): Promise<string | undefined> {
+    return textOf((await this.client.get("user").catch(unlessRefused))?.login);
+  }
+
+  /** A bot can write here only if the repository has installed it. A member of the organisation may have no right at all. */
+  async isTrusted({ login, isBot, association = "" }: Author): Promise<boolean> {
+    if (isBot || association === "OWNER") return true;
+    if (/^(NONE|FIRST_TIME|MANNEQUIN)/.test(association)) return false;
+    if (!this.trusted.has(login)) {
+      const path = `${this.path}/collaborators/${encodeURIComponent(login)}/permission`;
+      const known = login ? textOf((await this.client.get(path).catch(unlessRefused))?.permission) : undefined;
+      this.trusted.set(login, /^(admin|maintain|write|MEMBER|COLLABORATOR)$/.test(known ?? association));
+    }
+    return this.trusted.get(login) === true;
+  }
+
+  /** Issues that match a query, the oldest first. GitHub lists pull requests among them. */
+  issues(query: string): Promise<Fields[]> {
+    return this.client.list(`${this.path}/issues?${query}&sort=created&direction=asc`);
+  }
+
+  issueFields(number: string | number): Promise<Fields> {
+    return this.client.get(`${this.path}/issues/${number}`);
+  }
+
+  async labels(): Promise<string[] | undefined> {
+    return (await this.client.list(`${this.path}/labels`).catch(unlessRefused))?.map(({ name }) => text(name));
+  }
+
+  async comments(issue: string | number): Promise<Comment[]> {
+    return (await this.client.list(`${this.path}/issues/${issue}/comments`)).map(commentOf);
+  }
+
+  private post(path: string, listed: string, body: string): Promise<Fields> {
+    const isIt = (each: Fields): boolean => text(each.body).trim() === body.trim();
+    return this.client.create(path, { body }, async () => (await this.client.list(listed)).find(isIt));
   }
 
   comment(issue: number, body: string): Promise<Fields> {
-    return this.client.send("POST", `${this.repository}/issues/${issue}/comments`, { body });
+    const path = `${this.path}/issues/${issue}/comments`;
+    return this.post(path, path, body);
+  }
+
+  /** Shows that work has begun. */
+  async acknowledge(issue: number): Promise<void> {
+    await this.client.send("POST", `${this.path}/issues/${issue}/reactions`, { content: "eyes" }).catch(unlessRefused);
   }
 
   assign(issue: number, login: string): Promise<Fields> {
-    return this.client.send("POST", `${this.repository}/issues/${issue}/assignees`, { assignees: [login] });
+    return this.client.send("POST", `${this.path}/issues/${issue}/assignees`, { assignees: [login] });
   }
 
   async issue(number: string): Promise<Item> {
-    const { title, body } = await this.client.get(`${this.repository}/issues/${number}`);
-    const comments = (await this.comments(number)).filter(isByPerson).map((each) => text(each.body));
-    return { title: text(title), body: text(body), comments };
+    const { title, body, pull_request: pull } = await this.issueFields(number);
+    const comments = (await this.comments(number)).filter(({ author }) => !author.isBot).map((each) => each.text);
+    return { title: text(title), body: text(body), comments, isPullRequest: Boolean(pull) };
   }
 
-  private jobOf({ id, name, head_sha: commit }: Fields): FailedJob {
-    const log = async (): Promise<string> =>
-      failedStep(await this.client.log(`${this.repository}/actions/jobs/${Number(id)}/logs`));
-    return { name: text(name), commit: textOf(commit), log };
-  }
-
-  async failedJobs({ kind, number, attempt }: Link): Promise<FailedJob[]> {
-    const run = `${this.repository}/actions/runs/${number}${attempt ? `/attempts/${attempt}` : ""}`;
-    const jobs =
-      kind === "job"
-        ? [await this.client.get(`${this.repository}/actions/jobs/${number}`)]
-        : await this.client.list(`${run}/jobs`, "jobs");
-    return failedAmong(jobs).map((job) => this.jobOf(job));
-  }
-
-  async defaultBranch(): Promise<string | undefined> {
-    return textOf((await this.client.get(this.repository)).default_branch);
+  failedJobs(link: Link): Promise<Job[]> {
+    return failedJobsAt(this.client, link);
   }
 
   async pullRequest(number: string | number): Promise<PullRequest> {
-    return pullRequestOf(await this.client.get(`${this.repository}/pulls/${number}`));
+    return pullRequestOf(await this.client.get(`${this.path}/pulls/${number}`));
   }
 
-  async sourceOf({ number }: PullRequest): Promise<string> {
-    const { head } = await this.client.get(`${this.repository}/pulls/${number}`);
-    return text(fieldsOf(fieldsOf(head).repo).full_name);
+  async openPullRequests(): Promise<PullRequest[]> {
+    return (await this.client.list(`${this.path}/pulls?state=open`)).map(pullRequestOf);
   }
 
-  async openPullRequests(filter = ""): Promise<PullRequest[]> {
-    return (await this.client.list(`${this.repository}/pulls?state=open${filter}`)).map(pullRequestOf);
+  private async listFrom(branch: string, source: string, state: "open" | "all"): Promise<Fields[]> {
+    const found = await this.client.list(
+      `${this.path}/pulls?state=${state}&head=${encodeURIComponent(headOf(branch, source))}`,
+    );
+    return found.filter(({ head }) => fieldsOf(head).ref === branch);
   }
 
-  async openFor(branch: string, from: ForgeProject): Promise<PullRequest | undefined> {
-    const found = await this.openPullRequests(`&head=${encodeURIComponent(`${ownerOf(from)}:${branch}`)}`);
-    return found.find((pull) => pull.branch === branch);
+  async pullRequestsFrom(branch: string, source: string): Promise<PullRequest[]> {
+    return (await this.listFrom(branch, source, "all")).map(pullRequestOf);
   }
 
-  async open({ branch, from, base, title, body, isDraft }: NewPullRequest): Promise<PullRequest> {
-    const isFork = from.path.toLowerCase() !== this.client.project.path.toLowerCase();
-    const source = isFork ? { head: `${ownerOf(from)}:${branch}`, head_repo: from.path } : { head: branch };
-    const wanted = { ...source, base, title, body, draft: isDraft };
-    return pullRequestOf(await this.client.send("POST", `${this.repository}/pulls`, wanted));
+  async open(wanted: NewPullRequest): Promise<PullRequest> {
+    const { branch, source, base, title, body, isDraft } = wanted;
+    const head = isSamePath(source, this.project.path)
+      ? { head: branch }
+      : { head: headOf(branch, source), head_repo: source };
+    const find = async (): Promise<Fields | undefined> => (await this.listFrom(branch, source, "open"))[0];
+    try {
+      return pullRequestOf(
+        await this.client.create(`${this.path}/pulls`, { ...head, base, title, body, draft: isDraft }, find),
+      );
+    } catch (error) {
+      if (!(error instanceof ForgeError) || error.status !== 422) throw error;
+      // Some plans have no drafts.
+      if (isDraft && /\bdraft/i.test(error.message)) return this.open({ ...wanted, isDraft: false });
+      const opened = await find();
+      if (!opened) throw error;
+      return pullRequestOf(opened);
+    }
   }
 
   async setBody({ number }: PullRequest, body: string): Promise<void> {
-    await this.client.send("PATCH", `${this.repository}/pulls/${number}`, { body });
-  }
-
-  /** Only GraphQL tells whether a thread is resolved. */
-  private async lineThreads(number: number, after?: unknown): Promise<Thread[]> {
-    const [owner, name] = this.client.project.path.split("/");
-    const variables = { owner, name, number, after };
-    const { data } = await this.client.send("POST", "graphql", { query: THREADS, variables });
-    const { nodes, pageInfo } = fieldsOf(fieldsOf(fieldsOf(fieldsOf(data).repository).pullRequest).reviewThreads);
-    if (!nodes) throw new ForgeError(`GitHub gave no threads for pull request ${number}.`);
-    const open = recordsIn(nodes).filter(({ isResolved }) => !isResolved);
-    const threads = open.map(({ path, line, comments: page }): Thread => {
-      const comments = recordsIn(fieldsOf(page).nodes).map(({ fullDatabaseId: id, body }) => ({
-        id: String(id),
-        text: text(body),
-      }));
-      return { replyTo: comments[0]?.id, place: line ? `${path}:${line}` : text(path), comments };
-    });
-    const { hasNextPage, endCursor } = fieldsOf(pageInfo);
-    return hasNextPage ? [...threads, ...(await this.lineThreads(number, endCursor))] : threads;
+    await this.client.send("PATCH", `${this.path}/pulls/${number}`, { body });
   }
 
   async threads({ number }: PullRequest): Promise<Thread[]> {
-    const reviews = await this.client.list(`${this.repository}/pulls/${number}/reviews`);
-    const asking = reviews.filter(({ state }) => state === "CHANGES_REQUESTED" || state === "COMMENTED");
-    // Our own replies may come from a bot's token, and must be seen for what they answer.
-    const said = [...asking, ...(await this.comments(number))].filter(
-      (each) => text(each.body).trim() && (isByPerson(each) || text(each.body).includes("<!-- away-team ")),
-    );
-    const topLevel = said.map(({ id, body }) => ({
-      replyTo: undefined,
-      place: undefined,
-      comments: [{ id: String(id), text: text(body) }],
-    }));
-    return [...(await this.lineThreads(number)), ...topLevel];
+    const reviews = standingReviews(await this.client.list(`${this.path}/pulls/${number}/reviews`));
+    const comments = (await this.comments(number)).map((comment) => ({ replyTo: undefined, comments: [comment] }));
+    return [...(await lineThreads(this.client, number)), ...reviews, ...comments];
   }
 
-  async failedChecks({ commit }: PullRequest): Promise<FailedJob[]> {
-    const runs = await this.client.list(`${this.repository}/commits/${commit}/check-runs`, "check_runs");
-    return failedAmong(runs).map((run) => {
-      if (fieldsOf(run.app).slug === "github-actions") return this.jobOf(run);
-      const { title, summary, text: details } = fieldsOf(run.output);
-      return { name: text(run.name), log: async () => [title, summary, details].map(text).join("\n") };
-    });
+  checksOf({ commit }: PullRequest): Promise<Checks> {
+    return checksAt(this.client, commit);
+  }
+
+  checksOfBranch(_branch: string, commit: string): Promise<Checks> {
+    return checksAt(this.client, commit);
   }
 
   async reply({ number }: PullRequest, replyTo: string | undefined, body: string): Promise<void> {
-    if (!replyTo) await this.comment(number, body);
-    else await this.client.send("POST", `${this.repository}/pulls/${number}/comments/${replyTo}/replies`, { body });
+    const onLines = `${this.path}/pulls/${number}/comments`;
+    await (replyTo ? this.post(`${onLines}/${Number(replyTo)}/replies`, onLines, body) : this.comment(number, body));
   }
 }

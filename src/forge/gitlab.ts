@@ -1,108 +1,193 @@
 import { type Fields, fieldsOf, numberOf, recordsIn, textOrEmpty as text, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
-import type { FailedJob, Forge, Item, NewPullRequest, PullRequest, Thread } from "./forge";
+import type {
+  Author,
+  Checks,
+  Comment,
+  Forge,
+  Item,
+  Job,
+  NewPullRequest,
+  PullRequest,
+  Repository,
+  Thread,
+} from "./forge";
+import { placeText } from "./forge";
+import { checksOfPipeline, failedCheckOf, failedIn, projectAt } from "./gitlab-checks";
 import type { ForgeProject, Link } from "./links";
+import { unlessRefused } from "./reply";
 
-/** GitLab itself nests pipelines no deeper. */
-const MAX_PIPELINE_DEPTH = 3;
+/** The least role that may push. */
+const DEVELOPER = 30;
 
-const projectAt = (path: unknown): string => `projects/${encodeURIComponent(String(path))}`;
-const hasFailed = ({ status, allow_failure: isTolerated }: Fields): boolean => status === "failed" && !isTolerated;
+/** The user behind a project's or a group's access token. */
+const OWN_BOT = /^(project|group)_\d+_bot/;
 
-const scriptIn = (trace: string): string =>
-  (/section_start:\d+:step_script(.*?)section_end:\d+:step_script/s.exec(trace)?.[1] ?? trace).trimStart();
+const isInternal = ({ internal, confidential }: Fields): boolean => Boolean(internal || confidential);
 
-const pullRequestOf = (request: Fields): PullRequest => ({
-  number: numberOf(request.iid),
-  url: text(request.web_url),
-  title: text(request.title),
-  body: text(request.description),
-  isOpen: request.state === "opened",
-  branch: text(request.source_branch),
-  commit: text(request.sha),
-  ref: `refs/merge-requests/${numberOf(request.iid)}/head`,
-});
+function commentOf(note: Fields): Comment {
+  const { id, username, bot } = fieldsOf(note.author);
+  const login = text(username);
+  const isBot = bot === true || OWN_BOT.test(login) || /[-_]bot$/i.test(login);
+  return {
+    id: String(note.id),
+    text: text(note.body),
+    author: { login, isBot, id: numberOf(id) },
+    isInternal: isInternal(note),
+  };
+}
+
+function placeOf({
+  new_path: path,
+  new_line: line,
+  old_path: oldPath,
+  old_line: oldLine,
+  line_range: range,
+}: Fields): string | undefined {
+  const start = fieldsOf(fieldsOf(range).start);
+  if (line || !oldLine) return placeText(path, start.new_line, line);
+  return `${placeText(oldPath, start.old_line, oldLine)}, as the base has it`;
+}
 
 function threadOf({ id, notes: given, individual_note: isAlone }: Fields): Thread[] {
   const notes = recordsIn(given).filter(({ system }) => !system);
   const [first] = notes;
   if (!first || first.resolved) return [];
-  const { new_path: path, new_line: line } = fieldsOf(first.position);
-  const comments = notes.map((note) => ({ id: String(note.id), text: text(note.body) }));
-  return [{ replyTo: isAlone ? undefined : String(id), place: path ? `${path}:${line ?? 1}` : undefined, comments }];
+  return [
+    {
+      replyTo: isAlone ? undefined : String(id),
+      place: placeOf(fieldsOf(first.position)),
+      comments: notes.map(commentOf),
+    },
+  ];
 }
 
+function mergingOf({ has_conflicts: conflicts, detailed_merge_status: status }: Fields): PullRequest["merging"] {
+  if (conflicts === true || status === "conflict" || status === "need_rebase") return "stale";
+  return status === "mergeable" ? "clear" : "unknown";
+}
+
+const STATES: Record<string, PullRequest["state"]> = { opened: "open", locked: "open", merged: "merged" };
+
 export class GitLab implements Forge {
-  private readonly project: string;
+  private readonly path: string;
+  /** The projects that have been read, by path or by number. */
+  private readonly projects = new Map<string, Promise<Fields>>();
+  private readonly roles = new Map<string, number>();
 
   constructor(private readonly client: ForgeClient) {
-    this.project = projectAt(client.project.path);
+    this.path = projectAt(client.project.path);
+  }
+
+  get project(): ForgeProject {
+    return this.client.project;
+  }
+
+  get requests(): number {
+    return this.client.requests;
+  }
+
+  private projectFields(name: unknown): Promise<Fields> {
+    const read = (): Promise<Fields> =>
+      this.client.get(projectAt(name)).catch((error) => {
+        this.projects.delete(String(name));
+        throw error;
+      });
+    return this.projects.getOrInsertComputed(String(name), read);
   }
 
   private requestAt(number: string | number): string {
-    return `${this.project}/merge_requests/${number}`;
+    return `${this.path}/merge_requests/${number}`;
+  }
+
+  async repository(path = this.project.path): Promise<Repository> {
+    const { default_branch: name, archived, forked_from_project: parent, permissions } = await this.projectFields(path);
+    const { project_access: own, group_access: inherited } = fieldsOf(permissions);
+    const role = Math.max(numberOf(fieldsOf(own).access_level), numberOf(fieldsOf(inherited).access_level));
+    // A role that comes through a shared group is not shown.
+    const mayPush = archived !== true && (role >= DEVELOPER || undefined);
+    return { defaultBranch: textOf(name), mayPush, isFork: Boolean(parent) };
+  }
+
+  async viewer(): Promise<string | undefined> {
+    return textOf((await this.client.get("user").catch(unlessRefused))?.username);
+  }
+
+  async isTrusted({ id, login }: Author): Promise<boolean> {
+    if (!this.roles.has(login)) {
+      const member = await this.client.get(`${this.path}/members/all/${id}`).catch(unlessRefused);
+      this.roles.set(login, numberOf(member?.access_level));
+    }
+    return (this.roles.get(login) ?? 0) >= (OWN_BOT.test(login) ? 1 : DEVELOPER);
   }
 
   async issue(number: string): Promise<Item> {
-    const { title, description } = await this.client.get(`${this.project}/issues/${number}`);
-    const notes = await this.client.list(`${this.project}/issues/${number}/notes?sort=asc`);
-    const comments = notes.filter(({ system }) => !system).map(({ body }) => text(body));
-    return { title: text(title), body: text(description), comments };
+    const { title, description, confidential } = await this.client.get(`${this.path}/issues/${number}`);
+    const notes = (await this.client.list(`${this.path}/issues/${number}/notes?sort=asc`)).filter(
+      ({ system }) => !system,
+    );
+    return {
+      title: text(title),
+      body: text(description),
+      comments: notes.filter((note) => !isInternal(note)).map(({ body }) => text(body)),
+      isConfidential: confidential === true,
+      internalNotes: notes.filter(isInternal).length,
+    };
   }
 
-  private jobOf(project: string, { id, name, commit }: Fields): FailedJob {
-    const log = async (): Promise<string> => scriptIn(await this.client.log(`${project}/jobs/${Number(id)}/trace`));
-    return { name: text(name), commit: textOf(fieldsOf(commit).id), log };
+  async failedJobs({ kind, number }: Link): Promise<Job[]> {
+    if (kind !== "job") return failedIn(this.client, this.path, number);
+    const job = await this.client.get(`${this.path}/jobs/${number}`);
+    return job.status === "failed" || job.status === "canceled" ? [failedCheckOf(this.client, this.path, job)] : [];
   }
 
-  /** A child pipeline's jobs are not in its parent's list, but behind a bridge. */
-  private async failedIn(project: string, pipeline: unknown, depth = 0): Promise<FailedJob[]> {
-    const path = `${project}/pipelines/${Number(pipeline)}`;
-    const jobs = (await this.client.list(`${path}/jobs`)).filter(hasFailed).map((job) => this.jobOf(project, job));
-    if (jobs.length > 0 || depth >= MAX_PIPELINE_DEPTH) return jobs;
-    for (const bridge of (await this.client.list(`${path}/bridges`)).filter(hasFailed)) {
-      const { id, project_id: owner } = fieldsOf(bridge.downstream_pipeline);
-      if (id) jobs.push(...(await this.failedIn(projectAt(owner), id, depth + 1)));
-    }
-    return jobs;
-  }
-
-  async failedJobs({ kind, number }: Link): Promise<FailedJob[]> {
-    if (kind !== "job") return this.failedIn(this.project, number);
-    const job = await this.client.get(`${this.project}/jobs/${number}`);
-    return job.status === "failed" || job.status === "canceled" ? [this.jobOf(this.project, job)] : [];
-  }
-
-  async defaultBranch(): Promise<string | undefined> {
-    return textOf((await this.client.get(this.project)).default_branch);
+  private async pullRequestOf(request: Fields): Promise<PullRequest> {
+    const { source_project_id: source, target_project_id: target } = request;
+    const fork = source && source !== target ? await this.projectFields(source).catch(unlessRefused) : undefined;
+    return {
+      number: numberOf(request.iid),
+      url: text(request.web_url),
+      title: text(request.title),
+      body: text(request.description),
+      state: STATES[text(request.state)] ?? "closed",
+      author: text(fieldsOf(request.author).username),
+      branch: text(request.source_branch),
+      commit: text(request.sha),
+      ref: `refs/merge-requests/${numberOf(request.iid)}/head`,
+      source: source === target ? this.project.path : text(fork?.path_with_namespace),
+      allowsEdits: request.allow_collaboration === true,
+      base: text(request.target_branch),
+      merging: mergingOf(request),
+    };
   }
 
   async pullRequest(number: string | number): Promise<PullRequest> {
-    return pullRequestOf(await this.client.get(this.requestAt(number)));
+    return this.pullRequestOf(await this.client.get(this.requestAt(number)));
   }
 
-  async sourceOf({ number }: PullRequest): Promise<string> {
-    const { source_project_id: source } = await this.client.get(this.requestAt(number));
-    return text((await this.client.get(projectAt(source))).path_with_namespace);
+  private async listFrom(branch: string, source: string, state: "opened" | "all"): Promise<Fields[]> {
+    const { id } = await this.projectFields(source);
+    const requests = await this.client.list(
+      `${this.path}/merge_requests?state=${state}&source_branch=${encodeURIComponent(branch)}`,
+    );
+    return requests.filter((request) => request.source_project_id === id && request.source_branch === branch);
   }
 
-  async openFor(branch: string, from: ForgeProject): Promise<PullRequest | undefined> {
-    const { id } = await this.client.get(projectAt(from.path));
-    const filter = `state=opened&source_branch=${encodeURIComponent(branch)}`;
-    const requests = await this.client.list(`${this.project}/merge_requests?${filter}`);
-    return requests.filter(({ source_project_id: source }) => source === id).map(pullRequestOf)[0];
+  async pullRequestsFrom(branch: string, source: string): Promise<PullRequest[]> {
+    return Promise.all((await this.listFrom(branch, source, "all")).map((request) => this.pullRequestOf(request)));
   }
 
   /** A fork's merge request is made in the fork, and names its target. */
-  async open({ branch, from, base, title, body, isDraft }: NewPullRequest): Promise<PullRequest> {
+  async open({ branch, source, base, title, body, isDraft }: NewPullRequest): Promise<PullRequest> {
     const wanted = {
       source_branch: branch,
       target_branch: base,
-      target_project_id: (await this.client.get(this.project)).id,
+      target_project_id: (await this.projectFields(this.project.path)).id,
       title: isDraft ? `Draft: ${title}` : title,
       description: body,
     };
-    return pullRequestOf(await this.client.send("POST", `${projectAt(from.path)}/merge_requests`, wanted));
+    const find = async (): Promise<Fields | undefined> => (await this.listFrom(branch, source, "opened"))[0];
+    return this.pullRequestOf(await this.client.create(`${projectAt(source)}/merge_requests`, wanted, find));
   }
 
   async setBody({ number }: PullRequest, description: string): Promise<void> {
@@ -113,13 +198,24 @@ export class GitLab implements Forge {
     return (await this.client.list(`${this.requestAt(number)}/discussions`)).flatMap(threadOf);
   }
 
-  async failedChecks({ number }: PullRequest): Promise<FailedJob[]> {
-    const { id, status, project_id: owner } = fieldsOf((await this.client.get(this.requestAt(number))).head_pipeline);
-    return status === "failed" ? this.failedIn(projectAt(owner), id) : [];
+  async checksOf({ number, commit }: PullRequest): Promise<Checks> {
+    const request = await this.client.get(this.requestAt(number));
+    const pipeline = fieldsOf(request.head_pipeline);
+    // A pipeline of the merged result runs on a commit of GitLab's own.
+    const isCurrent = (pipeline.sha ?? commit) === commit || /\/(merge|train)$/.test(text(pipeline.ref));
+    return checksOfPipeline(this.client, isCurrent && request.sha === commit ? pipeline : {});
+  }
+
+  async checksOfBranch(branch: string): Promise<Checks> {
+    const latest = `${this.path}/pipelines/latest?ref=${encodeURIComponent(branch)}`;
+    return checksOfPipeline(this.client, (await this.client.get(latest).catch(unlessRefused)) ?? {});
   }
 
   async reply({ number }: PullRequest, replyTo: string | undefined, body: string): Promise<void> {
     const thread = replyTo ? `/discussions/${encodeURIComponent(replyTo)}` : "";
-    await this.client.send("POST", `${this.requestAt(number)}${thread}/notes`, { body });
+    const notes = `${this.requestAt(number)}/notes`;
+    const find = async (): Promise<Fields | undefined> =>
+      (await this.client.list(notes)).find((note) => text(note.body).trim() === body.trim());
+    await this.client.create(`${this.requestAt(number)}${thread}/notes`, { body }, find);
   }
 }

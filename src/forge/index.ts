@@ -4,11 +4,14 @@ import { redact } from "../core/redact";
 import { clip, plural } from "../core/values";
 import { Digest } from "../instruments/check/digest";
 import { excerptOf } from "../instruments/check/excerpt";
-import { ForgeError } from "./client";
+import type { Patch } from "../patch/content";
+import type { Story } from "../store/stories";
 import { isOwnHost, readerFor } from "./connect";
-import type { FailedJob, Item } from "./forge";
+import type { Item, Job } from "./forge";
 import { type Link, linkIn } from "./links";
 import { remoteOf } from "./remote";
+import { unlessRefused } from "./reply";
+import { countPictures, visibleText } from "./visible";
 
 const KEPT = { body: 30_000, comment: 3000, comments: 12_000, jobs: 2, log: 12_000 };
 
@@ -19,8 +22,14 @@ export interface BugReport {
   images?: string[] | undefined;
   /** The commit on which it was seen to fail, which need not be checked out. */
   commit?: string | undefined;
-  /** Where it came from, the issue that its fix closes, and the pull request that it is a review of. */
-  origin?: { source: string; issue?: string | undefined; pullRequest?: string | undefined };
+  /** Edits that the agent's scratch starts with. */
+  draft?: Patch | undefined;
+  /** What the agent is not shown, for the user to know. */
+  notes?: string[] | undefined;
+  /** Set where its number is a pull request's, and no issue's. */
+  isPullRequest?: boolean | undefined;
+  /** What its patch's story starts with. */
+  origin?: Story;
 }
 
 /** The newest comments that fit, and a word on the others. */
@@ -54,6 +63,19 @@ export function asEvidence(what: string, { title, body, comments }: Item): BugRe
   return { text: evidenceLine(what, item), evidence: [item.title, item.body, ...kept].join("\n") };
 }
 
+/** An issue as its page shows it. */
+export function reportOfIssue(number: string | number, issue: Item): BugReport {
+  const body = visibleText(issue.body);
+  const comments = issue.comments.map(visibleText).filter(Boolean);
+  const report = asEvidence(`issue ${number}`, { title: visibleText(issue.title), body, comments });
+  const pictures = countPictures([body, ...comments].join("\n"));
+  const notes = [
+    pictures > 0 && `The issue shows ${plural(pictures, "screenshot")}, which the model cannot see.`,
+    issue.internalNotes && `It has ${plural(issue.internalNotes, "internal note")}, which the model is not shown.`,
+  ].flatMap((note) => note || []);
+  return { ...report, text: [report.text, ...notes].join("\n\n"), notes };
+}
+
 /** The part of a log that tells what failed. */
 export function cutDown(log: string): string {
   const digest = Digest.of(log);
@@ -63,12 +85,10 @@ export function cutDown(log: string): string {
 }
 
 /** The first few jobs whose logs can still be read, each cut down. Logs expire, so one that is gone is passed over. */
-export async function logsOf(jobs: FailedJob[]): Promise<{ name: string; log: string }[]> {
+export async function logsOf(jobs: Job[]): Promise<{ name: string; log: string }[]> {
   const logs: { name: string; log: string }[] = [];
   for (const job of jobs.slice(0, 3 * KEPT.jobs)) {
-    const log = await job.log().catch((error) => {
-      if (!(error instanceof ForgeError && /\b(404|410)\b/.test(error.message))) throw error;
-    });
+    const log = await job.log().catch(unlessRefused);
     if (log !== undefined && logs.push({ name: job.name, log: cutDown(log) }) >= KEPT.jobs) break;
   }
   return logs;
@@ -85,8 +105,10 @@ async function fetchLink(link: Link, checkout: string, machine: Machine): Promis
   const reader = readerFor(link, checkout, machine);
   const source = `${link.path} ${link.kind} ${link.number}`;
   if (link.kind === "issue" || link.kind === "pull request") {
-    const origin = { source, issue: link.kind === "issue" ? issueReference(link, checkout) : undefined };
-    return { ...asEvidence(`issue ${link.number}`, await reader.issue(link.number)), origin };
+    const item = await reader.issue(link.number);
+    const { isPullRequest, isConfidential } = item;
+    const issue = link.kind === "issue" && !isPullRequest ? issueReference(link, checkout) : undefined;
+    return { ...reportOfIssue(link.number, item), isPullRequest, origin: { source, issue, isConfidential } };
   }
   const jobs = await reader.failedJobs(link);
   if (jobs.length === 0) throw new UserError(`Nothing has failed in ${link.kind} ${link.number}.`);
@@ -97,7 +119,8 @@ async function fetchLink(link: Link, checkout: string, machine: Machine): Promis
   const { text } = asEvidence("the log of a failed job", { title, body, comments: [] });
   const isOwn = remoteOf(checkout)?.path.toLowerCase() === link.path.toLowerCase();
   // A job's name says nothing of the bug, so it is no evidence.
-  return { text, evidence: body, commit: isOwn ? jobs[0]?.commit : undefined, origin: { source } };
+  const { commit, branch } = (isOwn && jobs[0]) || {};
+  return { text, evidence: body, commit, origin: { source, failedOn: branch } };
 }
 
 /** What the text is a link to, or the number of. */
@@ -108,14 +131,14 @@ export function linkFrom(given: string, checkout: string, machine: Machine): Lin
   const isElse =
     link?.forge === "github" && !/github|\.ghe\.com$/.test(link.origin) && !isOwnHost(link, checkout, machine);
   if (link) return isElse ? undefined : link;
-  const number = /^#?(\d{1,10})$/.exec(text)?.[1];
+  const [, sign, number] = /^([#!]?)(\d{1,10})$/.exec(text) ?? [];
   if (!number) return undefined;
   const project = remoteOf(checkout);
   if (!project)
     throw new UserError(
       `This repository has no remote on which to look up issue ${number}. Give its URL, or its text.`,
     );
-  return { ...project, kind: "issue", number };
+  return { ...project, kind: sign === "!" ? "pull request" : "issue", number };
 }
 
 /** The issue or failed job that the text is a link to, or the number of. Undefined for any other text. */

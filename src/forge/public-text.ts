@@ -1,7 +1,10 @@
 import { basename } from "node:path";
-import { type Machine, ownTempFolder } from "../core/machine";
+import { type Machine, ownTempFolder, tempFolder } from "../core/machine";
 import { escapeRegExp } from "../core/quote";
+import { realPath } from "../core/read";
 import { redact } from "../core/redact";
+import { SecretValues } from "../core/secret-values";
+import { unique } from "../core/values";
 
 // Text that others wrote must do nothing when we post it or commit it.
 
@@ -23,15 +26,42 @@ export function defused(markdown: string): string {
   );
 }
 
-/** Text that is fit for the public: defused, and with no secret and no local path. */
-export function publicText(text: string, machine: Machine, root: string): string {
-  const tops = [
-    `${escapeRegExp(root)}(?:/\\.away-team/worktrees/[\\w-]+)?`,
-    `${escapeRegExp(ownTempFolder(machine))}/\\w+/\\w+(?:/copy)?/${escapeRegExp(basename(root))}`,
-  ];
-  const local = new RegExp(`(?:file://)?(?:${tops.join("|")})(/|(?![\\w-]))`, "g");
-  const relative = redact(text).replace(local, (_path, slash) => (slash ? "" : "."));
-  return defused(relative.replaceAll(machine.home, "~"));
+/** Returns what takes this machine's secrets and paths out of a text. All text that leaves passes through one. */
+export function cleanerFor(checkout: string, machine: Machine): (text: string) => string {
+  const secrets = new SecretValues(checkout, machine);
+  const spellings = (folder: string): string =>
+    `(?:${unique([folder, realPath(folder)])
+      .map(escapeRegExp)
+      .join("|")})`;
+  const folderPattern = (source: string): RegExp =>
+    new RegExp(`(?:file://|(?<![\\w.]))(?:${source})(/|(?![\\w-]))`, "g");
+  const copies = `${spellings(ownTempFolder(machine))}/[\\w-]+/[\\w-]+(?:/copy)?/${escapeRegExp(basename(checkout))}`;
+  const tops = folderPattern(`${spellings(checkout)}(?:/\\.away-team/worktrees/[\\w-]+)?|${copies}`);
+  const others = Object.entries({ "~": machine.home, $TMPDIR: tempFolder(machine) }).filter(
+    ([, folder]) => !/^\/(tmp)?$/.test(folder),
+  );
+  return (text) => {
+    const relative = redact(secrets.hiddenIn(text)).replace(tops, (_path, slash) => (slash ? "" : "."));
+    return others.reduce(
+      (rest, [name, folder]) => rest.replace(folderPattern(spellings(folder)), (_path, slash) => name + slash),
+      relative,
+    );
+  };
+}
+
+/** Text that is fit for a comment: clean and defused. */
+export const publicText = (text: string, machine: Machine, checkout: string): string =>
+  defused(cleanerFor(checkout, machine)(text));
+
+/** The last lines of all that we post. A mark is hidden, and tells any later run what has been done. */
+export const signed = (text: string, ...marks: string[]): string =>
+  [`${text}\n\n_Written by a model, through away-team._`, ...marks].join("\n");
+
+/** A patch for a comment, byte for byte, in a fence that is longer than any run of backticks in it. */
+export function diffBlock(diff: string): string {
+  const longest = (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}diff\n${diff}${fence}`;
 }
 
 const CLOSED_NUMBER = new RegExp(

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { tryGit } from "../core/git";
-
+import { gitSettings, tryGit } from "../core/git";
+import { isSamePath } from "./forge";
 import { type ForgeProject, projectOf } from "./links";
 
 /** The host behind an alias in the user's SSH config. `ssh -G` only prints that config. */
@@ -36,7 +36,37 @@ export function firstRemote(checkout: string, names: string[]): Remote | undefin
   return names.flatMap((name) => remotes.filter((each) => each.name === name))[0] ?? remotes[0];
 }
 
+export const remoteFor = (checkout: string, path: string): Remote | undefined =>
+  remotesOf(checkout).find(({ project }) => isSamePath(project.path, path));
+
+/** The address of another project on a remote's forge, reached in the same way: by SSH or by HTTPS. */
+export function addressBeside(checkout: string, { name, project }: Remote, path: string): string {
+  const address = tryGit(checkout, "config", `remote.${name}.url`)?.trim() ?? "";
+  const at = address.toLowerCase().lastIndexOf(project.path.toLowerCase());
+  return at < 0 ? `${project.origin}/${path}.git` : `${address.slice(0, at)}${path}.git`;
+}
+
+/** The repository that the user chose with `gh repo set-default`, or when glab asked. Its `name` may be an address. */
+export function chosenRemoteOf(checkout: string): Remote | undefined {
+  const settings =
+    tryGit(checkout, "config", "--get-regexp", String.raw`^remote\..*\.(gh|glab)-resolved(-base)?$`) ?? "";
+  const [, name, value = ""] = /^remote\.(.*)\.[\w-]+ (?!head)(\S+)$/m.exec(settings) ?? [];
+  const remote = remotesOf(checkout).find((each) => each.name === name);
+  if (!remote || value === "base") return remote;
+  const path = value.replace(/^base:/, "").replace(`${new URL(remote.project.origin).host}/`, "");
+  return (
+    remoteFor(checkout, path) ?? { name: addressBeside(checkout, remote, path), project: { ...remote.project, path } }
+  );
+}
+
 /** Where this checkout's issues and pull requests live. In a fork, that is upstream. */
-export const baseRemoteOf = (checkout: string): Remote | undefined => firstRemote(checkout, ["upstream", "origin"]);
+export const baseRemoteOf = (checkout: string): Remote | undefined =>
+  chosenRemoteOf(checkout) ?? firstRemote(checkout, ["upstream", "origin"]);
+
+/** The remote that this branch is pushed to: the user's own setting, else `origin`, which in a fork is the fork. */
+export function pushRemoteOf(checkout: string, branch: string | undefined): Remote | undefined {
+  const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault"];
+  return firstRemote(checkout, [...keys.flatMap((key) => gitSettings(checkout, key).slice(-1)), "origin"]);
+}
 
 export const remoteOf = (checkout: string): ForgeProject | undefined => baseRemoteOf(checkout)?.project;

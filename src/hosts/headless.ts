@@ -70,5 +70,5 @@ export interface Headless {
   obstacle?(place: Installation): string | undefined;
   login: string;
   /** The npm package, and the secret that it takes, for a workflow. Undefined where hooks need a person's approval. */
-  unattended?: { package: string; secret: string };
+  unattended?: { package: string; secrets: string[] };
 }

@@ -1,8 +1,8 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../core/errors";
-import { commitOf, git, gitBytes, isAncestor, splitNul } from "../core/git";
+import { commitOf, git, gitBytes, gitSettings, isAncestor, splitNul } from "../core/git";
 import { runLimited } from "../core/process";
 import { quoteShell } from "../core/quote";
 import { redact } from "../core/redact";
@@ -14,8 +14,8 @@ import { type Patch, pathsIn, sideOf } from "../patch/content";
 import type { ProvingCopy } from "../proof/copy";
 import { settingText } from "../scratch/history";
 import { CannotCopy } from "../scratch/mirror";
-import type { Destination } from "./destination";
 import { HOOK_SECONDS, hasCommitHook, hooksFor } from "./hooks";
+import type { Target } from "./target";
 
 // The commit is made in the proving copy, with the user's hooks, identity and signing. So a hook never sees their work,
 // and a commit of theirs is never taken for ours.
@@ -28,9 +28,10 @@ const STAYS_BEHIND = [
 
 export interface CommitRequest {
   patch: Patch;
-  destination: Destination;
+  target: Target;
   message: string;
   runsHooks: boolean;
+  signsOff: boolean;
   /** What to run to give another message. */
   retry: string;
 }
@@ -77,15 +78,16 @@ export function hookOutput(output: string, copy: ProvingCopy): string {
   );
 }
 
-/** Stages a patch on a branch of the destination's name, and returns the tree. */
-function stagePatch(copy: ProvingCopy, { patch, destination, runsHooks }: CommitRequest): string {
+/** Stages a patch on a branch of the target's name, and returns the tree. */
+function stagePatch(copy: ProvingCopy, { patch, target, runsHooks }: CommitRequest): string {
   resetForGit(copy, sideOf(patch, "after"));
-  const branch = `refs/heads/${destination.branch}`;
-  git(copy.path, "update-ref", branch, destination.parent);
+  const branch = `refs/heads/${target.branch}`;
+  git(copy.path, "update-ref", branch, target.merges ?? target.parent);
+  if (target.merges) writeFileSync(join(copy.path, ".git", "MERGE_HEAD"), `${target.parent}\n`);
   git(copy.path, "symbolic-ref", "HEAD", branch);
   lendSettings(copy, runsHooks);
   // A fresh index has none of the flags with which the user hides files from git.
-  git(copy.path, "read-tree", destination.parent);
+  git(copy.path, "read-tree", target.parent);
   const removalsFirst = highestFirst(patch, ({ after }) => !after);
   const input = pathsIn(removalsFirst).join("\0");
   gitBytes(copy.path, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: `${input}\0` });
@@ -103,12 +105,14 @@ function bringObjects({ path, checkout }: ProvingCopy, commit: string, parent: s
 /** Commits a patch, and brings the commit into the checkout's repository. No branch of the user's moves. */
 export async function commitInCopy(copy: ProvingCopy, request: CommitRequest): Promise<MadeCommit> {
   const { patch, message, retry } = request;
-  const { parent } = request.destination;
+  const { parent } = request.target;
   const staged = stagePatch(copy, request);
   if (pathsBetween(copy.path, parent, staged).length === 0) throw new UserError("HEAD holds this patch already.");
   if (request.runsHooks && hasCommitHook(copy.checkout)) await copy.ready();
+  const signsOff = request.signsOff || gitSettings(copy.checkout, "format.signOff", "bool").at(-1) === "true";
+  const signOff = signsOff ? ["--signoff"] : [];
   copy.progress("Committing, with your hooks");
-  const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-"], {
+  const { code, output } = await runLimited(["git", "commit", "--quiet", "--file=-", ...signOff], {
     machine: { ...copy.machine, env: {} },
     cwd: copy.path,
     seconds: HOOK_SECONDS,

@@ -3,6 +3,7 @@ import { UserError } from "../core/errors";
 import { isAncestor } from "../core/git";
 import type { Machine } from "../core/machine";
 import { firstFew } from "../core/values";
+import { cleanerFor } from "../forge/public-text";
 import type { Patch } from "../patch/content";
 import { pathsIn } from "../patch/content";
 import { refuseOverlaps } from "../patch/merge";
@@ -11,31 +12,33 @@ import { Refuted } from "../proof/confirm";
 import type { ProvingCopy } from "../proof/copy";
 import { setUpFor } from "../proof/copy";
 import { baselineOf, startWork } from "../scratch/work";
-import { commitMessage } from "../store/commit-message";
+import { commitMessage, subjectOfPatch } from "../store/commit-message";
 import type { Landing } from "../store/landings";
 import { landingsIn } from "../store/landings";
 import type { Proof } from "../store/proof";
-import { isProven, leansOnUncommitted } from "../store/proof";
+import { isBugFix, isProven, leansOnUncommitted } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
 import { scratchOf, stillHolds } from "../waiting/freshness";
 import { commitInCopy } from "./commit";
-import type { Destination } from "./destination";
-import { destinationOf } from "./destination";
 import { carryOut } from "./move";
 import { planFiles, requireOutsideSubmodules } from "./obstacles";
 import { stagedOverlaps } from "./staging";
+import { inStyleOf } from "./subject";
+import type { Target } from "./target";
+import { localPlacing, targetOf } from "./target";
 
 /** One try at a landing. */
 export interface Attempt {
   checkout: string;
   /** The patch as the user knows it. Its id and its story go into the commit. */
   waiting: WaitingPatch;
-  destination: Destination;
+  target: Target;
   copy: ProvingCopy;
   by: Landing["by"];
   /** The user's own subject. */
   subject: string | undefined;
   runsHooks: boolean;
+  signsOff: boolean;
   /** For what a commit hook has made of the patch. */
   confirmAgain(rewritten: Proof): Promise<Confirmed>;
   notes: string[];
@@ -50,17 +53,21 @@ function intoWorkingFiles(proof: Confirmed, { checkout, notes }: Attempt): Chang
 }
 
 async function intoCommit(proof: Confirmed, attempt: Attempt): Promise<Change> {
-  const { checkout, waiting, destination, copy, notes, runsHooks } = attempt;
-  const { parent, isApart } = destination;
+  const { checkout, waiting, target, copy, notes, runsHooks } = attempt;
+  const { parent, isApart } = target;
   const filesOf = (patch: Patch): Patch => (isApart ? patch : planFiles(checkout, patch));
   filesOf(proof.patch);
   copy.standOn({ commit: parent });
   if (runsHooks) setUpFor(copy, proof.patch);
+  const told = { proof: { ...proof, id: waiting.proof.id }, story: waiting.story };
+  const clean = cleanerFor(checkout, copy.machine);
+  const ownSubject = inStyleOf(checkout, parent, clean(subjectOfPatch(told)), isBugFix(proof));
   const { commit, patch, rewritten } = await commitInCopy(copy, {
     patch: proof.patch,
-    destination,
-    message: commitMessage({ proof: { ...proof, id: waiting.proof.id }, story: waiting.story }, attempt.subject),
+    target,
+    message: commitMessage(told, attempt.subject ?? ownSubject, clean),
     runsHooks,
+    signsOff: attempt.signsOff,
     retry: `away-team land ${waiting.proof.id}${isProven(proof) ? "" : " --unproven"}`,
   });
   if (rewritten.length > 0) {
@@ -91,11 +98,11 @@ export function landedOf({ proof, commit, branch, place, files }: Landing, verdi
 
 /** Commits a patch, and nothing else. Undefined if the user committed or switched branches meanwhile. */
 export async function land(proof: Confirmed, attempt: Attempt): Promise<Landed | undefined> {
-  const { checkout, waiting, destination, by, notes } = attempt;
+  const { checkout, waiting, target, by, notes } = attempt;
   const isLeaning = proof.ranOn === "working files";
   const change = isLeaning ? intoWorkingFiles(proof, attempt) : await intoCommit(proof, attempt);
-  const { parent, from } = destination;
-  const branch = isLeaning ? (from ?? "HEAD") : destination.branch;
+  const { parent, from } = target;
+  const branch = isLeaning ? (from ?? "HEAD") : target.branch;
   const { conversation } = waiting.story;
   const facts = { proof: waiting.proof.id, by, conversation, time: new Date().toISOString(), parent, from, branch };
   const landing: Landing = { version: 2, state: "landing", ...facts, ...change };
@@ -111,7 +118,7 @@ export async function land(proof: Confirmed, attempt: Attempt): Promise<Landed |
 export function previewLanding(checkout: string, waiting: WaitingPatch, subject?: string): Landed {
   const { id, verdict, patch, base } = waiting.proof;
   requireOutsideSubmodules(checkout, patch);
-  const { branch, parent, isApart } = destinationOf(checkout, waiting, subject);
+  const { branch, parent, isApart } = targetOf(checkout, localPlacing(checkout, waiting, subject));
   if (!isApart) planFiles(checkout, patch);
   const inWorkingFiles = leansOnUncommitted(waiting.proof);
   const notes = base === parent ? [] : ["HEAD has moved since the proof, so it would be proven again."];
@@ -122,7 +129,7 @@ export function previewLanding(checkout: string, waiting: WaitingPatch, subject?
 export function standingLanding(checkout: string, proof: string, onto: string | undefined): Landing | undefined {
   const landing = landingsIn(checkout).findLast((each) => each.proof === proof && each.state === "landed");
   if (!landing?.commit) return landing;
-  if (onto && onto !== landing.parent) return isAncestor(checkout, landing.commit, onto) ? landing : undefined;
+  if (onto && onto !== landing.parent) return undefined;
   const holder = landing.place === "branch" ? `refs/heads/${landing.branch}` : "HEAD";
   return isAncestor(checkout, landing.commit, holder) ? landing : undefined;
 }

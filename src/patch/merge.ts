@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../core/errors";
 import { type GitResult, runGit } from "../core/git";
 import { firstFew } from "../core/values";
-import { bytesOf, type Content, isSame, type Patch, type Reader } from "./content";
+import { bytesOf, type Content, contentText, isSame, type Patch, type Reader } from "./content";
 
 // One change is carried to places that may each hold something else: a commit, the index and the working files.
 
@@ -84,3 +84,7 @@ export function refuseOverlaps(overlaps: string[]): void {
     `The patch overlaps other work at ${firstFew(overlaps, 8)}. Nothing was changed. Commit or move that work, or prove the fix again on top of it.`,
   );
 }
+
+/** Whether a file has the marks that git leaves when it merges two commits by their ids. */
+export const hasConflictMarks = (content: Content | null): boolean =>
+  /^(<{7}|>{7}) [\da-f]{40}/m.test(contentText(content));

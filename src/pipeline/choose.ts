@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { storyOfReport } from "../contracts/story";
-import { UserError } from "../core/errors";
+import { UserError, unlessUserError } from "../core/errors";
 import { branchOf, commitOf } from "../core/git";
 import { isLocked } from "../core/lock";
 import type { Machine } from "../core/machine";
@@ -13,7 +13,7 @@ import { verdictOnWork } from "../proof/untried";
 import { leaseOf, recordOf } from "../scratch/records";
 import { workScratches } from "../scratch/work";
 import { subjectOfPatch } from "../store/commit-message";
-import { landingsByProof, landingsIn } from "../store/landings";
+import { landingsByProof } from "../store/landings";
 import { isProven, type Proof, scratchWorkOf, workKeyOf } from "../store/proof";
 import { proofsOf } from "../store/proofs";
 import type { WaitingPatch } from "../store/stories";
@@ -112,9 +112,21 @@ export function choosePatch(
   return patch;
 }
 
-/** What `land --pr` publishes when no patch is named: the branch, if its newest commit is a landing or nothing waits. */
-export function branchToPublish(checkout: string, machine: Machine): string | undefined {
+/** The id of the patch that `land [ID] --pr` means, if that has landed or is not known here. */
+export function landedToPublish(checkout: string, given: string | undefined, machine: Machine): string | undefined {
+  const landed = [...landingsByProof(checkout).values()].filter(({ state, commit }) => state === "landed" && commit);
+  if (given) {
+    const known = unlessUserError(() => proofNamed(checkout, given, machine))?.id;
+    const id = known ?? given.toLowerCase();
+    return landed.some(({ proof }) => proof === id) || (!known && /^[\da-f]{8}$/.test(id)) ? id : undefined;
+  }
+  const stories = new Map([...proofsOf(machine, checkout)].map((proof) => [proof.id, readStory(machine, proof)]));
   const head = commitOf(checkout, "HEAD");
-  const hasLanded = landingsIn(checkout).some(({ state, commit }) => state === "landed" && commit === head);
-  return hasLanded || waitingProofs(machine, checkout).length === 0 ? branchOf(checkout) : undefined;
+  const atHead = landed.find(({ commit, proof }) => commit === head && !stories.get(proof)?.published);
+  if (atHead || waitingProofs(machine, checkout).length > 0) return atHead?.proof;
+  const usersOwn = landed.filter(({ by }) => by === "user");
+  const unfinished = usersOwn.findLast(
+    ({ proof }) => stories.get(proof)?.destination && !stories.get(proof)?.published,
+  );
+  return (unfinished ?? usersOwn.findLast(({ branch }) => branch === branchOf(checkout)))?.proof;
 }

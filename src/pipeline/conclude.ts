@@ -1,4 +1,5 @@
 import type { Ending } from "../api/events";
+import { Interrupted } from "../core/errors";
 import type { Bill } from "../cost/bill";
 import { isProven } from "../store/proof";
 import type { Delivery } from "./deliver";
@@ -45,7 +46,12 @@ function afterDelivery(delivery: Delivery, ending: Ending, { user }: Pipeline): 
     }
     case "failed": {
       const rest = delivery.landed ? "Nothing is lost. To finish" : "The patch waits";
-      return ended({ outcome: "failed", error: `${delivery.error.message}\n${rest}: ${delivery.command}` });
+      const outcome = delivery.error instanceof Interrupted ? "interrupted" : "failed";
+      return ended({
+        outcome,
+        landed: delivery.landed,
+        error: `${delivery.error.message}\n${rest}: ${delivery.command}`,
+      });
     }
     case "discarded":
       user.say("Discarded.");

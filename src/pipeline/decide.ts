@@ -1,5 +1,7 @@
+import { shapedSecretsIn } from "../core/redact";
+import { filesAddingSecrets } from "../patch/secrets";
 import type { Gate } from "../store/gates";
-import { gateAbout, gatesOfProof, gateText } from "../store/gates";
+import { gateAbout, gatesOfProof, gateText, SECRET, secretGate, unendedChecks } from "../store/gates";
 import { earnedWordOf, isProven } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
 
@@ -24,6 +26,8 @@ const UNREPORTED = gateAbout("its agent gave no report");
 const FOR_REVIEW = gateAbout("it answers a review, and so would be pushed");
 const UNSEEN_PUSH = gateAbout("no test tells it from the old code");
 
+const CONFIDENTIAL = gateAbout("its issue is confidential, and its pull request would not be");
+
 export const isUnreported = ({ proof, story }: WaitingPatch): boolean =>
   Boolean(proof.awaitsReport) && (story.reportedAt ?? "") < proof.time;
 
@@ -38,8 +42,14 @@ function gatesBefore(wish: Consent["wish"], patch: WaitingPatch): Gate[] {
   const { proof, story } = patch;
   const gates = [...(isProven(proof) ? [] : [UNPROVEN]), ...gatesOf(patch)];
   if (wish === "land" && story.pullRequest) gates.push(FOR_REVIEW);
-  if (wish === "publish" && earnedWordOf(proof) === "Checked") gates.push(UNSEEN_PUSH);
-  return gates;
+  if (wish !== "publish") return gates;
+  const shaped = filesAddingSecrets(proof.patch, shapedSecretsIn).filter((path) => !proof.secrets.includes(path));
+  const beforePush = [
+    earnedWordOf(proof) === "Checked" && UNSEEN_PUSH,
+    story.isConfidential && CONFIDENTIAL,
+    secretGate("this holds what looks like a secret", shaped),
+  ];
+  return [...gates, ...beforePush.flatMap((gate) => gate || [])];
 }
 
 /** A gate is for the user alone, so no wish answers it. */
@@ -64,13 +74,22 @@ export const answersTo = (patch: WaitingPatch, wish: Consent["wish"]): string[] 
 /** To type `land` is to answer the gates that the patch has now. It must be named to be pushed past one, or to land with no report. */
 export function consentOfLand(
   patch: WaitingPatch,
-  typed: { isNamed: boolean; publishes: boolean; takesUnproven: boolean },
+  typed: { isNamed: boolean; publishes: boolean; takesUnproven: boolean; hasLanded?: boolean },
 ): Consent {
   const wish = typed.publishes ? "publish" : "land";
   const isAnswered = (about: string): boolean => {
+    // To commit something is not yet to agree that the world may read it.
+    if (typed.hasLanded) return typed.isNamed || !(about.startsWith(SECRET) || about === CONFIDENTIAL.why);
     if (about === UNPROVEN.why) return typed.takesUnproven;
     if (typed.isNamed) return true;
     return !typed.publishes && (about !== UNREPORTED.why || typed.takesUnproven);
   };
   return { wish, answered: answersTo(patch, wish).filter(isAnswered), canAsk: false };
+}
+
+/** A merge that git made alone holds nothing new to agree to. Only its checks must have ended. */
+export function consentToMerge(patch: WaitingPatch, consent: Consent): Consent {
+  const open = unendedChecks(patch.proof)?.about ?? [];
+  const known = isProven(patch.proof) ? answersTo(patch, "publish").filter((about) => !open.includes(about)) : [];
+  return { ...consent, answered: [...consent.answered, ...known] };
 }

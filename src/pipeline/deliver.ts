@@ -1,20 +1,21 @@
 import type { Landed, Published } from "../api/events";
 import { asUserError, type UserError, unlessUserError } from "../core/errors";
-import { linkIn } from "../forge/links";
 import { previewLanding } from "../land";
+import type { Placing } from "../land/target";
+import { freeBranch, localBranches } from "../land/target";
 import { refusalLines } from "../proof/refusal";
-import { canPublishFrom } from "../publish";
-import { openReview } from "../publish/review";
+import { canPublishFrom } from "../publish/destination";
+import { isGitsMerge } from "../publish/merge";
 import { isProven, leansOnUncommitted } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
 import { dropPatch } from "../waiting";
 import { offerSetUp } from "./after-landing";
 import { editByHand } from "./by-hand";
 import type { Consent } from "./decide";
-import { answersTo, decide } from "./decide";
+import { answersTo, consentToMerge, decide } from "./decide";
 import { confirmAndLand, landedLines, NewGate } from "./land";
 import type { Option, Pipeline } from "./parts";
-import { publishAnswers, publishLanded, publishOptions } from "./publish";
+import { publishPatch } from "./publish";
 
 // From a patch to its end: decide, then land and publish, or ask, or leave it waiting.
 
@@ -40,33 +41,40 @@ export type Delivery = { patch: WaitingPatch } & (
 );
 
 export function showPatch(patch: WaitingPatch, { checkout, user }: Pipeline): void {
-  const preview = unlessUserError(() => previewLanding(checkout, patch));
-  user.showPatch(patch, preview?.inWorkingFiles || patch.story.pullRequest ? undefined : preview?.branch);
+  const { pullRequest, destination } = patch.story;
+  const preview = pullRequest || destination ? undefined : unlessUserError(() => previewLanding(checkout, patch));
+  user.showPatch(patch, preview?.inWorkingFiles ? undefined : preview?.branch);
 }
 
-export function landCommand({ proof, story }: WaitingPatch, { consent, publishing }: Pipeline): string {
+export function landCommand({ proof, story }: WaitingPatch, { consent, publishing, signsOff }: Pipeline): string {
   const publishes = consent.wish === "publish" || story.pullRequest;
-  const flags = [!isProven(proof) && "--unproven", publishes && "--pr", publishes && publishing?.isDraft && "--draft"];
+  const flags = [
+    !isProven(proof) && "--unproven",
+    publishes && "--pr",
+    publishes && publishing?.isDraft && "--draft",
+    signsOff && "--signoff",
+  ];
   return [`away-team land ${proof.id}`, ...flags.filter(Boolean)].join(" ");
 }
 
+/** Triage's commit goes on a branch of its issue's own. */
+function placingOfTriage({ proof, story }: WaitingPatch, { checkout, triage }: Pipeline): Placing | undefined {
+  return triage && { onto: proof.base, branch: story.branch ?? freeBranch(triage.slug, localBranches(checkout)) };
+}
+
 async function landAndPublish(patch: WaitingPatch, pipeline: Pipeline): Promise<Delivery> {
-  const { checkout, user, consent, triage } = pipeline;
-  const publishes = consent.wish === "publish";
-  let landed: Landed | null = null;
+  const made: { landed: Landed | null } = { landed: null };
   try {
-    const link = publishes ? linkIn(patch.story.pullRequest ?? "") : undefined;
-    if (link) {
-      const review = await openReview(link, checkout, publishOptions(pipeline));
-      landed = await confirmAndLand(patch, pipeline, { branch: `pr-${review.pull.number}`, onto: review.pull.commit });
-      return { kind: "landed", patch, landed, published: await publishAnswers(landed, review, pipeline) };
+    if (pipeline.consent.wish === "publish") {
+      const published = await publishPatch(patch, pipeline, (landed) => Object.assign(made, { landed }));
+      return { kind: "landed", patch, landed: made.landed as Landed, published };
     }
-    landed = await confirmAndLand(patch, pipeline, triage && { branch: triage.branch, onto: patch.proof.base });
-    user.say(...landedLines(landed));
+    const landed = await confirmAndLand(patch, pipeline, placingOfTriage(patch, pipeline));
+    pipeline.user.say(...landedLines(landed));
     await offerSetUp(patch, landed, pipeline);
-    return { kind: "landed", patch, landed, published: publishes ? await publishLanded(landed, pipeline) : null };
+    return { kind: "landed", patch, landed, published: null };
   } catch (error) {
-    return { kind: "failed", patch, landed, error: asUserError(error), command: landCommand(patch, pipeline) };
+    return { kind: "failed", patch, ...made, error: asUserError(error), command: landCommand(patch, pipeline) };
   }
 }
 
@@ -84,8 +92,10 @@ function askAbout(patch: WaitingPatch, gate: string | undefined, { checkout, use
 }
 
 /** Does with a patch what the user says, or has said ahead. */
-export async function deliver(patch: WaitingPatch, pipeline: Pipeline): Promise<Delivery> {
-  const { machine, user, consent } = pipeline;
+export async function deliver(patch: WaitingPatch, given: Pipeline): Promise<Delivery> {
+  const { machine, user, checkout } = given;
+  const consent = isGitsMerge(checkout, patch) ? consentToMerge(patch, given.consent) : given.consent;
+  const pipeline = { ...given, consent };
   const withConsent = (more: Partial<Consent>): Pipeline => ({ ...pipeline, consent: { ...consent, ...more } });
   const { step, gate } = decide(patch, consent);
   if (step === "land" || step === "publish") {

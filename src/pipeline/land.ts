@@ -3,9 +3,10 @@ import { UserError } from "../core/errors";
 import { commitOf, shortCommit } from "../core/git";
 import { firstFew } from "../core/values";
 import { land, landedOf, standingLanding } from "../land";
-import { branchApart, destinationOf } from "../land/destination";
 import { changingHistory } from "../land/move";
 import { missingIdentity, obstacleToLanding, requireOutsideSubmodules } from "../land/obstacles";
+import type { Placing } from "../land/target";
+import { localPlacing, targetOf } from "../land/target";
 import type { Confirmed, Confirming } from "../proof/confirm";
 import { confirm, Refuted } from "../proof/confirm";
 import { ProvingCopy } from "../proof/copy";
@@ -26,12 +27,6 @@ export class NewGate extends UserError {
   }
 }
 
-/** A branch of this name, on this commit, in place of the one that the checkout would get. */
-export interface Apart {
-  branch: string;
-  onto: string;
-}
-
 /** Confirms a patch on the commit that it is to land on, and decides on what that finds. */
 async function confirmFor(
   waiting: WaitingPatch,
@@ -50,49 +45,50 @@ async function tryLanding(
   waiting: WaitingPatch,
   copy: ProvingCopy,
   pipeline: Pipeline,
-  apart: Apart | undefined,
+  given: Placing | undefined,
 ): Promise<Landed | undefined> {
   const { checkout, subject, triage } = pipeline;
-  const obstacle = apart ? missingIdentity(checkout) : obstacleToLanding(checkout);
+  const obstacle = given?.onto ? missingIdentity(checkout) : obstacleToLanding(checkout);
   if (obstacle) throw new UserError(`${obstacle} Nothing was changed.`);
-  const destination = apart
-    ? branchApart(checkout, apart.branch, apart.onto)
-    : destinationOf(checkout, waiting, subject);
-  const { parent: commit, from, isApart } = destination;
-  const isElsewhere = isApart && !apart;
+  const target = targetOf(checkout, given ?? localPlacing(checkout, waiting, subject));
+  const { parent: commit, from, isApart } = target;
+  const isElsewhere = isApart && !triage && !waiting.story.pullRequest;
   const proof = await confirmFor(waiting, copy, { commit, mayLean: !isApart }, pipeline).catch((error) => {
     const advice = "If it builds on this branch's fix, run `git switch -c NAME` and land it there.";
     throw error instanceof Refuted && isElsewhere ? new UserError(`${error.message} ${advice}`) : error;
   });
   const notes: string[] = [];
   if (proof.base !== waiting.proof.base)
-    notes.push(`HEAD has moved since the proof, so it was proven again on ${shortCommit(commit)}.`);
+    notes.push(
+      `${isApart ? "Its base" : "HEAD"} has moved since the proof, so it was proven again on ${shortCommit(commit)}.`,
+    );
   if (isElsewhere)
     notes.push(
-      `You are on ${from}, which holds other work, so this fix has a branch of its own. Your files are as they were.`,
+      `You are on ${from ?? "a commit"}, which holds other work, so this fix has a branch of its own. Your files are as they were.`,
     );
   return land(proof, {
-    ...{ checkout, waiting, destination, copy, subject, notes },
+    ...{ checkout, waiting, target, copy, subject, notes },
     by: triage ? "triage" : "user",
     runsHooks: triage?.runsCode ?? true,
+    signsOff: pipeline.signsOff ?? false,
     confirmAgain: (rewritten) =>
       confirmFor({ ...waiting, proof: rewritten }, copy, { commit, mayLean: false }, pipeline),
   });
 }
 
 /** Lands a patch that the user's consent lets land, one process at a time. */
-export async function confirmAndLand(waiting: WaitingPatch, pipeline: Pipeline, apart?: Apart): Promise<Landed> {
+export async function confirmAndLand(waiting: WaitingPatch, pipeline: Pipeline, placing?: Placing): Promise<Landed> {
   const { checkout } = pipeline;
-  const { id, base, patch, verdict } = waiting.proof;
+  const { id, patch, verdict } = waiting.proof;
   requireOutsideSubmodules(checkout, patch);
-  if (apart && !commitOf(checkout, base))
-    throw new UserError(`The patch was proven on ${shortCommit(base)}, which this repository lacks.`);
+  if (placing?.onto && !commitOf(checkout, placing.onto))
+    throw new UserError(`The patch was proven on ${shortCommit(placing.onto)}, which this repository lacks.`);
   return changingHistory(checkout, `away-team land ${id}`, async () => {
-    const earlier = standingLanding(checkout, id, apart?.onto);
+    const earlier = standingLanding(checkout, id, placing?.onto);
     if (earlier) return landedOf(earlier, verdict, ["It had landed already."]);
     using copy = await ProvingCopy.open(checkout, proveOptions(pipeline));
     for (let count = 0; count < ATTEMPTS; count++) {
-      const landed = await tryLanding(waiting, copy, pipeline, apart);
+      const landed = await tryLanding(waiting, copy, pipeline, placing);
       if (landed) return landed;
     }
     throw new UserError("HEAD kept moving, so nothing was changed. Run this again.");

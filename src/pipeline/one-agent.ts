@@ -5,6 +5,7 @@ import { firstFew } from "../core/values";
 import type { BugReport } from "../forge";
 import type { AcceptedReport } from "../journal/events";
 import { memoryFor } from "../memory/notes";
+import { sideOf, writeContents } from "../patch/content";
 import { vacateScratch } from "../proof/untried";
 import type { Ready } from "../run/prepare";
 import type { Resumed } from "../run/resume";
@@ -97,6 +98,8 @@ export class Investigator implements Worker {
       this.lastScratch = undefined;
       return noScratchText(error.why);
     }
+    const { draft } = this.job.report;
+    if (draft && !this.conversation) writeContents(scratch.path, sideOf(draft, "after"));
     this.scratch = scratch;
     this.lastScratch = scratch.id;
     return ownScratchText(scratch, this.job.ready.host.id);

@@ -2,7 +2,7 @@ import type { RunEvent } from "../api/events";
 import type { Machine } from "../core/machine";
 import type { Bill } from "../cost/bill";
 import type { AcceptedReport } from "../journal/events";
-import type { PublishOptions } from "../publish";
+import type { PublishOptions } from "../publish/options";
 import type { Message, Reply } from "../run/converse";
 import type { Purpose, Scratch } from "../scratch/records";
 import type { Proof } from "../store/proof";
@@ -61,6 +61,7 @@ export interface Pipeline {
   consent: Consent;
   /** The user's own subject for the commit. */
   subject?: string | undefined;
+  signsOff?: boolean | undefined;
   /** How long each of the project's checks may take, where the user has set a limit. */
   checkSeconds?: number | undefined;
   /** Set where a stranger wrote the report, and nobody watches. */
@@ -69,7 +70,7 @@ export interface Pipeline {
   hasAgent?: boolean | undefined;
   publishing?: Partial<PublishOptions>;
   /** Triage commits on a branch of the issue's own. Where another job made the patch, none of its code may run. */
-  triage?: { branch: string; runsCode: boolean };
+  triage?: { slug: string; runsCode: boolean };
 }
 
 export interface Turn extends Pick<Message, "signal" | "cap" | "mailbox" | "isUnwatched"> {

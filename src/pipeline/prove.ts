@@ -26,7 +26,7 @@ import type { Pipeline, Worked, Worker } from "./parts";
 import { NOBODY } from "./parts";
 import type { Proving } from "./proving";
 import type { TypedLand } from "./start-land";
-import { landAsTyped, typedLandSchema } from "./start-land";
+import { landAsTyped, publishLanded, typedLandSchema } from "./start-land";
 import { proveAndRecord, verifySchema, verifyWork } from "./verify";
 
 const landSchema = v.object({ kind: v.literal("land"), ...typedLandSchema.entries });
@@ -105,6 +105,8 @@ export class Prover {
       progress: this.pipeline.user.progress,
       say: (...said: string[]) => void lines.push(...said),
     };
+    const published = await publishLanded(request, { ...this.pipeline, user });
+    if (published) return { lines, notes: [], json: published, exitCode: 0 };
     const stored = choosePatch(this.pipeline.checkout, request.given, this.pipeline.machine, false);
     const own = this.results.get(workKeyOf(stored.proof));
     const finished = own?.proof.id === stored.proof.id ? await this.finish(own) : undefined;

@@ -9,7 +9,7 @@ import { redact } from "../core/redact";
 import { decodeText } from "../core/text";
 import { clip, oneLine } from "../core/values";
 import { asEvidence, type BugReport, cutDown, fetchReport } from "../forge";
-import { fetchCommit } from "../forge/git";
+import { GitRemote } from "../forge/git";
 import { baseRemoteOf } from "../forge/remote";
 import { crashEventText } from "./crash-event";
 
@@ -73,7 +73,8 @@ async function reportInText(given: string, checkout: string, machine: Machine): 
       "That is no link to an issue or a job on GitHub, GitLab or Azure DevOps. Paste the report's text.",
     );
   const { commit } = fetched ?? {};
-  if (commit) await fetchCommit(checkout, baseRemoteOf(checkout)?.name ?? "origin", commit, commit, machine);
+  if (commit)
+    await new GitRemote(checkout, baseRemoteOf(checkout)?.name ?? "origin", machine).fetch([[commit, commit]]);
   return fetched ?? usersWords(essenceOf(given, "The report"));
 }
 
@@ -88,10 +89,10 @@ export async function reportFrom(
   const parts = [said ?? [], files.map((file) => reportInFile(resolve(machine.cwd, file)))].flat();
   const source = clip(oneLine(redact(given.slice(0, 1000) || files.map((file) => basename(file)).join(", "))), 100);
   return {
+    ...said,
     text: parts.map(({ text }) => text).join("\n\n"),
     evidence: parts.map(({ evidence }) => evidence).join("\n"),
     images: parts.flatMap(({ images = [] }) => images),
-    commit: said?.commit,
     origin: said?.origin ?? { source },
   };
 }

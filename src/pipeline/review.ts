@@ -1,17 +1,18 @@
 import type { Ending } from "../api/events";
 import { plural, printable } from "../core/values";
+import { forgetRound, postSavedAnswers, savedRound, saveRound } from "../publish/answers";
 import type { Remark } from "../publish/remarks";
-import { answersIn } from "../publish/remarks";
+import { answersIn, changedIn, roundKeyOf } from "../publish/remarks";
 import type { Review } from "../publish/review";
-import { finishRound, forgetRound, savedRound, saveRound } from "../publish/review";
 import { isProven } from "../store/proof";
 import { proofsOf } from "../store/proofs";
 import type { WaitingPatch } from "../store/stories";
+import { addToStory } from "../store/stories";
 import { withStory } from "./choose";
 import { decideOnAnswers } from "./decide";
 import type { Pipeline, User } from "./parts";
 import { agrees } from "./parts";
-import { publishOptions } from "./publish";
+import { landingOf } from "./publish";
 
 // The parts of `fix PULL-REQUEST` that a bug's fix does not have.
 
@@ -26,7 +27,10 @@ export function keepAnswers({ review, remarks }: Reviewing, reply: string, patch
   if (patch && !isProven(patch.proof)) return;
   const given = answersIn(reply, remarks);
   const earlier = (savedRound(review)?.answers ?? []).filter(({ id }) => !given.some((each) => each.id === id));
-  saveRound(review, { provenAt: patch?.proof.time, answers: [...earlier, ...given] });
+  const answers = [...earlier, ...given];
+  saveRound(review, { key: roundKeyOf(remarks), provenAt: patch?.proof.time, answers });
+  if (patch)
+    patch.story = addToStory(review.options.machine, patch.proof, { ...patch.story, answers: changedIn(answers) });
 }
 
 export function showAnswers(review: Review, user: User): void {
@@ -36,7 +40,10 @@ export function showAnswers(review: Review, user: User): void {
 
 /** A round that an earlier run has paid for, and has not published whole. */
 export function unfinishedRound(review: Review): { patch: WaitingPatch | undefined } | undefined {
-  const { machine, checkout, pull } = review;
+  const {
+    options: { machine, checkout },
+    pull,
+  } = review;
   const round = savedRound(review);
   if (!round) return undefined;
   if (!round.provenAt) return { patch: undefined };
@@ -44,7 +51,8 @@ export function unfinishedRound(review: Review): { patch: WaitingPatch | undefin
   const patch = proofsOf(machine, checkout)
     .map((proof) => withStory(proof, machine))
     .find(({ story }) => story.pullRequest === pull.url);
-  if (patch && patch.proof.time >= round.provenAt) return { patch };
+  const isOutdated = patch?.story.merges && !landingOf(checkout, patch.proof.id) && patch.story.merges !== pull.commit;
+  if (patch && patch.proof.time >= round.provenAt && !isOutdated) return { patch };
   forgetRound(review);
   return undefined;
 }
@@ -64,7 +72,9 @@ export async function postAnswers(review: Review, ending: Ending, pipeline: Pipe
     user.say(question);
     return { ...ending, outcome: "gate", question };
   }
-  const published = await finishRound(review, undefined, publishOptions(pipeline));
+  await postSavedAnswers(review, undefined);
+  forgetRound(review);
+  const published = { remote: review.remote.name, branch: review.pull.branch, url: review.pull.url, isNew: false };
   user.say(`Posted ${replies} on ${published.url}`);
   return { ...ending, outcome: "done", published };
 }

@@ -1,5 +1,5 @@
 import { keepsToCurrentBranch } from "../core/branches";
-import { asUserError, UserError } from "../core/errors";
+import { asUserError, Interrupted, UsageError, UserError } from "../core/errors";
 import { git } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import { isCheckout } from "../core/read";
@@ -8,16 +8,14 @@ import { REGISTRY } from "../hosts/registry";
 import { strayHook } from "../land/hooks";
 import { missingIdentity, obstacleToLanding } from "../land/obstacles";
 import { checkSettingsIn } from "../proof/checks/settings";
-import { canPublishFrom, requirePublishable } from "../publish";
 import type { Review } from "../publish/review";
-import { remoteToPush } from "../publish/review";
+import { isFromFork, requireReviewPushable } from "../publish/review";
 import { requirePrices } from "../run/cost-cap";
 import type { Ready } from "../run/prepare";
 import { chooseCrew, prepareRun } from "../run/prepare";
 import { DATABASE_SETTING, databaseQuestion, HOW_TO_ANSWER } from "../scratch/database";
 import { landingsIn } from "../store/landings";
 import type { Pipeline } from "./parts";
-import { publishOptions } from "./publish";
 
 // All that could stop a later step is found here, before a model is paid.
 
@@ -51,37 +49,45 @@ function checkLanding({ checkout, consent, user, triage }: Pipeline, { expectsPa
   if (obstacle && !triage) user.tell(`A patch could not land yet. ${obstacle}`);
 }
 
-async function checkPublishing(pipeline: Pipeline, { review }: Settling): Promise<void> {
-  const { checkout } = pipeline;
+/** What `check` finds in the way stops the command, with no model paid. */
+export async function beforeAnyModel<T>(check: () => Promise<T>): Promise<T> {
   try {
-    if (!canPublishFrom(checkout)) throw new UserError("--pr needs a remote on GitHub or GitLab.");
-    await (review ? remoteToPush(review) : requirePublishable(checkout, publishOptions(pipeline)));
+    return await check();
   } catch (error) {
+    if (error instanceof Interrupted || error instanceof UsageError) throw error;
     throw new UserError(`${asUserError(error).message} ${NOT_STARTED}`);
   }
 }
 
-/** With no fence the user's own job goes on, and a stranger's does not. */
-async function checkFence(
-  { checkout, machine, user, isUnwatched }: Pipeline,
-  { host }: Ready,
-  { review }: Settling,
-): Promise<void> {
+/** With no fence the user's own job goes on, and a stranger's does not. `why` says what is wrong with it. */
+function refuseStrangers(
+  why: string | undefined,
+  { machine, isUnwatched }: Pipeline,
+  review: Review | undefined,
+): void {
+  if (why && !isHostedRunner(machine) && (isUnwatched || (review && isFromFork(review))))
+    throw new UserError(
+      `A stranger's code would run without the fence. ${why} To allow that: git config ${FENCE_SETTING} off. ${NOT_STARTED}`,
+    );
+}
+
+function checkFence(pipeline: Pipeline, { host }: Ready, { review }: Settling): void {
+  const { checkout, machine, user } = pipeline;
   const { program, problem } = fenceOf(checkout, machine);
   const shell =
     program && !REGISTRY[host.id].wire().rewrites
       ? `${host.title} lets no hook change a command, so the agent's shell has only its own sandbox.`
       : undefined;
   const why = problem ?? shell;
-  if (!why || isHostedRunner(machine)) return;
-  const isStrangers =
-    isUnwatched ||
-    (review && (await review.forge.sourceOf(review.pull)).toLowerCase() !== review.link.path.toLowerCase());
-  if (!isStrangers)
-    return user.tell(problem ? `There is no fence, so the project's code runs with all your rights. ${problem}` : why);
-  throw new UserError(
-    `A stranger's code would run without the fence. ${why} To allow that: git config ${FENCE_SETTING} off. ${NOT_STARTED}`,
-  );
+  refuseStrangers(why, pipeline, review);
+  if (why && !isHostedRunner(machine))
+    user.tell(problem ? `There is no fence, so the project's code runs with all your rights. ${problem}` : why);
+}
+
+/** Before any of a pull request's code runs. Its patch can go nowhere but to its branch. */
+export async function settleReview(review: Review, pipeline: Pipeline): Promise<void> {
+  refuseStrangers(fenceOf(pipeline.checkout, pipeline.machine).problem, pipeline, review);
+  if (pipeline.consent.wish !== "wait") await beforeAnyModel(() => requireReviewPushable(review));
 }
 
 /** Asks once for the repository whether tests may use its database. Until it is answered they may not. */
@@ -97,15 +103,14 @@ function askAboutDatabase({ checkout, machine, user, consent }: Pipeline, { expe
 }
 
 export async function settle(pipeline: Pipeline, wanted: Settling): Promise<Ready> {
-  const { machine, checkout, consent } = pipeline;
-  if (consent.wish === "publish") await checkPublishing(pipeline, wanted);
+  const { machine, checkout } = pipeline;
   if (isCheckout(checkout)) {
     readSettings(checkout);
     checkLanding(pipeline, wanted);
     askAboutDatabase(pipeline, wanted);
   }
   const ready = await prepareRun(machine, chooseCrew(machine, wanted.crew), wanted.target, wanted.mcp);
-  if (isCheckout(checkout)) await checkFence(pipeline, ready, wanted);
+  if (isCheckout(checkout)) checkFence(pipeline, ready, wanted);
   if (wanted.capped) requirePrices(ready, wanted.capped);
   return ready;
 }

@@ -5,15 +5,19 @@ import { commandText } from "../core/quote";
 import type { Parsed } from "../core/record";
 import { optionalText } from "../core/record";
 import { printable } from "../core/values";
+import { requireBranchName } from "../land/target";
+import { settleDestination, surveyOf } from "../publish/destination";
 import { gateText } from "../store/gates";
 import { readPatchFile } from "../store/patch-file";
 import { isProven, scratchWorkOf } from "../store/proof";
-import { saveProof } from "../store/proofs";
+import { proofWithId, saveProof } from "../store/proofs";
 import type { WaitingPatch } from "../store/stories";
+import { landedToPublish, withStory } from "./choose";
 import { consentOfLand, decideAt, gatesOf } from "./decide";
 import { deliver } from "./deliver";
 import type { Pipeline } from "./parts";
 import { agrees } from "./parts";
+import { landingOf, publishById, publishOptions, standingOf } from "./publish";
 
 // `land` starts the pipeline at a patch that waits.
 
@@ -22,6 +26,8 @@ export const typedLandSchema = v.object({
   subject: optionalText,
   publishes: v.boolean(),
   isDraft: v.boolean(),
+  signsOff: v.boolean(),
+  wanted: v.object({ base: optionalText, branch: optionalText }),
 });
 
 export type TypedLand = Parsed<typeof typedLandSchema>;
@@ -48,18 +54,42 @@ export function requireConsentToRun({ proof }: WaitingPatch, { user, consent }: 
 
 /** Anything but a landing is an error. */
 export async function landAsTyped(
-  patch: WaitingPatch,
-  { given, subject, isDraft, ...typed }: TypedLand & { takesUnproven: boolean },
+  chosen: WaitingPatch,
+  { given, subject, isDraft, signsOff, wanted, ...typed }: TypedLand & { takesUnproven: boolean; hasLanded?: boolean },
   pipeline: Pipeline,
 ): Promise<Landed & { published?: Published }> {
+  if (wanted.branch) requireBranchName(pipeline.checkout, wanted.branch);
+  const patch = { ...chosen, story: { ...chosen.story, ...wanted } };
   const consent = consentOfLand(patch, { ...typed, isNamed: given !== undefined });
   if (!isProven(patch.proof) && scratchWorkOf(patch.proof)) saveProof(pipeline.machine, patch.proof);
-  const delivery = await deliver(patch, { ...pipeline, consent, subject, publishing: { isDraft } });
+  const delivery = await deliver(patch, { ...pipeline, consent, subject, signsOff, publishing: { isDraft } });
   if (delivery.kind === "waits")
     throw new UserError(`It waits for the user, since ${delivery.gate}. If they agree to that: ${delivery.command}`);
   if (delivery.kind !== "landed") throw delivery.kind === "failed" ? delivery.error : new UserError("Nothing landed.");
-  const gate = gateText(gatesOf(patch));
+  const gate = typed.hasLanded ? undefined : gateText(gatesOf(patch));
   const held = gate ? [`It was held for you, since ${printable(gate)}.`] : [];
   pipeline.user.say(...held);
   return { ...delivery.landed, notes: [...delivery.landed.notes, ...held], published: delivery.published ?? undefined };
+}
+
+/** `land --pr` for a patch that has landed, here or on another machine. Undefined where it means one that waits. */
+export async function publishLanded(
+  typed: TypedLand,
+  pipeline: Pipeline,
+  isDryRun = false,
+): Promise<{ published?: Published } | undefined> {
+  const { checkout, machine } = pipeline;
+  const id = typed.publishes ? landedToPublish(checkout, typed.given, machine) : undefined;
+  if (!id) return undefined;
+  const proof = proofWithId(machine, checkout, id);
+  const patch = proof && withStory(proof, machine);
+  if (patch && !isDryRun) return landAsTyped(patch, { ...typed, takesUnproven: false, hasLanded: true }, pipeline);
+  const asked = { ...pipeline, publishing: { isDraft: typed.isDraft } };
+  const { branch, commit } = landingOf(checkout, id) ?? {};
+  const stored = patch?.story.destination;
+  const standing = { branch, commit: commit ?? standingOf(checkout).commit };
+  const survey = await (stored
+    ? surveyOf(stored, publishOptions(asked))
+    : settleDestination(standing, typed.wanted, publishOptions(asked)));
+  return { published: await publishById(id, survey, asked, isDryRun) };
 }

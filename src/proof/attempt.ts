@@ -75,7 +75,7 @@ export async function proveHere(proving: ProofCall, given: ProofFacts): Promise<
   const compared = await compareSides(proving, [withoutFix(whole, tested.fix), whole]);
   const hasVariables = Object.keys(options.variables ?? {}).length > 0;
   const resultWith = (reports: CheckReport[], more?: Partial<ProofFacts>, latest = tested): ProofResult => ({
-    ...resultOf({ ...facts, ...more }, latest, reports, hasVariables),
+    ...resultOf({ ...facts, ...more }, latest, reports, hasVariables, copy.secrets),
     compared,
   });
   if (tested.objection) {

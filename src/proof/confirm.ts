@@ -1,6 +1,4 @@
-import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
-import { isAncestor } from "../core/git";
 import { NO_KEYS } from "../fence/keys";
 import { changesOnly, sideOf } from "../patch/content";
 import { rebasePatch, refuseOverlaps } from "../patch/merge";
@@ -115,13 +113,7 @@ async function provenAgain(copy: ProvingCopy, proof: Proof, options: Confirming)
 }
 
 async function borneOut(copy: ProvingCopy, proof: Proof, options: Confirming): Promise<Proof> {
-  if (options.runsCode === false) {
-    // A file could name any commit, and its branch would bring that along.
-    if (!isAncestor(copy.checkout, proof.base, defaultBranchOf(copy.checkout)?.commit ?? "HEAD"))
-      throw new UserError("It was not proven on a commit of the default branch.");
-    return carriedOver(copy, proof, options);
-  }
-  if (!isProven(proof)) return carriedOver(copy, proof, options);
+  if (options.runsCode === false || !isProven(proof)) return carriedOver(copy, proof, options);
   if (proof.method === "in-place") {
     return carriedOver(copy, await checkedInPlace(copy, proof, options), options);
   }

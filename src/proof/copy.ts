@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { writeInside } from "../core/inside";
 import { acquireLock, type Lock } from "../core/lock";
 import type { Machine } from "../core/machine";
+import { SecretValues } from "../core/secret-values";
 import { decodeText } from "../core/text";
 import { shortHash } from "../core/values";
 import { removeTree } from "../core/write";
@@ -58,6 +59,7 @@ export class ProvingCopy implements Place {
   private setUp: SetUp | undefined;
   private isReady = false;
   private linkTargets: string[] | undefined;
+  private secretValues: SecretValues | undefined;
 
   private constructor(
     private readonly scratch: Scratch,
@@ -101,6 +103,11 @@ export class ProvingCopy implements Place {
 
   get fence(): Fence {
     return fenceOf(this.checkout, this.options.machine);
+  }
+
+  get secrets(): SecretValues {
+    this.secretValues ??= new SecretValues(this.checkout, this.options.machine);
+    return this.secretValues;
   }
 
   /** The files, variables and links that its code goes without. */

@@ -3,7 +3,8 @@ import { realPath } from "../core/read";
 import { firstFew } from "../core/values";
 import { differencesFrom, hiddenEditsIn } from "../patch/baseline";
 import { bytesOf, changesOnly, type Patch, pathsIn } from "../patch/content";
-import { rebasePatch } from "../patch/merge";
+import { hasConflictMarks, rebasePatch } from "../patch/merge";
+import { filesAddingSecrets } from "../patch/secrets";
 import { DATABASE_SETTING } from "../scratch/database";
 import type { CopyOptions } from "../scratch/fill";
 import type { ProofFacts } from "../store/proof";
@@ -51,8 +52,12 @@ async function proveSetUp(proving: ProofCall, given: ProofFacts): Promise<Attemp
     const reason = `${withheld} names a database, so the patch's version cannot be tested until the user runs \`git config ${DATABASE_SETTING} use\``;
     return { ...refusal(given, objectionOf(reason)), isFinal: true };
   }
+  const unresolved = given.patch.find(({ after }) => hasConflictMarks(after));
+  if (unresolved)
+    return { ...refusal(given, objectionOf(`${unresolved.path} still has the marks of a conflict`)), isFinal: true };
   const { needs, lines } = setUpFor(copy, given.patch);
-  const facts = { ...given, setUp: lines, newPackages: needs.newPackages, hidden: copy.hidden };
+  const secrets = filesAddingSecrets(given.patch, (text) => copy.secrets.foundIn(text));
+  const facts = { ...given, setUp: lines, newPackages: needs.newPackages, hidden: copy.hidden, secrets };
   try {
     return await proveHere(proving, facts);
   } catch (error) {

@@ -1,4 +1,5 @@
 import { redact } from "../core/redact";
+import type { SecretValues } from "../core/secret-values";
 import { firstFew, unique } from "../core/values";
 import { failuresIn } from "../runners/results";
 import type { Proof, ProofFacts, Side } from "../store/proof";
@@ -64,21 +65,23 @@ export function resultOf(
   tested: Tested,
   reports: CheckReport[],
   hasVariables: boolean,
+  secrets: SecretValues,
 ): ProofResult {
+  const hide = (text: string): string => secrets.hiddenIn(text);
   const { trial, fix, earned } = tested;
   const objection = tested.objection ?? objectionToChecks(reports, tested);
   const shown = earned === "Verified" ? trial?.without : undefined;
   const found = {
     ...facts,
-    failing: shown?.failing.slice(0, 200),
-    assertion: shown?.assertion,
+    failing: shown?.failing.slice(0, 200).map(hide),
+    assertion: shown?.assertion.map(hide),
     without: sideOfRun(trial?.without, trial?.runs, trial?.failures),
     with: sideOfRun(trial?.with, trial?.passes),
     checks: reports.map(({ kind, command, status, details }) => ({
       kind,
       command,
       status,
-      details: details.slice(0, 50).map((each) => redact(each)),
+      details: details.slice(0, 50).map((each) => redact(hide(each))),
     })),
   };
   const proof = seal(found, objection ? "Unproven" : earned, objection?.reason);

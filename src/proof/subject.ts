@@ -6,6 +6,7 @@ import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { isInside, realPath, slashed } from "../core/read";
 import { requireCheckout } from "../core/repository";
 import { type Baseline, baselineAt, differencesFrom, patchOf } from "../patch/baseline";
+import type { Patch } from "../patch/content";
 import type { Purpose } from "../scratch/records";
 import { purposeOf, type Scratch, scratchAround } from "../scratch/records";
 import { Relocation } from "../scratch/relocate";
@@ -164,4 +165,20 @@ export function subjectOfProof(proof: Proof, checkout: string, base: string, may
   const { patch, naming, task, suite } = proof;
   const origin = scratchWorkOf(proof) ?? { kind: "elsewhere" };
   return { ...ON_ITS_OWN, checkout, tree: checkout, origin, base, patch, naming, task, suite, mayLean };
+}
+
+/** A change with no test of its own, for which only the project's checks can speak. */
+export function subjectOfPatchAlone(checkout: string, base: string, patch: Patch): Subject {
+  const origin = { kind: "elsewhere" } as const;
+  return {
+    ...ON_ITS_OWN,
+    checkout,
+    tree: checkout,
+    origin,
+    base,
+    patch,
+    naming: NO_COMMAND,
+    task: "change",
+    mayLean: false,
+  };
 }

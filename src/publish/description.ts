@@ -1,27 +1,13 @@
 import { git, splitNul, tryGit } from "../core/git";
+import { clip, unique } from "../core/values";
 import { defused } from "../forge/public-text";
 import { COST_TRAILER, PROOF_TRAILER } from "../store/commit-message";
+import type { Commit } from "./commits";
+import { proofsIn } from "./commits";
 
 // A pull request's text is its commits' messages, which hold the cause, the risk and the proof.
 
 const SECTION = { start: "<!-- away-team -->", end: "<!-- /away-team -->" };
-
-export interface Commit {
-  subject: string;
-  body: string;
-}
-
-export const isOurs = ({ body }: Commit): boolean => body.includes(`${PROOF_TRAILER}: `);
-
-/** The commits that these revisions select, the oldest first. */
-export function commitsIn(checkout: string, ...revisions: string[]): Commit[] {
-  return splitNul(git(checkout, "log", "-z", "--reverse", "--no-merges", "--format=%s%n%b", ...revisions, "--")).map(
-    (message) => {
-      const [subject = "", ...rest] = message.split("\n");
-      return { subject, body: rest.join("\n").trim() };
-    },
-  );
-}
 
 const CLOSING_LINE = /^Fixes [\w./-]*#\d+$/;
 const TRAILERS = new RegExp(`^(${PROOF_TRAILER}|${COST_TRAILER}): `);
@@ -32,16 +18,28 @@ function paragraphOf(text: string): string {
   return TRAILERS.test(text) ? `\`\`\`\n${text.replaceAll("`", "")}\n\`\`\`` : defused(text);
 }
 
-export function sectionOf(commits: Commit[], marks: string[] = []): string {
-  const ours = commits.filter(isOurs);
+/** GitHub takes 65,536 characters. */
+const MAX_SECTION_LENGTH = 50_000;
+const MARK = /^<!-- away-team patch \w+ -->$/gm;
+
+export const marksIn = (description: string): string[] => description.replaceAll("\r", "").match(MARK) ?? [];
+
+export const hasOurSection = (description: string): boolean => description.includes(SECTION.start);
+
+export function sectionOf(commits: Pick<Commit, "subject" | "body">[], marks: string[] = []): string {
+  const ours = commits.filter((commit) => proofsIn(commit).length > 0);
   const parts = ours.flatMap(({ subject, body }) => [
     ...(ours.length > 1 ? [`### ${defused(subject)}`] : []),
     ...body.split(/\n{2,}/).map(paragraphOf),
   ]);
-  return [SECTION.start, ...parts, ...marks, SECTION.end].join("\n\n");
+  return [SECTION.start, clip(parts.join("\n\n"), MAX_SECTION_LENGTH), ...unique(marks), SECTION.end].join("\n\n");
 }
 
-const SUMMARY_HEADING = /^#{1,6} .*\b(summary|description|what|changes?|overview)\b.*$/im;
+/** A template's heading for a summary, the likeliest first. */
+const SUMMARY_HEADINGS = [
+  /^#{1,6} .*\b(summary|description|overview)\b.*$/im,
+  /^#{1,6} (?!.*\b(types?|kinds?|breaking)\b).*\b(what|changes?)\b.*$/im,
+];
 
 /** A description with our section in place of the old one, or else under its heading for a summary, or else on top. */
 export function withSection(description: string, section: string): string {
@@ -49,8 +47,8 @@ export function withSection(description: string, section: string): string {
   const end = description.indexOf(SECTION.end, start);
   if (start >= 0 && end >= 0)
     return description.slice(0, start) + section + description.slice(end + SECTION.end.length);
-  if (SUMMARY_HEADING.test(description))
-    return description.replace(SUMMARY_HEADING, (heading) => `${heading}\n\n${section}\n`);
+  const summary = SUMMARY_HEADINGS.find((heading) => heading.test(description));
+  if (summary) return description.replace(summary, (heading) => `${heading}\n\n${section}\n`);
   return [section, description].filter(Boolean).join("\n\n");
 }
 

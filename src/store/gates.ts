@@ -26,7 +26,7 @@ function changedExpectations({ changedTests }: Proof): Gate | undefined {
   return { why, about: changedTests };
 }
 
-function unendedChecks({ checks, verdict, id }: Proof): Gate | undefined {
+export function unendedChecks({ checks, verdict, id }: Proof): Gate | undefined {
   if (verdict !== "Partial") return undefined;
   const open = checks.filter(hasNotEnded);
   const nameOf = ({ command, kind }: CheckOutcome): string => (command ? `\`${redact(command)}\`` : `the ${kind}`);
@@ -52,6 +52,14 @@ const addedPackages = ({ newPackages = [] }: Proof): Gate | undefined =>
     ? { why: `this adds a dependency (${firstFew(newPackages, 5)})`, about: newPackages }
     : undefined;
 
+export const SECRET = "a secret in ";
+
+export const secretGate = (why: string, paths: string[]): Gate | undefined =>
+  paths.length > 0 ? { why: `${why} (${firstFew(paths, 5)})`, about: paths.map((path) => SECRET + path) } : undefined;
+
+const heldSecrets = ({ secrets }: Proof): Gate | undefined =>
+  secretGate("this holds a secret from your settings or your environment", secrets);
+
 function lesserWord(proof: Proof): Gate | undefined {
   const verdict = earnedWordOf(proof);
   if (proof.task !== "claimed change" || (verdict !== "Tested" && verdict !== "Checked")) return undefined;
@@ -60,7 +68,7 @@ function lesserWord(proof: Proof): Gate | undefined {
 
 /** Why the user must answer before this patch lands, whatever its report says. */
 export const gatesOfProof = (proof: Proof): Gate[] =>
-  [lesserWord, changedExpectations, unendedChecks, changedAutomation, addedPackages].flatMap(
+  [lesserWord, changedExpectations, unendedChecks, changedAutomation, addedPackages, heldSecrets].flatMap(
     (rule) => rule(proof) ?? [],
   );
 

@@ -27,7 +27,18 @@ const hasPlainPaths = ({ patch, naming }: Proof): boolean =>
   [...pathsIn(patch), naming.folder || "top"].every(isPlainPath);
 
 /** What a story says of its own machine does not hold on another. */
-const sharedStorySchema = v.omit(storySchema, ["conversation", "pullRequest", "isPinned"]);
+const sharedStorySchema = v.pick(storySchema, [
+  "subject",
+  "cause",
+  "confidence",
+  "risk",
+  "gate",
+  "reportedAt",
+  "source",
+  "issue",
+  "isConfidential",
+  "cost",
+]);
 
 const fileSchema = v.object({
   message: v.string(),
@@ -35,9 +46,19 @@ const fileSchema = v.object({
   proof: v.custom<Fields>(isFields),
 });
 
-export function savePatchFile(file: string, waiting: WaitingPatch): void {
-  const story = v.parse(sharedStorySchema, waiting.story);
-  writeAtomic(file, jsonText({ proof: waiting.proof, story, message: commitMessage(waiting) }));
+export function savePatchFile(
+  file: string,
+  { proof, story: whole }: WaitingPatch,
+  clean: (text: string) => string,
+): void {
+  const { subject, cause, risk, ...shared } = v.parse(sharedStorySchema, whole);
+  const story = {
+    ...shared,
+    subject: subject && clean(subject),
+    cause: cause && clean(cause),
+    risk: risk && clean(risk),
+  };
+  writeAtomic(file, jsonText({ proof, story, message: commitMessage({ proof, story }, undefined, clean) }));
 }
 
 function hasTooManyValues(file: string): boolean {

@@ -101,6 +101,8 @@ const proofSchema = v.object({
   /** What each side needed before its code could run, as a user would type it, and the packages that the patch adds. */
   setUp: v.optional(texts, []),
   newPackages: v.optional(texts, []),
+  /** The files to which it adds the value of one of this machine's secrets. */
+  secrets: v.optional(texts, []),
   /** The settings, variables and links that its tests went without. */
   hidden: v.optional(texts, []),
   /** Set when its tests had a loopback of their own, apart from a server of the user's. */

@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { UserError } from "../core/errors";
 import { jsonText, readJson } from "../core/json-file";
 import { listFolder } from "../core/read";
+import { optionalText } from "../core/record";
 import { writeAtomic } from "../core/write";
 
 // What the crew found on one issue, as a file. One job can write it, and another post it.
@@ -18,6 +19,11 @@ const findingSchema = v.object({
   report: v.string(),
   notes: v.array(v.string()),
   isBlocked: v.boolean(),
+  /** Set where the run gave no answer. One is `postponed` through no fault of its own. */
+  setback: v.optional(v.picklist(["failed", "postponed"])),
+  /** The branch that the patch was made for, and the name that the user gave its own. */
+  base: optionalText,
+  branch: optionalText,
   /** Whether a proven patch lies beside it. */
   hasPatch: v.boolean(),
   cost: v.nullable(v.number()),
@@ -33,6 +39,9 @@ const findingFileOf = (folder: string, issue: number): string => join(folder, `i
 export const saveFinding = (folder: string, finding: Finding): void =>
   writeAtomic(findingFileOf(folder, finding.issue), jsonText(finding));
 
+export const removeFinding = (folder: string, issue: number): void =>
+  rmSync(findingFileOf(folder, issue), { force: true });
+
 function readFinding(file: string): Finding {
   const { success, output } = v.safeParse(findingSchema, readJson(file));
   if (!success) throw new UserError(`${file} is not a report that triage wrote.`);
@@ -46,6 +55,6 @@ export function findingOn(folder: string, issue: number): Finding | undefined {
 
 export const findingsIn = (folder: string): Finding[] =>
   listFolder(folder)
-    .filter((name) => name.endsWith(SUFFIX))
+    .filter((name) => name.startsWith("issue-") && name.endsWith(SUFFIX))
     .map((name) => readFinding(join(folder, name)))
     .sort((a, b) => a.issue - b.issue);

@@ -1,12 +1,11 @@
 import { PRODUCT } from "../core/roles";
-import { type Fields, fieldsOf, shortHash, textOf } from "../core/values";
-import { isByPerson } from "../forge/github";
+import { shortHash } from "../core/values";
+import type { Author, Comment } from "../forge/forge";
 import type { Issue, Routing } from "./route";
 
-// One issue on one route, and how its comments tell whether that is done.
+// One issue on one route, and how its comments tell whether that is done. They are all that a fresh runner knows.
 
-/** How often a person's answer makes the crew look again. */
-const MAX_LOOKS = 3;
+export const MAX_TRIES = 3;
 
 export interface Job {
   issue: Issue;
@@ -19,30 +18,53 @@ export const keyOf = ({ issue, routing }: Job): string =>
 
 export const markerOf = (key: string): string => `<!-- ${PRODUCT} triage ${key} -->`;
 
+/** How a try ended that was not the end of the matter. `unopened` is a pushed branch whose pull request was refused. */
+export type Setback = "failed" | "postponed" | "unopened";
+
+export const setbackMark = (setback: Setback): string => `<!-- ${PRODUCT} ${setback} -->`;
+
 /** Ends a comment that waits for an answer. */
 export const ASKING = "Answer here, and the crew looks again.";
 
-const bodyOf = (comment: Fields): string => textOf(comment.body) ?? "";
+const isStranger = ({ isBot, association = "" }: Author): boolean =>
+  !isBot && /^(NONE|FIRST_TIME|CONTRIBUTOR|MANNEQUIN)/.test(association);
 
-const isStranger = ({ user, author_association: role }: Fields): boolean =>
-  fieldsOf(user).type !== "Bot" && /^(NONE|FIRST_TIME|CONTRIBUTOR|MANNEQUIN)/.test(textOf(role) ?? "");
+export const reportsIn = (comments: Comment[], key: string): Comment[] =>
+  comments.filter(({ text, author }) => text.trimEnd().endsWith(markerOf(key)) && !isStranger(author));
 
-const isReport = (comment: Fields, key: string): boolean =>
-  bodyOf(comment).trimEnd().endsWith(markerOf(key)) && !isStranger(comment);
-
-export const reportsIn = (comments: Fields[], key: string): number =>
-  comments.filter((each) => isReport(each, key)).length;
+export const endedIn = (report: Comment | undefined, setback: Setback): boolean =>
+  report?.text.includes(setbackMark(setback)) ?? false;
 
 /** What people have said on an issue. */
-export const peoplesComments = (comments: Fields[]): string[] =>
-  comments.filter((each) => isByPerson(each) && !/<!-- away-team triage \S+ -->\s*$/.test(bodyOf(each))).map(bodyOf);
+export const byPeople = (comments: Comment[]): Comment[] =>
+  comments.filter(({ text, author }) => !author.isBot && !/<!-- away-team triage \S+ -->\s*$/.test(text));
 
-/** `due` is for an issue with no report yet, or one whose last report was Blocked and has been answered. */
-export function standingOf(comments: Fields[], key: string): "due" | "asked" | "done" {
-  const last = comments.findLastIndex((each) => isReport(each, key));
-  if (last < 0) return "due";
-  const report = bodyOf(comments[last] ?? {});
-  const asks = report.includes(ASKING) || /^## Blocked/m.test(report);
-  if (!asks || reportsIn(comments, key) >= MAX_LOOKS) return "done";
-  return peoplesComments(comments.slice(last + 1)).length > 0 ? "due" : "asked";
+const isNoise = (text: string): boolean =>
+  /^\W*(\+1|thanks?( you)?|bump|any (news|updates?)|same( here)?|me too)?\W*$/iu.test(text) &&
+  !/[^\p{ASCII}\P{L}]/u.test(text);
+
+export interface Voices {
+  reporter: string;
+  isTrusted(author: Author): Promise<boolean>;
+}
+
+/** One that is `asked` or `failed` is due again on a word from someone who may write. So is one whose reporter answers its question. */
+export async function standingOf(
+  comments: Comment[],
+  key: string,
+  { reporter, isTrusted }: Voices,
+): Promise<"due" | "asked" | "failed" | "done"> {
+  const reports = reportsIn(comments, key);
+  const last = reports.at(-1);
+  if (!last) return "due";
+  const hasFailed = endedIn(last, "failed") || endedIn(last, "postponed");
+  const asks = last.text.includes(ASKING) || /^## Blocked/m.test(last.text);
+  if (!hasFailed && !asks) return "done";
+  if (reports.length >= MAX_TRIES) return hasFailed ? "failed" : "done";
+  if (endedIn(last, "postponed")) return "due";
+  for (const { author, text } of byPeople(comments.slice(comments.indexOf(last) + 1))) {
+    const isReporters = !hasFailed && author.login !== "" && author.login === reporter;
+    if (!isNoise(text) && (isReporters || (await isTrusted(author)))) return "due";
+  }
+  return hasFailed ? "failed" : "asked";
 }

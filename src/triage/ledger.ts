@@ -3,15 +3,18 @@ import * as v from "valibot";
 import { type Machine, ownFolder } from "../core/machine";
 import { readText } from "../core/read";
 import type { Parsed } from "../core/record";
-import { readOwnRecord } from "../core/record";
+import { optionalText, readOwnRecord } from "../core/record";
 import { shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 
-/** `started` is written before a run, and `found` before its finding is posted, so a restart repeats neither. */
+/**
+ * `found` is written before a run, with a finding that says that it was cut off, so a restart pays for nothing twice. An issue
+ * that waits for a person is not read again until it has changed from how it was `seen`.
+ */
 const stateSchema = v.variant("state", [
-  v.object({ state: v.picklist(["new", "started", "asked", "done"]) }),
-  v.object({ state: v.literal("found"), folder: v.string() }),
-  v.object({ state: v.literal("failed"), why: v.string() }),
+  v.object({ state: v.picklist(["new", "done"]) }),
+  v.object({ state: v.picklist(["started", "asked", "failed"]), why: optionalText, seen: optionalText }),
+  v.object({ state: v.picklist(["found", "unopened"]), folder: v.string() }),
 ]);
 
 type IssueState = Parsed<typeof stateSchema>;

@@ -9,17 +9,21 @@ import { withLock } from "../core/lock";
 import { type Machine, PROJECT_FOLDER } from "../core/machine";
 import { catchSignals } from "../core/process";
 import { projectRoot } from "../core/read";
-import { ForgeClient, ForgeError, type Patience } from "../forge/client";
+import { ForgeClient, type Patience } from "../forge/client";
 import { GitHub } from "../forge/github";
 import type { ForgeProject } from "../forge/links";
 import { remoteOf } from "../forge/remote";
-import type { Consent } from "../pipeline/decide";
-import { NOBODY } from "../pipeline/parts";
-import { settle } from "../pipeline/settle";
+import { ForgeError } from "../forge/reply";
+import { requireBranchName } from "../land/target";
+import { publishOptions, standingOf } from "../pipeline/publish";
+import { beforeAnyModel, settle } from "../pipeline/settle";
+import type { Wanted } from "../publish/base";
+import { requireRightToPush, settleDestination } from "../publish/destination";
 import { capOf } from "../run/cost-cap";
 import { chooseCrew, type Ready } from "../run/prepare";
 import { Ledger } from "./ledger";
 import type { Desk } from "./post";
+import { pipelineAt } from "./post";
 import { publishFindings, type Result, runRound } from "./round";
 
 export const DEFAULTS = { interval: 10, concurrency: 2, maxRuns: 10 };
@@ -43,6 +47,7 @@ export interface Polling {
   target: HostId | undefined;
   model: string | undefined;
   seconds: number;
+  wanted: Wanted;
 }
 
 export interface Listener {
@@ -74,21 +79,20 @@ function deskOf(machine: Machine, wish: Polling, patience: Patience): Desk {
     isFolderNamed: named !== undefined,
     opensPullRequests: wish.pr,
     runsCode: wish.publish === undefined,
+    tends: wish.pr || wish["no-post"],
+    wanted: wish.wanted,
   };
 }
 
-function settleTriage(wish: Polling, { machine, root, github, patience }: Desk): Promise<Ready> {
+async function settleTriage(wish: Polling, desk: Desk): Promise<Ready> {
   const posting = wish.pr ? "publish" : "land";
-  const consent: Consent = { wish: wish["no-post"] ? "wait" : posting, answered: [], canAsk: false };
-  const pipeline = {
-    machine,
-    checkout: root,
-    user: NOBODY,
-    isUnwatched: true,
-    consent,
-    publishing: { forge: github, patience },
-    triage: { branch: "issue", runsCode: true },
-  };
+  const pipeline = pipelineAt(desk, "", wish["no-post"] ? "wait" : posting);
+  if (wish.wanted.branch) requireBranchName(desk.root, wish.wanted.branch);
+  if (wish.pr)
+    await beforeAnyModel(async () => {
+      const standing = { ...standingOf(desk.root), branch: undefined };
+      await requireRightToPush(await settleDestination(standing, wish.wanted, publishOptions(pipeline)));
+    });
   const capped = wish["max-cost"] === undefined ? undefined : { model: wish.model };
   return settle(pipeline, { crew: wish.crew, target: wish.target, capped, expectsPatch: true });
 }

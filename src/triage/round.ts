@@ -1,19 +1,20 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { asUserError, messageOf, UserError } from "../core/errors";
-import { uniqueBy } from "../core/values";
-import { asEvidence } from "../forge";
-import type { PullRequest } from "../forge/forge";
+import type { Author, Comment, PullRequest } from "../forge/forge";
 import { issuesClosedBy } from "../forge/public-text";
-import type { Cause } from "../run/failure";
-import type { Ready } from "../run/prepare";
-import { savePatchFile } from "../store/patch-file";
+import { unlessRefused } from "../forge/reply";
 import type { WaitingPatch } from "../store/stories";
-import { type Finding, findingOn, findingsIn, patchFileOf, saveFinding } from "./finding";
-import { type Job, keyOf, peoplesComments, reportsIn, standingOf } from "./job";
+import { type Finding, findingOn, findingsIn } from "./finding";
+import { labelledIssues, wantedAmong } from "./issues";
+import { type Job, keyOf, standingOf } from "./job";
 import { type Desk, type Outcome, postFinding } from "./post";
-import { isLabelled, issueOf, type Routing, routeIssue } from "./route";
-import { NoAnswer, type RunSettings, work } from "./work";
+import { routeIssue } from "./route";
+import type { Look, Visit } from "./tend";
+import { isTriages, lookAt, needsUpkeep, postVisit, removeVisit, saveVisit, visit, visitOn, visitsIn } from "./tend";
+import type { Execution } from "./try";
+import { tryIssue } from "./try";
+import { NoAnswer } from "./work";
 
 const COPILOT_LOGIN = "copilot-swe-agent[bot]";
 
@@ -28,13 +29,6 @@ export interface Result {
   link: string | null;
   /** Dollars. */
   cost: number | null;
-}
-
-interface Execution {
-  ready: Ready;
-  settings: RunSettings;
-  concurrency: number;
-  posts: boolean;
 }
 
 export interface Round {
@@ -62,6 +56,8 @@ type Step = Pick<Result, "action"> & Partial<Result>;
 
 const NOTHING = { agents: [], why: null, outcome: null, link: null, cost: null };
 
+const HAS_FAILED: Step = { action: "skipped", why: "its run failed; --retry runs it again" };
+
 function capReached({ execution }: Round, { runsLeft }: Shared): Step | undefined {
   if ((execution?.settings.cap?.left ?? 1) <= 0) return { action: "waiting", why: "the cap on cost is reached" };
   return runsLeft <= 0 ? { action: "waiting", why: "the cap on runs is reached" } : undefined;
@@ -77,95 +73,124 @@ async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<Step> 
   return isAssigned ? { action: "assigned" } : { action: "failed", why };
 }
 
+/** A bug of ours, or a host that no other issue would get an answer from. */
+const isFatal = (error: unknown): boolean =>
+  !(error instanceof UserError) || (error instanceof NoAnswer && error.kind === "account");
+
 async function post(finding: Finding, desk: Desk, fresh?: WaitingPatch): Promise<Step> {
-  const posted = await postFinding(finding, desk, fresh);
-  desk.ledger.write(finding.key, { state: finding.isBlocked ? "asked" : "done" });
-  return posted ? { action: "posted", ...posted, cost: finding.cost } : { action: "done" };
+  const { key, setback, isBlocked, cost, report } = finding;
+  const { refusal, ...posted } = (await postFinding(finding, desk, fresh)) ?? { outcome: null };
+  const ended = isBlocked || setback ? "new" : "done";
+  desk.ledger.write(key, refusal ? { state: "unopened", folder: desk.folder } : { state: ended });
+  if (!posted.outcome) return { action: "done" };
+  if (setback)
+    return { ...posted, action: setback === "failed" ? "failed" : "waiting", outcome: null, why: report, cost };
+  return { ...posted, action: refusal ? "failed" : "posted", why: refusal ?? null, cost };
 }
 
-function postInTurn(finding: Finding, desk: Desk, shared: Shared, fresh?: WaitingPatch): Promise<Step> {
-  const step = shared.posting.then(() => post(finding, desk, fresh));
+async function postTending(found: Visit, desk: Desk, look?: Look, fresh?: WaitingPatch): Promise<Step> {
+  const why = await postVisit(found, desk, look, fresh);
+  return why ? { action: "failed", why, cost: found.cost } : { action: "posted", outcome: "tended", cost: found.cost };
+}
+
+function inTurn(shared: Shared, posting: () => Promise<Step>): Promise<Step> {
+  const step = shared.posting.then(posting);
   shared.posting = step.catch(() => {});
   return step;
 }
 
-const causeIn = (error: unknown): Cause | undefined => (error instanceof NoAnswer ? error.kind : undefined);
+/** One move on the pull request that triage opened for an issue. */
+async function tend(issue: number, { number, url }: PullRequest, round: Round, shared: Shared): Promise<Step> {
+  const { desk, execution } = round;
+  const finish = async (found: Visit, look?: Look, patch?: WaitingPatch): Promise<Step> => {
+    if (!execution?.posts) return { action: "written", outcome: "tended", link: url, cost: found.cost };
+    const step = await inTurn(shared, () => postTending(found, desk, look, patch));
+    removeVisit(desk.folder, number);
+    return { ...step, link: url };
+  };
+  const kept = execution?.posts && visitOn(desk.folder, number);
+  if (kept) return finish(kept);
+  const look = await lookAt(number, desk);
+  const { reading, move } = look;
+  if (move.kind !== "work" && move.kind !== "merge")
+    return execution && needsUpkeep(look) ? finish(saveVisit(issue, look, desk), look) : { action: "done", link: url };
+  const waiting = capReached(round, shared);
+  if (waiting) return waiting;
+  shared.runsLeft--;
+  if (!execution) return { action: "would-run", link: url };
+  const visited = await visit(issue, { reading, move }, execution, desk);
+  return finish(visited.visit, look, visited.patch);
+}
 
-async function runCrewOn(
-  job: Job & { routing: Routing & { kind: "run" } },
-  comments: Parameters<typeof standingOf>[0],
-  { ready, settings }: Execution,
-  { ledger, folder }: Desk,
-): Promise<{ finding: Finding; patch: WaitingPatch | undefined }> {
-  const { number, title, body } = job.issue;
-  const key = keyOf(job);
-  const evidence = asEvidence(`issue ${number}`, { title, body, comments: peoplesComments(comments) });
-  const issue = { ...evidence, origin: { source: `issue ${number}`, issue: `#${number}` } };
-  const { cap } = settings;
-  const hadWholeCap = cap?.left === cap?.dollars;
-  ledger.write(key, { state: "started" });
-  const worked = await work(number, issue, job.routing, ready, settings).catch((error) => {
-    // Neither an account's limit nor what other issues have spent is this issue's fault.
-    const isBlameless = causeIn(error) === "account" || (causeIn(error) === "cost" && !hadWholeCap);
-    ledger.write(key, isBlameless ? { state: "new" } : { state: "failed", why: messageOf(error) });
-    throw error;
-  });
-  const { report, notes, isBlocked, patch, cost } = worked;
-  if (patch) savePatchFile(patchFileOf(folder, number), patch);
-  const facts = { issue: number, title, key, earlierReports: reportsIn(comments, key), cost };
-  const finding = { version: 1, ...facts, report, notes, isBlocked, hasPatch: patch !== undefined } as const;
-  saveFinding(folder, finding);
-  ledger.write(key, { state: "found", folder });
-  return { finding, patch };
+/** Why an issue is not to be tried now, by its comments. */
+async function heldBack(job: Job, comments: Comment[], { desk, execution, retries }: Round): Promise<Step | undefined> {
+  const { reporter, updated } = job.issue;
+  const voices = { reporter, isTrusted: (author: Author) => desk.github.isTrusted(author) };
+  const standing = await standingOf(comments, keyOf(job), voices);
+  if (standing === "due" || (standing === "failed" && retries)) return undefined;
+  if (execution)
+    desk.ledger.write(keyOf(job), standing === "done" ? { state: standing } : { state: standing, seen: updated });
+  return standing === "failed" ? HAS_FAILED : { action: "done" };
+}
+
+async function runOn(job: Job, round: Round, shared: Shared): Promise<Step> {
+  const { desk, execution } = round;
+  const { issue, routing } = job;
+  const comments = routing.kind === "run" ? await desk.github.comments(issue.number) : [];
+  // Others may have started while this waited for GitHub.
+  const held = (await heldBack(job, comments, round)) ?? capReached(round, shared);
+  if (held) return held;
+  shared.runsLeft--;
+  if (!execution) return { action: routing.kind === "run" ? "would-run" : "would-assign" };
+  // A list that was kept does not show an issue that has been deleted or moved.
+  const [current] = round.only
+    ? [issue]
+    : wantedAmong([(await desk.github.issueFields(issue.number).catch(unlessRefused)) ?? {}]);
+  if (current?.number !== issue.number) return { action: "skipped", why: "it is closed or gone" };
+  if (routing.kind !== "run")
+    return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
+  const { finding, patch, error } = await tryIssue({ issue: current, routing }, comments, execution, desk);
+  const posted = finding && execution.posts ? await inTurn(shared, () => post(finding, desk, patch)) : undefined;
+  if (error && (isFatal(error) || !finding)) throw error;
+  if (posted || !finding) return posted ?? { action: "done" };
+  if (error)
+    return { action: finding.setback === "failed" ? "failed" : "waiting", why: messageOf(error), cost: finding.cost };
+  const withoutPatch = finding.isBlocked ? "blocked" : "report";
+  return { action: "written", outcome: finding.hasPatch ? "patch" : withoutPatch, cost: finding.cost };
 }
 
 async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
-  const { desk, execution } = round;
+  const { desk, execution, retries } = round;
   const { issue, routing } = job;
   if (routing.kind === "skip") return { action: "skipped", why: routing.why };
-  const key = keyOf(job);
-  const entry = desk.ledger.read(key);
-  const isCopilots = routing.kind === "copilot" && issue.assignees.some((login) => /^copilot/i.test(login));
-  if (entry.state === "done" || isCopilots) return { action: "done" };
-  if ((entry.state === "started" || entry.state === "failed") && !round.retries) {
-    const ending = entry.state === "failed" ? `failed (${entry.why})` : "was cut off";
-    return { action: "skipped", why: `its run ${ending}; --retry runs it again` };
+  const entry = desk.ledger.read(keyOf(job));
+  if (routing.kind === "copilot" && issue.assignees.some((login) => /^copilot/i.test(login))) return { action: "done" };
+  if (execution?.posts && (entry.state === "found" || (entry.state === "unopened" && retries))) {
+    const kept = findingOn(entry.folder, issue.number);
+    const step = kept && (await inTurn(shared, () => post(kept, { ...desk, folder: entry.folder })));
+    if (step && !(kept?.setback && retries)) return step;
   }
-  const kept = entry.state === "found" ? findingOn(entry.folder, issue.number) : undefined;
-  if (entry.state === "found" && kept && execution?.posts)
-    return postInTurn(kept, { ...desk, folder: entry.folder }, shared);
 
-  const waiting = capReached(round, shared);
-  if (waiting && entry.state !== "asked") return waiting;
-  const comments = routing.kind === "run" ? await desk.github.comments(issue.number) : [];
-  const standing = standingOf(comments, key);
-  if (standing !== "due") {
-    if (execution) desk.ledger.write(key, { state: standing });
-    return { action: "done" };
-  }
   const closes = ({ title, body }: PullRequest): boolean =>
-    issuesClosedBy(`${title}\n${body}`, issue.repository).includes(issue.number);
-  const closing = (await shared.openPullRequests()).find(closes);
-  if (closing) return { action: "skipped", why: "an open pull request closes it", link: closing.url };
-  // Others may have started while this waited for GitHub.
-  const late = capReached(round, shared);
-  if (late) return late;
-  shared.runsLeft--;
-  if (!execution) return { action: routing.kind === "run" ? "would-run" : "would-assign" };
-  if (routing.kind === "copilot")
-    return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
-  const { finding, patch } = await runCrewOn({ issue, routing }, comments, execution, desk);
-  if (execution.posts) return postInTurn(finding, desk, shared, patch);
-  const withoutPatch = finding.isBlocked ? "blocked" : "report";
-  return { action: "written", outcome: finding.hasPatch ? "patch" : withoutPatch, cost: finding.cost };
+    issuesClosedBy(`${title}\n${body}`, desk.github.project.path).includes(issue.number);
+  const closing = (await shared.openPullRequests()).filter(closes);
+  const own = desk.tends ? closing.find((pull) => isTriages(pull, desk)) : undefined;
+  if (own) return tend(issue.number, own, round, shared);
+  if (entry.state === "done") return { action: "done" };
+  if (closing[0]) return { action: "skipped", why: "an open pull request closes it", link: closing[0].url };
+  if (entry.state === "unopened") return { action: "skipped", why: "its pull request was refused; --retry asks again" };
+  if (entry.state === "asked" && entry.seen && entry.seen === issue.updated) return { action: "done" };
+  const isUnchanged =
+    (entry.state === "failed" || entry.state === "started") &&
+    (entry.seen === undefined || (entry.seen && entry.seen === issue.updated));
+  if (isUnchanged && !retries) return HAS_FAILED;
+  return capReached(round, shared) ?? runOn(job, round, shared);
 }
 
 /** Looks at every labelled issue once. */
 export async function runRound(round: Round): Promise<Result[]> {
   const { desk, crew, catalog, execution } = round;
-  // GitHub's label filter means "all of these", so it cannot ask for any one of ours.
-  const labelled = (await desk.github.issues(round.only)).map(issueOf).filter(isLabelled);
-  const issues = uniqueBy(labelled, ({ number }) => number);
+  const issues = await labelledIssues(desk, round.only);
   const queue = issues.map((issue) => ({ issue, routing: routeIssue(issue, crew, catalog) })).values();
   let pulls: Promise<PullRequest[]> | undefined;
   const shared: Shared = {
@@ -182,8 +207,9 @@ export async function runRound(round: Round): Promise<Result[]> {
     for (const job of queue) {
       if (fatal || execution?.settings.signal.aborted) return;
       const step = await handle(job, round, shared).catch((error): Step => {
-        if (!(error instanceof UserError) || causeIn(error) === "account") fatal = error;
-        return { action: "failed", why: messageOf(error) };
+        if (isFatal(error)) fatal = error;
+        const isPutOff = error instanceof NoAnswer && error.kind === "cost";
+        return { action: isPutOff ? "waiting" : "failed", why: messageOf(error) };
       });
       const agents = job.routing.kind === "run" ? job.routing.agents : [];
       const result = { issue: job.issue.number, title: job.issue.title, ...NOTHING, agents, ...step };
@@ -199,11 +225,12 @@ export async function runRound(round: Round): Promise<Result[]> {
 /** Posts what `--no-post` has written. */
 export async function publishFindings({ desk, only, tell }: Pick<Round, "desk" | "only" | "tell">): Promise<Result[]> {
   const results: Result[] = [];
-  for (const finding of findingsIn(desk.folder).filter(({ issue }) => !only || issue === only)) {
-    const step = await post(finding, desk).catch(
+  const visits = desk.opensPullRequests ? visitsIn(desk.folder) : [];
+  for (const found of [...findingsIn(desk.folder), ...visits].filter(({ issue }) => !only || issue === only)) {
+    const step = await ("pull" in found ? postTending(found, desk) : post(found, desk)).catch(
       (error): Step => ({ action: "failed", why: asUserError(error).message }),
     );
-    const result = { issue: finding.issue, title: finding.title, ...NOTHING, ...step };
+    const result = { issue: found.issue, title: found.title, ...NOTHING, ...step };
     results.push(result);
     tell(result);
   }

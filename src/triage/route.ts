@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/load";
 import type { Crew } from "../catalog/schema";
 import { type Access, atLeast, PRODUCT } from "../core/roles";
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from "../core/values";
+import { type Fields, fieldsOf, listOf, numberOf, textOf, textOrEmpty } from "../core/values";
 import type { BugReport } from "../forge";
 
 export const CLOUD_LABEL = `${PRODUCT}:copilot`;
@@ -14,6 +14,9 @@ export interface Issue {
   body: string;
   labels: string[];
   assignees: string[];
+  reporter: string;
+  /** Changes with each edit, label and comment. */
+  updated: string;
 }
 
 export type Routing =
@@ -30,10 +33,11 @@ export const issueOf = (fields: Fields): Issue => ({
       .replace(/: +/, ":"),
   ),
   assignees: listOf(fields.assignees).map((user) => String(fieldsOf(user).login)),
+  reporter: textOrEmpty(fieldsOf(fields.user).login),
+  updated: textOrEmpty(fields.updated_at),
 });
 
-export const isLabelled = ({ labels }: Issue): boolean =>
-  labels.some((label) => label === PRODUCT || label.startsWith(`${PRODUCT}:`));
+export const isOurLabel = (label: string): boolean => new RegExp(`^${PRODUCT}(:|$)`, "i").test(label);
 
 /** Only labels decide, since only those who may triage can set them. The issue's text has no say. */
 export function routeIssue({ labels }: Issue, crew: Crew, catalog: Catalog): Routing {

@@ -1,7 +1,5 @@
 import type { Ending } from "../api/events";
-import { defaultBranchOf } from "../core/branches";
 import { UserError } from "../core/errors";
-import { commitOf } from "../core/git";
 import { PRODUCT } from "../core/roles";
 import { NO_TOKENS } from "../fence/keys";
 import type { BugReport } from "../forge";
@@ -31,6 +29,8 @@ export class NoAnswer extends UserError {
   constructor(
     message: string,
     readonly kind: Cause | undefined,
+    /** Dollars. */
+    readonly cost: number | null,
   ) {
     super(message);
   }
@@ -77,10 +77,27 @@ function triagedOf(
   };
 }
 
-/** Runs the pipeline on an issue, as far as a patch that waits. One agent works from the default branch, and a lead in a worktree of that. */
+/** The crew reads a stranger's text, so it is not handed the token that posts, nor any MCP server. */
+export function unwatchedPipeline({ place: { machine } }: Ready, checkout: string): Pipeline {
+  return {
+    machine: { ...machine, cwd: checkout, env: { ...machine.env, ...NO_TOKENS } },
+    checkout,
+    user: NOBODY,
+    isUnwatched: true,
+    consent: { wish: "wait", answered: [], canAsk: false },
+  };
+}
+
+export const readyFor = (ready: Ready, { machine }: Pipeline): Ready => ({
+  ...ready,
+  mcp: [],
+  place: { ...ready.place, machine },
+});
+
+/** Runs the pipeline on an issue, as far as a patch that waits. One agent works from the report's commit, and a lead in a worktree of that. */
 export async function work(
   number: number,
-  issue: BugReport,
+  issue: BugReport & { commit: string },
   { agents, limit }: Routing & { kind: "run" },
   base: Ready,
   settings: RunSettings,
@@ -88,23 +105,15 @@ export async function work(
   const { root } = base.place;
   const { model } = settings;
   const expectsPatch = isFixRoute(agents);
-  const worktree = expectsPatch ? undefined : openWorktree(root, number);
+  const worktree = expectsPatch ? undefined : openWorktree(root, number, issue.commit);
   const checkout = worktree?.folder ?? root;
-  // The crew reads a stranger's text, so it is not handed the token that posts, nor any MCP server.
-  const machine = { ...base.place.machine, cwd: checkout, env: { ...base.place.machine.env, ...NO_TOKENS } };
-  const pipeline: Pipeline = {
-    machine,
-    checkout,
-    user: NOBODY,
-    isUnwatched: true,
-    consent: { wish: "wait", answered: [], canAsk: false },
-  };
+  const pipeline = unwatchedPipeline(base, checkout);
+  const { machine } = pipeline;
   async function hire(): Promise<Worker> {
     const prepared = worktree ? await prepareRun(machine, base.crew, base.host.id) : base;
-    const ready = { ...prepared, mcp: [], place: { ...prepared.place, machine } };
+    const ready = readyFor(prepared, pipeline);
     if (worktree) return crewWorker({ ready, text: requestFor(number, issue, agents), limit, model }, pipeline);
-    const commit = defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD");
-    return new Investigator({ ready, model, report: { ...toFix(issue), commit } }, pipeline);
+    return new Investigator({ ready, model, report: toFix(issue) }, pipeline);
   }
   const notes: string[] = [];
   let done: Done;
@@ -115,6 +124,6 @@ export async function work(
   } finally {
     notes.push(...(worktree?.close() ?? []));
   }
-  if (done.cause) throw new NoAnswer([done.ending.error, ...notes].join(" "), done.cause);
+  if (done.cause) throw new NoAnswer([done.ending.error, ...notes].join(" "), done.cause, triaged.cost);
   return { ...triaged, notes };
 }

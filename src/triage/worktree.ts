@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { defaultBranchOf } from "../core/branches";
 import { commitOf, git, tryGit } from "../core/git";
 import { writeInside } from "../core/inside";
 import { PROJECT_FOLDER, WORKTREES } from "../core/machine";
@@ -12,8 +11,8 @@ export interface Worktree {
   close(): string[];
 }
 
-/** A checkout of the default branch's commit, on a new branch. It lies inside the repository, so the hosts trust it as they do that. */
-export function openWorktree(root: string, issue: number): Worktree {
+/** A checkout of this commit, on a new branch. It lies inside the repository, so the hosts trust it as they do that. */
+export function openWorktree(root: string, issue: number, base: string): Worktree {
   const parent = `${PROJECT_FOLDER}/${WORKTREES}`;
   writeInside(root, join(root, parent, ".gitignore"), "*\n");
   const isTaken = (name: string): boolean =>
@@ -22,7 +21,6 @@ export function openWorktree(root: string, issue: number): Worktree {
   for (let count = 2; isTaken(name); count++) name = `issue-${issue}-${count}`;
   const folder = join(root, parent, name);
   const branch = `away-team/${name}`;
-  const base = defaultBranchOf(root)?.commit ?? commitOf(root, "HEAD") ?? "";
   // A post-checkout hook that failed would leave a worktree behind in every round.
   git(root, "-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "-b", branch, folder, base);
   return {

@@ -51,12 +51,31 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
     expect(Object.values(Object.groupBy(results, ({ action }) => action)).map((group) => group.length)).toEqual([
       3, 997,
     ]);
-    expect(hub.requests.filter(({ path }) => path.endsWith("/issues"))).toHaveLength(12);
-    expect(hub.requests).toHaveLength(16);
+    expect(hub.requests.filter(({ path }) => path.endsWith("/issues"))).toHaveLength(11);
+    hub.issues.push(...Array.from({ length: 3000 }, (_, at) => issue(at + 2000, ["bug"])));
+    for (const each of hub.issues) each.labels = [{ name: "bug" }];
+    hub.requests.length = 0;
+    await place.ok("triage --once --repo acme/shop", { env: { XDG_STATE_HOME: place.path("~/fresh") } });
+    expect(hub.requests).toHaveLength(1);
     expect(await place.cli("triage --once --repo acme/other")).toMatchObject({
       code: 1,
       err: expect.stringContaining("Not Found"),
     });
+  });
+
+  test("an idle round costs at most three requests, however many issues are open", async () => {
+    const place = world();
+    const hub = gitHub(
+      place,
+      Array.from({ length: 3000 }, (_, at) => issue(at + 1, at < 300 ? ["away-team", "feature"] : ["bug"])),
+    );
+    await place.ok("triage --once");
+    hub.requests.length = 0;
+    expect([(await resultsOf(place, "--once")).length, hub.requests.length]).toEqual([300, 1]);
+    Object.assign(hub.issues[0], { state: "closed", updated_at: new Date().toISOString() });
+    Object.assign(hub.issues[2999], issue(3000, ["away-team"], { updated_at: new Date().toISOString() }));
+    const numbers = (await resultsOf(place, "--once")).map((result) => result.issue);
+    expect([numbers[0], numbers.at(-1)]).toEqual([2, 3000]);
   });
 
   test.each(["a stop file", "a signal"])("%s ends the watch", async (how) => {
@@ -78,6 +97,7 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
         .body.matchAll(/```sh\n([\s\S]*?)```/g),
     ];
     hub.addPull({ number: 3 });
+    hub.git("branch", "BRANCH");
     hub.addThread(3, "Done?", { isResolved: true });
     const open = hub.addThread(3, "Why?");
     const outputs = [];

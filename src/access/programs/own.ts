@@ -61,7 +61,7 @@ const verbs = family(
       { otherwise: changesSetup },
     ),
     land: (call) => {
-      const options = call.options("-m --message --drop");
+      const options = call.options("-m --message --drop --base --branch");
       const [proof] = options.operands;
       if (options.has("--dry-run --help --list")) return;
       // A file could hold anything.

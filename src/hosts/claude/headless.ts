@@ -110,5 +110,5 @@ export const claudeHeadless: Headless = {
   showsSubagents: true,
   knowsMoney: true,
   login: "claude auth login",
-  unattended: { package: "@anthropic-ai/claude-code", secret: "ANTHROPIC_API_KEY" },
+  unattended: { package: "@anthropic-ai/claude-code", secrets: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"] },
 };

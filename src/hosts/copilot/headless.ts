@@ -48,5 +48,5 @@ export const copilotHeadless: Headless = {
   hasFixedTools: true,
   showsSubagents: true,
   login: "copilot login",
-  unattended: { package: "@github/copilot", secret: "COPILOT_GITHUB_TOKEN" },
+  unattended: { package: "@github/copilot", secrets: ["COPILOT_GITHUB_TOKEN"] },
 };

@@ -93,5 +93,5 @@ export const opencodeHeadless: Headless = {
   reader: () => read,
   showsSubagents: false,
   login: "opencode auth login",
-  unattended: { package: "opencode-ai", secret: "OPENCODE_AUTH_CONTENT" },
+  unattended: { package: "opencode-ai", secrets: ["OPENCODE_AUTH_CONTENT"] },
 };
