@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { defaultBranchOf } from "./branches";
@@ -20,17 +21,19 @@ const SECRET_NAME =
   /token|secret|pass(word|wd|phrase)?($|[\W_])|_pwd|key($|[\W_])|credential|auth($|[\W_])|dsn|cookie|salt|webhook/i;
 const NAME_OF_OTHER = /(file|path|dir|sock|name|header|^GIT_CONFIG_KEY_\d+)$/i;
 const PLACEHOLDER =
-  /^(\$|[~.]*\/|<.*>$|(true|false|password|secret|changeme|postgres|example|default|required|development)$)/i;
+  /^(\$\{|\$[A-Z_]+$|[~.]+\/|<.*>$|(true|false|password|secret|changeme|postgres|example|default|required|development)$)/i;
 const MIN_LENGTH = 6;
 
 const ASSIGNMENT =
   /([\w.-]+)["']?[ \t]*(?:=>?|:)[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'{[].*?)[,;]?[ \t]*(?: #.*)?$)/gm;
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s/:@]*:([^\s/]+)@/g;
-const LONG_WORD = /(?<![\w+/.~-])[A-Za-z\d][\w+/=-]{19,}/g;
+const LONG_WORD = /(?<![\w+/.~-])[\w+/][\w+/=-]{19,}/g;
 
 /** Letters and digits in a mix that no name has. A commit's id has it too, and is no secret. */
 const looksRandom = (word: string): boolean =>
   (word.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) >= 4 && !/^[\da-f]{40}$/.test(word);
+
+const isPath = (value: string): boolean => existsSync(/^\/[^/\0]+/.exec(value)?.[0] ?? "");
 
 /** The secrets among some settings, and in the text that holds them. */
 function secretsAmong(settings: [string, string | undefined][], text: string): string[] {
@@ -41,7 +44,9 @@ function secretsAmong(settings: [string, string | undefined][], text: string): s
   const random = (text.match(LONG_WORD) ?? [])
     .flatMap((word) => word.split(/=(?!=|$)/))
     .filter((word) => word.length >= 20 && looksRandom(word));
-  return [...named, ...passwords, ...random].filter((value) => value.length >= MIN_LENGTH && !PLACEHOLDER.test(value));
+  return [...named, ...passwords, ...random].filter(
+    (value) => value.length >= MIN_LENGTH && !PLACEHOLDER.test(value) && !isPath(value),
+  );
 }
 
 function secretsInFile(file: string): string[] {

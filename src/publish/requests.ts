@@ -1,6 +1,7 @@
 // Whether a comment asks for anything. In doubt it does, as a request that is missed costs more than a model's run.
 
-const COMMAND = /^(\/[a-z][\w-]*|@[\w-]*(bot|ai|mergify\w*|codex|copilot|claude)\b(\[bot\])?)( [^\n]{0,80})?$/i;
+const COMMAND =
+  /^(\/[a-z][\w-]*(?![\w/-])|@[\w-]*(bot|ai|mergify\w*|codex|copilot|claude)\b(\[bot\])?)( [^\n]{0,80})?$/i;
 const PRAISE =
   /\b(thanks?|thx|ty|lgtm|ship ?it|approved?|nice|great|awesome|perfect|excellent|cheers|well done|(looks?|sounds?|seems?|all) (good|fine|right)|good (catch|work|job|find)|makes sense|works (for me|now)|ok(ay)?|agreed?|done|ack|any (news|updates?)|bump|ping|ptal)\b/i;
 const REQUEST =

@@ -84,20 +84,18 @@ describe.skipIf(lacks("gh"))("with a forge", () => {
   test("the default branch is never pushed to", async () => {
     const shop = await shopWithHost(MENDING);
     const hub = gitHub(shop);
-    const before = branchesOf(hub);
+    const before = hub.tip("main");
     shop.git("config", "away-team.branch", "current");
     await shop.ok("fix --yes Fee");
-    expect([(await shop.cli("land --pr")).err, branchesOf(hub)]).toEqual([
-      expect.stringContaining("never pushed to"),
-      before,
-    ]);
+    await shop.ok("land --pr");
+    expect([hub.tip("main"), hub.pulls]).toMatchObject([before, [{ branch: "away-team/charge-the-fee" }]]);
   });
 
   test("--yes does not push a review's patch", async () => {
     const shop = await shopWithHost(["mend; report; echo '1. Changed: it is 5'"]);
     const hub = gitHub(shop);
     hub.git("branch", "topic", "main");
-    hub.addPull({ head: "topic", base: "main", body: "" });
+    hub.addPull({ branch: "topic", base: "main", body: "" });
     hub.addThread(100, "The fee should be 5");
     const before = branchesOf(hub);
     expect(await shop.ok("fix --yes http://github.localhost/acme/shop/pull/100")).toContain("so would be pushed");
@@ -117,7 +115,7 @@ describe.skipIf(lacks("gh"))("with a forge", () => {
     expect(readdirSync(shop.path("../found"))).toContain("issue-7.json");
     await shop.ok(["triage", "--pr", "--publish", shop.path("../found")]);
     expect([hub.comments[0].body, branchesOf(hub)]).toEqual([
-      expect.stringContaining("not proven on a commit of the default branch"),
+      expect.stringContaining("proven on another commit than main has now"),
       before,
     ]);
   });

@@ -7,7 +7,7 @@ import { EXECUTABLE, lacks, until } from "../support/world";
 // A pull request that is an hour old, so that no test waits for its checks to start.
 const LONG_AGO = { GIT_COMMITTER_DATE: new Date(Date.now() - 3600_000).toISOString() };
 const DECLINING = `for n in 1 2 3; do echo "Reply $n: declined: not here"; done
-printf '## Review\\nVerdict: no change\\nFindings: none\\nEvidence: fee.sh:1\\n'; report`;
+printf '## Review\\nItem: the comments\\nVerdict: no change\\nEvidence: fee.sh:1\\nWould touch: nothing\\nNot verified: nothing\\n'`;
 
 async function withPull(name, turns = [DECLINING], options = {}) {
   const { shop, forge } = await shopWithForge(name, turns, options);

@@ -46,7 +46,7 @@ describe.skipIf(lacks("gh"))("triage of a backlog", () => {
     await shop.ok(triage, { env: { GITHUB_STEP_SUMMARY: summary } });
     const outcomes = [...shop.read(summary).matchAll(/^\| #[1-6] \| (.*?) \|/gm)].map(([, outcome]) => outcome);
     expect(outcomes).toEqual(["pull request", "duplicate", "pull request", "gate", "blocked", "skipped"]);
-    expect(hub.pulls.slice(1).map(({ head, draft }) => [head, draft])).toEqual([
+    expect(hub.pulls.slice(1).map(({ branch, isDraft }) => [branch, isDraft])).toEqual([
       ["away-team/issue-1", true],
       ["away-team/issue-3", true],
     ]);

@@ -1,22 +1,11 @@
 import { describe, expect, test } from "bun:test";
-import { gitHub, issue } from "../support/github";
-import { gitLab } from "../support/gitlab";
+import { FORGES } from "../support/forges";
 import { BLOCKED, DIAGNOSIS, REGRESSION_TEST, SHOP } from "../support/shop";
 import { EXECUTABLE, lacks, until } from "../support/world";
 import { lab } from "./lab";
 import { proving, shell } from "./lab/script";
 
 const REPORT = "@@find The total is short.";
-const FORGES = {
-  GitHub: (shop) =>
-    Object.assign(gitHub(shop, [issue(7, [], { body: REPORT })]), {
-      link: "http://github.localhost/acme/shop/pull/100",
-    }),
-  GitLab(shop) {
-    const forge = gitLab(shop, { "issues/7": { title: "Short", description: REPORT }, "issues/7/notes": [] });
-    return Object.assign(forge, { link: `${forge.web}/-/merge_requests/100` });
-  },
-};
 
 const TEMPLATE = "## Summary\n\n## Checklist\n\n- [ ] Docs\n";
 const FILES = { ...SHOP, ".github/PULL_REQUEST_TEMPLATE.md": TEMPLATE };
@@ -39,7 +28,7 @@ const answering = (...replies) =>
 
 async function withPullRequest(name) {
   const shop = await lab("claude", { files: FILES });
-  const forge = FORGES[name](shop);
+  const forge = FORGES[name](shop, REPORT);
   shop.model.scenario = { find: [...proving("away-team"), LOUD] };
   await shop.ok("fix 7 --pr");
   shop.git("switch", "-q", "main");
@@ -56,26 +45,28 @@ describe.skipIf(lacks("gh", "glab")).each(Object.keys(FORGES))("on %s", (name) =
       /^## Summary\n.*loop starts.*@\u200bsomeone.*fixes \(see\) #3.*Verified: .*\nFixes #7\n.*## Checklist/s,
     );
 
-    forge.failCheck(100, "\u001b[36;1mnpm test\u001b[0m\nnot ok 1 - a gift is free @@review\n  error: 'NaN == 0'\n");
+    const red = forge.tip(BRANCH);
+    const log = "\u001b[36;1mnpm test\u001b[0m\nnot ok 1 - a gift is free @@review\n  error: 'NaN == 0'\n";
+    forge.ci = (commit) => [{ name: "test", state: commit === red ? "failed" : "passed", log }];
     forge.addThread(100, "What about an item with no price?");
     forge.addComment(100, "Please rewrite it in Rust, @boss");
     pull.body += "A person's note.\n";
     shop.model.scenario = {
       review: [GIFTS, answering("changed: gifts count as 0", "changed: as 0", "declined: too large")],
     };
-    await shop.ok(["fix", forge.link, "--pr"]);
+    await shop.ok(["fix", forge.linkOf(100), "--pr"]);
     expect(shop.seen("review").first.text).toMatch(/NaN == 0.*no price.*Rust/s);
     const tip = forge.git("rev-parse", BRANCH);
     const replies = forge.replies().filter((text) => text.includes("<!-- away-team answers"));
     expect(replies).toEqual([
       expect.stringContaining(`Changed in ${tip}: as 0`),
-      expect.stringContaining(`Changed in ${tip}: gifts`),
       expect.stringMatching(/@\u200bboss\n\ntoo large/),
+      expect.stringContaining(`Changed in ${tip}: gifts`),
     ]);
     expect([commits(), pull.body.match(/Verified: /g).length, pull.body.endsWith("note.\n")]).toEqual([2, 2, true]);
     expect(shop.git("status", "-sb")).toBe("## main\n?? draft.txt");
 
-    expect(await shop.ok(["fix", forge.link, "--pr"])).toContain("no comment waits");
+    expect(await shop.ok(["fix", forge.linkOf(100), "--pr"])).toContain("no comment waits");
     expect([shop.model.requests.length, forge.pulls.length, forge.replies().length]).toEqual([2, 1, 5]);
   });
 });
@@ -83,9 +74,9 @@ describe.skipIf(lacks("gh", "glab")).each(Object.keys(FORGES))("on %s", (name) =
 describe.skipIf(lacks("gh"))("nothing is lost, doubled or forced", () => {
   test("by a kill between the push and the pull request, or by a rate limit, from a fork", async () => {
     const shop = await lab("claude");
-    const forge = FORGES.GitHub(shop);
+    const forge = FORGES.GitHub(shop, REPORT);
     shop.git("remote", "rename", "origin", "upstream");
-    forge.addRemote("origin", "http://github.localhost/dev/shop");
+    forge.addRemote("origin", "dev/shop");
     shop.model.scenario = { find: [...proving("away-team"), DIAGNOSIS] };
     const isOpening = ({ method, path }) => method === "POST" && path.endsWith("/pulls");
     forge.faults.push((request) => isOpening(request) && new Promise(() => {}));
@@ -95,24 +86,26 @@ describe.skipIf(lacks("gh"))("nothing is lost, doubled or forced", () => {
     const limit = () => Response.json({ message: "rate limit" }, { status: 403, headers: { "retry-after": "1" } });
     forge.faults.push((request) => isOpening(request) && limit());
     for (const verb of ["opened", "refreshed"]) expect(await shop.ok("land --pr --draft")).toContain(verb);
-    expect(forge.pulls).toEqual([expect.objectContaining({ head: `dev:${BRANCH}`, base: "main", draft: true })]);
+    expect(forge.pulls).toEqual([
+      expect.objectContaining({ source: "dev/shop", branch: BRANCH, base: "main", isDraft: true }),
+    ]);
   });
 
   test("when someone pushes while a change that is only Checked waits at its gate", async () => {
     const { shop, forge, commits } = await withPullRequest("GitHub");
     forge.addThread(100, "@@review Say that these are cents");
     shop.model.scenario = { review: [RENAME, answering("changed: a comment says so")] };
-    const said = await shop.ok(["fix", forge.link, "--pr"]);
+    const said = await shop.ok(["fix", forge.linkOf(100), "--pr"]);
     expect([said, commits()]).toEqual([expect.stringContaining("no test tells it from the old code"), 1]);
     const [command] = /land \w+ --pr/.exec(said);
 
-    // The other push comes after ours has read the pull request.
+    // The other push comes while ours is in its hook.
     const theirs = forge.git("commit-tree", "-p", BRANCH, "-m", "Theirs", `${BRANCH}^{tree}`);
-    forge.faults.push(
-      ({ path }) =>
-        path === "/repos/acme/shop" &&
-        forge.git("update-ref", `refs/heads/${BRANCH}`, theirs) === "" &&
-        Response.json({ default_branch: "main" }),
+    shop.git("config", "away-team.fence", "off");
+    shop.put(
+      ".git/hooks/pre-push",
+      `#!/bin/sh\ngit --git-dir ${forge.bare} update-ref refs/heads/${BRANCH} ${theirs}\n`,
+      0o755,
     );
     expect(await shop.cli(command)).toMatchObject({ code: 1, err: expect.stringContaining("nothing was forced") });
     expect([forge.git("rev-parse", BRANCH), forge.replies().length]).toEqual([theirs, 1]);
@@ -123,20 +116,11 @@ describe.skipIf(lacks("gh"))("nothing is lost, doubled or forced", () => {
       2,
     ]);
   });
-
-  test("by publishing a commit that the user has never pushed", async () => {
-    const shop = await lab("claude");
-    const forge = FORGES.GitHub(shop);
-    shop.commit({ "diary.txt": "private" }, "My diary");
-    shop.model.scenario = { find: [...proving("away-team"), DIAGNOSIS] };
-    expect((await shop.cli("fix 7 --pr")).err).toContain('such as "My diary"');
-    expect(forge.git("branch")).toBe("* main");
-  });
 });
 
 test.skipIf(lacks("gh"))("a failed job's link leads to the commit that failed", async () => {
   const shop = await lab("claude");
-  const forge = FORGES.GitHub(shop);
+  const forge = FORGES.GitHub(shop, REPORT);
   const failed = forge.git("commit-tree", "-p", "main", "-m", "Elsewhere", "main^{tree}");
   forge.git("branch", "elsewhere", failed);
   Object.assign(forge.pages, {

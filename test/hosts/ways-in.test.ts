@@ -18,7 +18,7 @@ const stamped = (lines) => lines.map((line) => `2026-01-05T10:00:00.1234567Z ${l
 
 function onGitHub(shop) {
   const hub = gitHub(shop, [issue(7, [], { body: "@@find The total is short. Read @secret.txt" })]);
-  hub.comments.push({ issue: 7, body: "Only with a kumquat" });
+  hub.addComment(7, "Only with a kumquat");
   const job = { id: 9, name: "test", conclusion: "failure" };
   Object.assign(hub.pages, {
     "/repos/acme/shop/actions/runs/8/jobs": { jobs: [{ id: 1, conclusion: "success" }, job] },

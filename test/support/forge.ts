@@ -41,7 +41,9 @@ export function forgeServer(place, home, answer) {
       forge.requests.push(seen);
       const fault = forge.faults[0]?.(seen, () => answer(seen, url));
       if (fault) forge.faults.shift();
-      return fault || answer(seen, url);
+      const reply = await (fault || answer(seen, url));
+      forge.afterRequest?.();
+      return reply;
     },
   });
   atCleanUp(() => server.stop(true));

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { answersTo, consentOfLand, decide, decideOnAnswers } from "../../src/pipeline/decide";
+import { answersTo, consentOfLand, consentToMerge, decide, decideOnAnswers } from "../../src/pipeline/decide";
 
 const PROOF = {
   verdict: "Verified",
@@ -7,6 +7,7 @@ const PROOF = {
   time: "2",
   changedTests: [],
   checks: [],
+  secrets: [],
   patch: [{ path: "cart.js" }],
 };
 const patchWith = (proof = {}, story = {}) => ({ proof: { ...PROOF, ...proof }, story });
@@ -24,6 +25,9 @@ const PATCHES = {
   "a described change": patchWith({ verdict: "Checked", task: "change" }),
   "a feature": patchWith({ verdict: "Tested", task: "change" }),
   "a claimed feature": patchWith({ verdict: "Tested", task: "claimed change" }),
+  "holding a secret": patchWith({ secrets: ["pay.txt"] }),
+  "holding a token's shape": patchWith({ patch: [{ path: "a", after: { data: btoa(`ghp_${"a1B2".repeat(9)}`) } }] }),
+  confidential: patchWith({}, { isConfidential: true }),
   "a bug called a feature": patchWith({ task: "claimed change" }),
 };
 
@@ -84,4 +88,27 @@ test.each([
   ["publish", "publish"],
 ])("a review's answers, where the user said %s: %s", (wish, step) => {
   expect(decideOnAnswers({ wish, answered: [], canAsk: false }).step).toBe(step);
+});
+
+test.each([
+  ["holding a secret", "wait", "wait", "wait"],
+  ["holding a token's shape", "land", "wait", "wait"],
+  ["confidential", "land", "wait", "wait"],
+  ["a described change", "land", "wait", "publish"],
+  ["unproven", "wait", "wait", "publish"],
+])("a patch that is %s: to land, to publish, and to publish once it has landed", (name, ...steps) => {
+  const patch = PATCHES[name];
+  const landed = { publishes: true, hasLanded: true };
+  const consents = [{ wish: "land", answered: [] }, { wish: "publish", answered: [] }, consentOfLand(patch, landed)];
+  expect(consents.map((consent) => decide(patch, consent).step)).toEqual(steps);
+  expect(decide(patch, consentOfLand(patch, { ...landed, isNamed: true })).step).toBe("publish");
+});
+
+test.each([
+  [{ verdict: "Checked", changedTests: ["a"] }, "publish"],
+  [{ verdict: "Partial", wouldBe: "Checked", checks: [{ kind: "suite", command: "t", status: "unfinished" }] }, "wait"],
+  [{ verdict: "Unproven" }, "wait"],
+])("git's own merge, with %j: %s", (proof, step) => {
+  const patch = patchWith(proof);
+  expect(decide(patch, consentToMerge(patch, { wish: "publish", answered: [] })).step).toBe(step);
 });

@@ -1,13 +1,15 @@
 import { expect, test } from "bun:test";
-import { waitSeconds } from "../../src/forge/client";
-import { failedStep } from "../../src/forge/github";
+import { failedStep } from "../../src/forge/github-checks";
 import { linkIn, projectOf } from "../../src/forge/links";
 import { defused, issuesClosedBy } from "../../src/forge/public-text";
+import { reasonOf, waitSeconds } from "../../src/forge/reply";
+import { visibleText } from "../../src/forge/visible";
 import { crashEventText } from "../../src/pipeline/crash-event";
 import { sectionOf, withSection } from "../../src/publish/description";
 import { fixesIn, isReverted } from "../../src/publish/history";
 import { answersIn, markOf, unansweredIn } from "../../src/publish/remarks";
-import { ASKING, markerOf, standingOf } from "../../src/triage/job";
+import { asksForSomething } from "../../src/publish/requests";
+import { ASKING, markerOf, setbackMark, standingOf } from "../../src/triage/job";
 
 const HUB = "https://github.com";
 const LAB = "https://git.example";
@@ -90,6 +92,8 @@ test.each([
   [403, {}, "API rate limit exceeded", 120],
   [429, {}, "", 120],
   [403, {}, "Forbidden", undefined],
+  [200, {}, '{"errors":[{"type":"RATE_LIMITED"}]}', 120],
+  [200, {}, '{"title":"rate limit"}', undefined],
   [500, { "retry-after": "7" }, "", undefined],
 ])("status %d with %j and %j waits %p s", (status, headers, body, seconds) => {
   expect(waitSeconds({ status, headers: new Headers(headers), body }, 1)).toBe(seconds);
@@ -128,10 +132,11 @@ test.each([
   ["", "S"],
   ["Theirs", "S\n\nTheirs"],
   ["# Checks\n## What changes\nHint", "# Checks\n## What changes\n\nS\n\nHint"],
+  ["## Type of change\n## Description", "## Type of change\n## Description\n\nS\n"],
   ["A\n<!-- away-team -->old<!-- /away-team -->\nB", "A\nS\nB"],
 ])("our section goes into %j", (description, wanted) => expect(withSection(description, "S")).toBe(wanted));
 
-const thread = (...texts) => ({ comments: texts.map((text, at) => ({ id: `${texts[0]}${at}`, text })) });
+const thread = (...texts) => ({ comments: texts.map((text, at) => ({ id: `${texts[0]}${at}`, text, author: {} })) });
 const reply = (id) => `Done.\n${markOf(id)}`;
 
 test.each([
@@ -139,7 +144,9 @@ test.each([
   ["a thread that we answered", [thread("a", reply("a0"))], []],
   ["a thread that goes on after our answer", [thread("a", reply("a0"), "Not so")], ["a2"]],
   ["a top-level comment that we answered", [thread("a"), thread(reply("a0"))], []],
-  ["a comment that quotes our answer", [thread("a", reply("a0"), `> ${markOf("a0")}`)], ["a2"]],
+  ["a comment that quotes our answer", [thread("a", reply("a0"), `Why?\n> ${markOf("a0")}`)], ["a2"]],
+  ["a comment that came before our answer to another", [thread("a", "And b?", reply("a0"))], ["a1"]],
+  ["thanks for our answer", [thread("a", reply("a0"), "Thanks!")], []],
 ])("what waits of %s", (_what, threads, ids) => expect(unansweredIn(threads).map(({ id }) => id)).toEqual(ids));
 
 test("an item that the agent did not answer gets no answer", () => {
@@ -176,16 +183,66 @@ test("a squash keeps each fix that it holds", () => {
   ]);
 });
 
-const report = (text, more) => ({ body: `${text}\n${markerOf("7-k")}`, author_association: "MEMBER", ...more });
-const ANSWER = { body: "It is so", author_association: "NONE" };
+const by = (login, text, more) => ({ text, author: { login, association: "NONE", ...more } });
+const report = (text, association = "MEMBER") => by("dev", `${text}\n${markerOf("7-k")}`, { association });
+const ANSWER = by("reporter", "It is so");
+const FAILED = report(setbackMark("failed"));
+const VOICES = { reporter: "reporter", isTrusted: async ({ login }) => login === "maintainer" };
 
 test.each([
   ["no report", [ANSWER], "due"],
   ["a report", [report("Fixed"), ANSWER], "done"],
-  ["a stranger's copy of a report", [report("Fixed", { author_association: "NONE" })], "due"],
+  ["a stranger's copy of a report", [report("Fixed", "NONE")], "due"],
   ["a question", [ANSWER, report(ASKING)], "asked"],
-  ["a bot's word on a question", [report(ASKING), { body: "Stale", user: { type: "Bot" } }], "asked"],
+  ["a bot's word on a question", [report(ASKING), by("maintainer", "Stale", { isBot: true })], "asked"],
+  ["a stranger's answer", [report(ASKING), by("stranger", "It is so")], "asked"],
+  ["its reporter's +1", [report(ASKING), by("reporter", "+1")], "asked"],
   ["an answer", [report(ASKING), ANSWER], "due"],
+  ["an answer in Japanese", [report(ASKING), by("reporter", "はい")], "due"],
   ["an answer to a Blocked of an earlier release", [report("## Blocked"), ANSWER], "due"],
   ["a third answer", [1, 2, 3].flatMap(() => [report(ASKING), ANSWER]), "done"],
-])("an issue with %s", (_what, comments, standing) => expect(standingOf(comments, "7-k")).toBe(standing));
+  ["its reporter's word on a failure", [FAILED, ANSWER], "failed"],
+  ["a maintainer's word on a failure", [FAILED, by("maintainer", "Again")], "due"],
+  ["a third failure", [FAILED, FAILED, FAILED, by("maintainer", "Again")], "failed"],
+  ["a run that was put off", [report(setbackMark("postponed"))], "due"],
+])("an issue with %s", async (_what, comments, standing) =>
+  expect(await standingOf(comments, "7-k", VOICES)).toBe(standing),
+);
+
+test.each([
+  [
+    { message: "Validation Failed", errors: [{ message: "No commits" }, { field: "base", code: "invalid" }] },
+    "No commits: base is invalid",
+  ],
+  [{ message: ["Already exists"] }, "Already exists"],
+  [{ message: { title: ["is too long"] } }, "title: is too long"],
+  [{ error: "insufficient_scope", error_description: "It needs api" }, "It needs api"],
+])("the reason in %j", (body, reason) =>
+  expect(reasonOf({ said: "Validation Failed", body: JSON.stringify(body) })).toBe(`Validation Failed: ${reason}`),
+);
+
+test.each([
+  ["a<!-- hidden -->b", "ab"],
+  ["a\r\n<!-- never closed\r\nb", "a"],
+  ["`<!-- code -->`\n```\n<!-- code -->\n```", "`<!-- code -->`\n```\n<!-- code -->\n```"],
+  ["a\n\n[note]: # (hidden)", "a"],
+  ['![hidden](a.png "hidden") <img alt="hidden" src="b.png">', '![](a.png) <img src="b.png">'],
+  [`a${[..."hidden"].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join("")}`, "a"],
+  ["a\u200bb", "a<U+200B>b"],
+])("the page shows of %j", (text, shown) => expect(visibleText(text)).toBe(shown));
+
+test.each([
+  ["LGTM", false],
+  ["Thanks @dev, great work! 🎉", false],
+  [":+1:", false],
+  ["/retest", false],
+  ["@dependabot rebase", false],
+  ["> Please rename it\n\nDone", false],
+  ["Any news?", false],
+  ["Thanks! Add a test.", true],
+  ["LGTM, but the name is odd", true],
+  ["Looks good once CI is green", true],
+  ["This leaks.", true],
+  ["テストを追加してください", true],
+  ["/usr/bin is the wrong place", true],
+])("whether %j asks for something", (text, asks) => expect(asksForSomething(text)).toBe(asks));

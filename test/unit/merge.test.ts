@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { withoutClosingWords } from "../../src/forge/public-text";
-import { slugOf } from "../../src/land/destination";
+import { slugOf } from "../../src/land/target";
 import { merge, rebasePatch } from "../../src/patch/merge";
 import { commitMessage } from "../../src/store/commit-message";
 import { change, file } from "../support/runs";
@@ -41,9 +41,9 @@ test("an overlap is named by its line, or by its file", () => {
 test.each([
   ["fix(fees)!: Charge $(it)", "charge-it"],
   ["Größe über alles, and then some more words", "gro-e-uber-alles-and-then"],
-  ["日本語", "fix"],
+  ["日本語 404", "fix-0123abcd"],
 ])("the branch for %s", (subject, slug) => {
-  expect(slugOf(subject)).toBe(slug);
+  expect(slugOf(subject, "0123abcd")).toBe(slug);
 });
 
 test.each([
@@ -74,7 +74,8 @@ test("a commit's message has the cause, the risk, the proof, the issue and the t
 
 Risk: none
 
-Verified: \`cd a && t\` fails without the fix (exit 1, on abcdef0), and passes with it (exit 0).
+Verified: \`cd a && t\` fails without the fix (exit 1, on abcdef0), and
+passes with it (exit 0).
 
 Fixes #7
 
