@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors";
 import { limitGit } from "../core/git";
+import { MAX_REPORT_LENGTH } from "../core/roles";
 import { tempFilesIn } from "../fence/temp-files";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { askPipeline } from "../pipeline/mailbox";
@@ -9,6 +10,7 @@ import { scratchAround } from "../scratch/records";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, printOut, TIMEOUT_FLAG, workplace } from "./instrument";
 import { progress } from "./progress";
+import { textFrom } from "./terminal";
 
 export const verify = command({
   meta: { description: "Prove a fix: its tests must fail without it, and pass with it" },
@@ -48,6 +50,8 @@ export const verify = command({
       effect: "runs",
       description: "Run this without the fix and with it, and print what differs",
     },
+    report: { type: "boolean", description: "Under `fix`: the agent's report is on standard input" },
+    expect: { type: "string", valueHint: "TEXT", description: "With --report: part of the failure that shows the bug" },
     ...IN_FLAG,
     ...TIMEOUT_FLAG,
     ...JSON_FLAG,
@@ -77,6 +81,8 @@ export const verify = command({
       compare,
       tempFiles: tempFilesIn(compare ?? "", machine),
       seconds,
+      report: flags.report ? await textFrom([], "report", MAX_REPORT_LENGTH * 4) : undefined,
+      expected: flags.expect,
     };
     const answer = scratchAround(machine, machine.cwd) && (await askPipeline(request, machine));
     return printOut(answer ?? (await verifyAlone(request, { machine, user: { ...NOBODY, progress } })), flags.json);

@@ -8,6 +8,7 @@ import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
 import { quoteShell } from "../core/quote";
 import { isCheckout, readText } from "../core/read";
+import { redact } from "../core/redact";
 import { PRODUCT, type Role } from "../core/roles";
 import { clip } from "../core/values";
 import { linkIn } from "../forge/links";
@@ -17,7 +18,7 @@ import { REGISTRY } from "../hosts/registry";
 import { briefOf } from "../instruments/brief";
 import { briefLines } from "../instruments/brief/text";
 import type { State } from "../journal/state";
-import { diffstatLines } from "../patch/diffstat";
+import { diffstatLines, unifiedDiff } from "../patch/diffstat";
 import { databaseAnswer, namesAnyDatabase } from "../scratch/database";
 import type { Scratch } from "../scratch/records";
 import { baselineOf } from "../scratch/work";
@@ -31,6 +32,7 @@ import type { RunContext } from "./runs";
 // What an agent is given before its first turn, so that it spends none on finding its way.
 
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"];
+const MAX_DIFF = 12_000;
 const MAX_INSTRUCTIONS = 12_000;
 
 /** `tree` is searched. `checkout` is what that is a copy of, if it is one. */
@@ -57,7 +59,7 @@ export function instructionsFor({ host }: Pick<RunContext, "host">, checkout: st
 /** Under `fix` the instruments know the scratch, and so does the shell on a host whose calls the hook can rewrite. */
 export function ownScratchText({ path }: Scratch, host: HostId): string {
   if (REGISTRY[host].wire().rewrites)
-    return "Your scratch is where your shell starts, so use relative paths and no cd. `away-team` is on PATH.";
+    return "Your scratch is where your shell starts, so use relative paths and no cd. `away-team` is on PATH. Read and search with the shell, whatever its description says of other tools.";
   return `Your scratch: ${path}\n\`away-team\` is on PATH, and works there with no --in. Run your other commands there too.`;
 }
 
@@ -118,7 +120,10 @@ function scratchForRun(role: Role, run: string, state: State, checkout: string, 
 function deliveredText({ runs }: State, checkout: string, machine: Machine): string[] {
   const ids = [...runs.values()].flatMap(({ end }) => end?.report?.proof?.id ?? []);
   const proof = ids.length > 0 ? proofsOf(machine, checkout).find(({ id }) => ids.includes(id)) : undefined;
-  return proof ? [["# What was delivered", ...diffstatLines(proof.patch), ...proofLines(proof)].join("\n")] : [];
+  if (!proof) return [];
+  const diff = redact(unifiedDiff(proof.patch), true);
+  const changes = diff.length <= MAX_DIFF ? [diff] : [...diffstatLines(proof.patch), "The diff is too long to show."];
+  return [["# What was delivered", ...changes, ...proofLines(proof)].join("\n")];
 }
 
 export function welcome(

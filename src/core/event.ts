@@ -49,6 +49,8 @@ export type HookEvent = Happening & {
 };
 
 export interface Denial {
+  /** Set where the run may make no more calls of any kind. */
+  isSpent?: boolean;
   what: string;
   why: string;
   instead: string;

@@ -43,15 +43,21 @@ function countCall({ name }: Tool, { conversation, run, source }: Context): { ca
   }
 }
 
-async function objection(tool: Tool, role: Role, context: Context): Promise<Denial | Verdict | undefined> {
+async function objection(
+  tool: Tool,
+  role: Role,
+  context: Context,
+  isCounted = true,
+): Promise<Denial | Verdict | undefined> {
   const { run, machine, cwd, root, roots } = context;
   const { allow, deny, budget } = rulesFor(role, machine, root);
-  const { calls, problem } = countCall(tool, context);
+  const { calls, problem } = isCounted ? countCall(tool, context) : { calls: 0, problem: undefined };
   if (budget && calls > budget)
     return {
       what: `all ${budget} tool calls are spent`,
       why: "the host will soon cut you off",
       instead: "Send your report if it is complete; otherwise return Blocked now.",
+      isSpent: true,
     };
   const ceiling = ACCESS_LEVELS.find((level) => level === machine.env[ACCESS_LIMIT]);
   const limit = ceiling && !atLeast(ceiling, role.access) ? ceiling : undefined;
@@ -119,6 +125,26 @@ async function commandToRun(
   return (await import("./fence")).behindFence(tool, prelude, walls, role, scratch, context);
 }
 
+/** From the start of a command to the end of the blocks that it gives `edit`. */
+const UP_TO_EDIT = /^[\s\S]*?away-team'? edit\b[^\n]*<< *'(\w+)'[^\n]*\n[\s\S]*?\n\1(?=\n\s*\S)/;
+
+/** An edit is the dearest thing that an agent writes. If only what follows it is denied, the edit is made all the same. */
+async function keepingEdit(
+  tool: Tool,
+  denial: Denial,
+  role: Role,
+  folder: string | undefined,
+  context: Context,
+): Promise<string | undefined> {
+  const edit = tool.kind === "shell" && context.wire.rewrites && !denial.isSpent && UP_TO_EDIT.exec(tool.command)?.[0];
+  if (!edit || (await objection({ ...tool, command: edit }, role, { ...context, cwd: folder ?? context.cwd }, false)))
+    return undefined;
+  const told = `${denialText(denial)}\nAll up to the end of your edit was run, so send only the rest again.`;
+  const command = `${edit}\nprintf '%s\\n' ${quoteShell(told)} >&2; false`;
+  const changed = await commandToRun({ ...tool, command }, role, folder, context);
+  return typeof changed === "object" ? undefined : (changed ?? command);
+}
+
 export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
   const { role, run, conversation, source } = context;
   // Never denied. It is checked when the agent stops, which is where a host can send it back.
@@ -145,5 +171,6 @@ export async function onToolCall(tool: Tool, context: Context): Promise<Verdict 
     // The denial stands all the same, and its own reason helps the agent more.
     process.stderr.write(`away-team: ${messageOf(error)}\n`);
   }
-  return { kind: "deny", reason: denialText(found) };
+  const kept = isMisplaced ? undefined : await keepingEdit(tool, found, role, folder, context);
+  return kept ? { kind: "rewrite", changes: { command: kept } } : { kind: "deny", reason: denialText(found) };
 }

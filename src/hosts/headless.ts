@@ -13,6 +13,8 @@ export interface Turn {
   agents: Pick<PreparedAgent, "name" | "redacted">[];
   /** Set when the specialist has a scratch, in which the instruments do all its reading and editing. */
   needsOnlyShell: boolean;
+  /** Set when its report may come with its proof. */
+  mayEndEarly: boolean;
   /** The walls around its agents' shells, which the hook puts up. */
   fence: ShellFence | undefined;
   model: string | undefined;
@@ -54,6 +56,8 @@ export type Progress =
 export interface Headless {
   arguments(turn: Turn): string[];
   environment?(turn: Turn): Record<string, string | undefined>;
+  /** Has the host end the run after the tool call that is under way, with no further request. */
+  endEarly?(turn: Turn): void;
   /** What must come before the user's words. */
   prefix?(turn: Turn): string;
   /** A reader for one stream, which may remember what earlier lines said. */

@@ -31,6 +31,12 @@ import { runAgent } from "./seat";
 export const INVESTIGATOR = `${PRODUCT}-investigator`;
 const BASHER = `${PRODUCT}-basher`;
 
+const HOW_TO_HAND_IN = `Send your report with your proof, and you need no last message:
+away-team verify --expect 'a few characters of the wrong value or error that the test shows today' --report -- COMMAND <<'END'
+## Diagnosis
+...
+END`;
+
 export interface AgentJob {
   ready: Ready;
   report: BugReport;
@@ -62,6 +68,7 @@ function basherInPlace({ ready }: AgentJob, diagnosis: AcceptedReport, story: St
 }
 
 export class Investigator implements Worker {
+  readonly handsIn = true;
   readonly story: Story;
   purpose: Purpose & { holder: string };
   private conversation: string | undefined;
@@ -102,7 +109,7 @@ export class Investigator implements Worker {
     if (draft && !this.conversation) writeContents(scratch.path, sideOf(draft, "after"));
     this.scratch = scratch;
     this.lastScratch = scratch.id;
-    return ownScratchText(scratch, this.job.ready.host.id);
+    return `${ownScratchText(scratch, this.job.ready.host.id)}\n${HOW_TO_HAND_IN}`;
   }
 
   private async briefing(): Promise<(string | undefined)[]> {

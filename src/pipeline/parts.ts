@@ -73,7 +73,7 @@ export interface Pipeline {
   triage?: { slug: string; runsCode: boolean };
 }
 
-export interface Turn extends Pick<Message, "signal" | "cap" | "mailbox" | "isUnwatched"> {
+export interface Turn extends Pick<Message, "signal" | "cap" | "mailbox" | "isUnwatched" | "handIn"> {
   /** Undefined for the first, in which a worker is given its job. */
   text: string | undefined;
   /** When this round of work must have ended. */
@@ -101,6 +101,8 @@ export interface Worker {
   successor?(worked: Worked, patch: WaitingPatch | undefined): Worker | undefined;
   /** What its scratch is for. The scratch's own record of that is in reach of an agent's shell. */
   purpose?: Purpose;
+  /** Set for one agent on the main thread, whose report may come with its `verify`. */
+  handsIn?: boolean;
   /** What its patch's story starts with. */
   story?: Story;
   /** Set for a lead that may land a patch, or publish it too, before it answers. */

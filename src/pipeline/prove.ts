@@ -20,9 +20,10 @@ import { isPending, isProven, workKeyOf } from "../store/proof";
 import { recordVerdict } from "../waiting";
 import { stillHolds } from "../waiting/freshness";
 import { choosePatch } from "./choose";
+import { settleHandIn } from "./hand-in";
 import type { Printout } from "./mailbox";
 import { proveOptions } from "./options";
-import type { Pipeline, Worked, Worker } from "./parts";
+import type { Pipeline, Turn, Worked, Worker } from "./parts";
 import { NOBODY } from "./parts";
 import type { Proving } from "./proving";
 import type { TypedLand } from "./start-land";
@@ -61,7 +62,8 @@ export class Prover {
   constructor(private readonly pipeline: Pipeline) {}
 
   /** What an agent's instrument has asked for. */
-  async answer(asked: unknown, worker: Worker, signal: AbortSignal, deadline: number): Promise<Printout> {
+  async answer(asked: unknown, worker: Worker, turn: Pick<Turn, "signal" | "deadline" | "handIn">): Promise<Printout> {
+    const { signal, deadline, handIn } = turn;
     const { machine, checkout } = this.pipeline;
     const request = v.parse(requestSchema, asked);
     if (request.kind === "land") return this.land(request, worker);
@@ -72,14 +74,17 @@ export class Prover {
     this.locks.getOrInsertComputed(scratch.id, () => tryLock(recordOf(scratch, "agent")));
     await this.stopProving();
     const options = { ...proveOptions(this.pipeline), signal, purpose: worker.purpose };
-    const { result, printout, proving } = await verifyWork(
+    if (handIn && request.report) handIn.report = request.report;
+    if (handIn && request.expected) handIn.expected = request.expected;
+    const verifying = await verifyWork(
       { ...request, seconds: Math.max(1, Math.min(request.seconds, (deadline - Date.now()) / 1000)) },
       options,
     );
+    const { result, printout, proving } = verifying;
     this.remember(result);
     if (isPending(result.proof) && !result.objection) this.going = { proving, told: result };
     else await proving.stop();
-    return printout;
+    return { ...printout, lines: [...printout.lines, ...(handIn ? settleHandIn(handIn, verifying) : [])] };
   }
 
   private async fetch(given: string): Promise<Printout> {

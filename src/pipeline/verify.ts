@@ -13,7 +13,7 @@ import type { ProofResult } from "../proof/result";
 import type { Subject } from "../proof/subject";
 import { patchToProve } from "../proof/subject";
 import type { Comparison } from "../proof/thoroughness";
-import { similarPlaces } from "../proof/thoroughness";
+import { similarPlaces } from "../proof/twins";
 import { checkoutAt } from "../scratch";
 import type { Purpose } from "../scratch/records";
 import { scratchAround } from "../scratch/records";
@@ -44,6 +44,8 @@ export const verifySchema = v.object({
   compare: optionalText,
   tempFiles: v.optional(v.record(v.string(), v.string())),
   seconds: v.number(),
+  report: optionalText,
+  expected: optionalText,
   variables: v.optional(v.record(v.string(), v.string())),
 });
 
@@ -105,6 +107,7 @@ export async function proveAndRecord(subject: Subject, options: ProveOptions): P
 export interface Verifying {
   result: ProofResult;
   printout: Printout;
+  similar: string[];
   /** Its checks may still be running. The caller finishes or stops them. */
   proving: Proving;
 }
@@ -141,6 +144,7 @@ export async function verifyWork(
   return {
     result,
     proving,
+    similar,
     printout: { lines, notes, json: jsonOf(result, similar, notes), exitCode: objection ? 1 : 0 },
   };
 }

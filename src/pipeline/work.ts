@@ -1,6 +1,7 @@
 import { OUR_VOICE } from "../contracts/notes";
 import { storyOfReport } from "../contracts/story";
 import type { Patch } from "../patch/content";
+import { HandIn } from "../run/hand-in";
 import type { Proof } from "../store/proof";
 import { saveProof } from "../store/proofs";
 import type { WaitingPatch } from "../store/stories";
@@ -37,12 +38,13 @@ function keep(proof: Proof, { ending, report }: Worked, worker: Worker, { machin
 export async function workUntilProven({ worker, prover, ...first }: Round, pipeline: Pipeline): Promise<Done> {
   const { signal } = first;
   let { deadline } = first;
-  const answer = (request: unknown): Promise<Printout> => prover.answer(request, worker, signal, deadline);
+  const handIn = worker.handsIn ? new HandIn() : undefined;
+  const answer = (request: unknown): Promise<Printout> => prover.answer(request, worker, { signal, deadline, handIn });
   const sentBack: (Patch | undefined)[] = [];
   try {
     for (let { text } = first; ; ) {
       const worked = await withMailbox(pipeline.machine, answer, (mailbox) =>
-        worker.takeTurn({ ...first, deadline, text, mailbox }),
+        worker.takeTurn({ ...first, deadline, text, mailbox, handIn }),
       );
       const reported = Date.now();
       const { proof, news, wasInterrupted } = await prover.proveWork(worked, worker, signal);

@@ -1,7 +1,7 @@
 import { shortCommit } from "../core/git";
 import { firstFew, plural } from "../core/values";
 import type { Contents, Patch } from "../patch/content";
-import { isSame, pathsIn, sideOf } from "../patch/content";
+import { pathsIn, sideOf } from "../patch/content";
 import { shellCommand } from "../runners/command";
 import type { Proof, ProofFacts } from "../store/proof";
 import { allowanceFor } from "./allowance";
@@ -18,7 +18,7 @@ import type { ProofResult } from "./result";
 import { refusal, resultOf } from "./result";
 import { isStoppedBySandbox } from "./sandbox";
 import type { Split, Withheld } from "./split";
-import { splitPatch } from "./split";
+import { sharesTests, splitPatch } from "./split";
 import type { Comparison } from "./thoroughness";
 import { differingLines, untestedParts } from "./thoroughness";
 import { treeAt } from "./tree";
@@ -30,7 +30,7 @@ const UNCHECKED: Checked = { reports: [], changedTests: [], seconds: { checks: 0
 
 function filesOf(split: Split, fix: Withheld[]): Pick<Proof, "fixFiles" | "testFiles"> {
   const keptBuild = split.build.filter((change) => !fix.includes(change));
-  const shared = fix.filter(({ before, without }) => !isSame(before, without));
+  const shared = fix.filter(sharesTests);
   return { fixFiles: pathsIn(fix), testFiles: pathsIn([...split.tests, ...keptBuild, ...shared]) };
 }
 

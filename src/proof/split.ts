@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors";
 import { isTest, kindOf, nameOf, stemOf } from "../core/files";
 import { escapeRegExp } from "../core/quote";
-import { type Content, contentText, type FileChange, type Patch, withText } from "../patch/content";
+import { type Content, contentText, type FileChange, isSame, type Patch, withText } from "../patch/content";
 import type { Naming } from "../store/proof";
 import { withNewTests } from "./inline";
 import { definesTests, isTestMaterial, pathsOfCommand } from "./test-material";
@@ -40,7 +40,17 @@ function withheld(change: FileChange, command: string): Withheld {
   return { ...change, without: text === contentText(before) ? before : withText(before, text) };
 }
 
-const isAllTests = ({ without, after }: Withheld): boolean =>
+/** Whether the part of a file that stays on both sides has a test in it. A docstring with no example is only prose. */
+export function sharesTests({ path, before, without }: Withheld): boolean {
+  if (isSame(before, without)) return false;
+  const text = contentText(without);
+  if (path.endsWith(".py")) return text.includes(">>>");
+  const code = (content: Content | null): string => contentText(content).replace(/^\s*\/\/\/.*\r?\n/gm, "");
+  return !path.endsWith(".rs") || /\/\/\/ *```/.test(text) || code(before) !== code(without);
+}
+
+const isAllTests = ({ without, after, ...change }: Withheld): boolean =>
+  sharesTests({ ...change, without, after }) &&
   without?.mode === after?.mode &&
   without?.data !== undefined &&
   contentText(without).trimEnd() === contentText(after).trimEnd();

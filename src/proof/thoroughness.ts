@@ -1,14 +1,12 @@
-import { applyPatch, diffArrays, diffLines, reversePatch, structuredPatch } from "diff";
-import { extensionOf, isHandWritten, isTest, kindOf } from "../core/files";
-import { splitNul, tryGit } from "../core/git";
-import { escapeRegExp } from "../core/quote";
+import { applyPatch, diffArrays, reversePatch, structuredPatch } from "diff";
+import { kindOf } from "../core/files";
 import { redact } from "../core/redact";
-import { clip, unique } from "../core/values";
+import { clip } from "../core/values";
 import { type Content, contentText, withText } from "../patch/content";
 import type { Withheld } from "./split";
 import type { TrialPlan } from "./trial";
 
-// The mechanical part of being thorough: is all of the fix needed, is the same mistake elsewhere, and what else changed?
+// The mechanical part of being thorough: is all of the fix needed, and what else changed?
 
 const MAX_PARTS = 10;
 
@@ -53,64 +51,6 @@ export async function untestedParts(
     if (result === "passed") untested.push(label);
   }
   return untested;
-}
-
-const TOKEN = /\w+|[^\w\s]/g;
-const KEYWORD = /^(if|else|for|while|return|in|not|and|or|is|new|null|nil|None|undefined|true|false|True|False|\d+)$/;
-/** How many tokens on each side of a change are part of its pattern. */
-const CONTEXT_TOKENS = 4;
-/** A pattern with more matches than this says nothing about one mistake. */
-const MAX_MATCHES = 12;
-
-/** What a mended line looked like around its change, as a pattern in which any variable may stand for its own. */
-function patternOfMistake(oldLine: string, newLine: string): string | undefined {
-  const tokens = oldLine.match(TOKEN) ?? [];
-  const changes = diffArrays([...tokens], [...(newLine.match(TOKEN) ?? [])]);
-  const isKept = (change: (typeof changes)[number] | undefined): number =>
-    change && !change.added && !change.removed ? change.value.length : 0;
-  const from = Math.max(0, isKept(changes[0]) - CONTEXT_TOKENS);
-  const to = Math.min(tokens.length, tokens.length - isKept(changes.at(-1)) + CONTEXT_TOKENS);
-  const isVariable = (token: string, at: number): boolean =>
-    /^\w/.test(token) && !KEYWORD.test(token) && tokens[at - 1] !== "." && tokens[at + 1] !== "(";
-  const pieces = tokens.map((token, at) => (isVariable(token, at) ? undefined : token)).slice(from, to);
-  const hasSubstance = pieces.length >= 5 && pieces.some((piece) => piece && /^\w/.test(piece));
-  return hasSubstance ? pieces.map((piece) => (piece ? escapeRegExp(piece) : "[[:alnum:]_]+")).join(" *") : undefined;
-}
-
-function mendedLines({ without, after }: Withheld): { oldLine: string; newLine: string }[] {
-  const changes = diffLines(contentText(without), contentText(after));
-  return changes.flatMap((change, at) => {
-    const added = changes[at + 1]?.added ? (changes[at + 1]?.value.split("\n") ?? []) : [];
-    const removed = change.removed ? change.value.trimEnd().split("\n") : [];
-    return removed.map((oldLine, row) => ({ oldLine, newLine: added[row] ?? "" }));
-  });
-}
-
-function addedLines({ without, after }: Withheld): string[] {
-  const added = diffLines(contentText(without), contentText(after)).filter((part) => part.added);
-  return added.flatMap(({ value }) => value.split("\n").map((line) => line.trim()));
-}
-
-/** Other places in a patched tree that look as the mended lines did, as `PATH:LINE: TEXT`. */
-export function similarPlaces(fix: Withheld[], tree: string): string[] {
-  const code = fix.filter(({ path, after }) => kindOf(path) === "code" && after);
-  const written = new Set(code.flatMap(addedLines));
-  const places = code.flatMap((change) => {
-    const mended = mendedLines(change)
-      .filter(({ oldLine }) => oldLine.length < 400)
-      .slice(0, 6);
-    return mended.flatMap(({ oldLine, newLine }) => {
-      const pattern = patternOfMistake(oldLine, newLine);
-      const found = pattern && tryGit(tree, "grep", "-nzIE", "-e", pattern, "--", `*.${extensionOf(change.path)}`);
-      const hits = (found || "").split("\n").flatMap((row) => {
-        const [path = "", line, text = ""] = splitNul(row);
-        const isOther = line && isHandWritten(path) && !isTest(path) && !written.has(text.trim());
-        return isOther ? `${path}:${line}: ${clip(redact(text.trim(), true), 120)}` : [];
-      });
-      return hits.length <= MAX_MATCHES ? hits : [];
-    });
-  });
-  return unique(places).slice(0, 8);
 }
 
 const MAX_DIFFERING_LINES = 30;

@@ -29,6 +29,7 @@ import { withoutDatabaseVariables } from "../scratch/database";
 import type { CostCap } from "./cost-cap";
 import { type Cause, causeOf, failureText } from "./failure";
 import { shellFenceOf } from "./fence";
+import type { HandIn } from "./hand-in";
 import type { Ready } from "./prepare";
 import { detailOf, doingOf } from "./steps";
 import { hookWatcher } from "./watch";
@@ -40,6 +41,7 @@ export interface Message {
   /** When it must have been answered. */
   deadline: number;
   mailbox: string;
+  handIn?: HandIn | undefined;
   /** Set where a stranger wrote the request, and nobody watches. */
   isUnwatched?: boolean | undefined;
   /** Set for an agent that the user has let work in the checkout itself. */
@@ -81,6 +83,7 @@ function turnOf(ready: Ready, message: Message, ownFolder: string): Turn {
     scratches: realPath(scratchFolder(place.machine)),
     agents,
     fence: message.isUnfenced ? undefined : shellFenceOf(ready, message, ownFolder),
+    mayEndEarly: message.handIn !== undefined,
     needsOnlyShell: seat?.scratch !== undefined,
     model,
     dollarsLeft: cap?.left,
@@ -150,7 +153,8 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
 async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: RunEvent) => void): Promise<Reply> {
   const { host, place, crew } = ready;
   const { machine } = place;
-  const { cap } = message;
+  const { cap, handIn } = message;
+  if (handIn) handIn.endRun = () => host.headless.endEarly?.(turn);
   const read = host.headless.reader();
   const began = Date.now();
   const lead = message.seat?.specialist.name ?? crew.lead;
@@ -215,7 +219,8 @@ async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: 
   clearInterval(timer);
   onOutput(Buffer.from("\n"));
 
-  const { conversation = null, answer = "" } = said;
+  const { conversation = null, answer: lastMessage = "" } = said;
+  const answer = handIn?.answerFor(lastMessage) ?? lastMessage;
   const ending = { ...NOTHING_DONE, conversation, answer, cost: readCost() };
   if (exit.code === 0 && answer !== "" && said.failure === undefined) {
     const question = questionIn(answer) || null;

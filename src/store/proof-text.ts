@@ -84,11 +84,14 @@ export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "te
 /** `gate` is what the user must answer. */
 export function proofLines(proof: Proof, gate: string | null = gateOf(proof) ?? null): string[] {
   const { assertion, failing, checks, untested, uncommitted } = proof;
+  const [title = ""] = assertion;
+  const shown = failing.find((name) => title.includes(name)) ?? failing[0];
+  const others = failing.filter((name) => name !== shown);
   const leaning = leansOnUncommitted(proof) ? uncommitted : [];
   return [
     ...partsLines(proof),
     ...(assertion.length > 0 ? ["Without the fix:", ...assertion.map((line) => `  ${line}`)] : []),
-    ...listed("Failed without the fix", failing.length > 1 ? testsAmong(failing) : [], 30),
+    ...listed("Also failed without the fix", testsAmong(others), 30),
     ...listed("No test notices the change at", untested, 8),
     ...listed("Each side was set up with", proof.setUp, 5),
     ...hiddenLines(proof),

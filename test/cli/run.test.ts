@@ -41,7 +41,8 @@ test.skipIf(lacks("gh"))(
         ({ action }) => action,
       );
     expect(await round("--once")).toEqual(["failed", "posted"]);
-    expect(hub.comments[0].body).toStartWith(
+    expect(hub.comments[0].body).toStartWith("The run ended with no result. Claude Code failed");
+    expect(hub.comments[1].body).toStartWith(
       "See a.js, . and b.js\n\nSome work is left in `.away-team/worktrees/issue-2`",
     );
     expect(await round("--once --repo acme/shop")).toEqual(["skipped", "done"]);

@@ -12,11 +12,12 @@ const partial = (status) => ({
   verdict: "Partial",
   checks: [check("lint", "passed"), check("suite", status)],
 });
-const PLAIN = { changedTests: [], checks: [], patch: [{ path: "src/cart.js" }] };
+const PLAIN = { secrets: [], changedTests: [], checks: [], patch: [{ path: "src/cart.js" }] };
 
 test.each([
   ["nothing", {}, undefined],
   ["one changed test", { changedTests: ["a"] }, "this changes what 1 test expects (a)"],
+  ["a secret", { secrets: ["a"] }, "this holds a secret from your settings or your environment (a)"],
   ["two", { changedTests: ["a", "b"] }, "this changes what 2 tests expect (a, b)"],
   [
     "a sandbox",

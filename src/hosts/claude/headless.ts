@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "../../core/json-file";
+import { quoteShell } from "../../core/quote";
 import { readText } from "../../core/read";
 import { type Fields, fieldsOf, listOf, recordsIn, textOf, unique } from "../../core/values";
 import { settingsOf, splitSettings } from "../../core/yaml-file";
@@ -59,6 +60,16 @@ const shellTools = ({ mcp, images }: Turn): string[] => [
   ...(images.length > 0 ? ["Read"] : []),
 ];
 
+const VERDICT_FILE = "after-call.json";
+
+/** A hook that, after each command, gives the host what a file says. That is nothing until the run is to end. */
+function endingHook(turn: Turn): string {
+  const command = `cat ${quoteShell(turn.fileWith(VERDICT_FILE, "{}"))}`;
+  return JSON.stringify({
+    hooks: { PostToolUse: [{ matcher: "Bash|PowerShell", hooks: [{ type: "command", command }] }] },
+  });
+}
+
 /** A rule that makes the host ask about every command, or refuse it, outranks our permission. */
 function obstacle({ machine, root, home }: Installation): string | undefined {
   const isForAll = (rule: unknown): boolean => /^Bash(\(\*?\))?$/.test(String(rule));
@@ -83,6 +94,7 @@ export const claudeHeadless: Headless = {
       ...(resume ? [`--resume=${resume}`] : []),
       ...(dollarsLeft === undefined ? [] : [`--max-budget-usd=${dollarsLeft.toFixed(6)}`]),
       ...(turn.needsOnlyShell ? [`--tools=${shellTools(turn).join(",")}`] : []),
+      ...(turn.mayEndEarly ? ["--settings", turn.fileWith("settings.json", endingHook(turn))] : []),
       ...serverArguments(turn),
       ...folders.map((folder) => `--add-dir=${folder}`),
       ...(pushes ? [] : ["--disallowedTools", "Bash(git push:*)"]),
@@ -105,6 +117,7 @@ export const claudeHeadless: Headless = {
       : {},
   // It attaches a file that the message mentions in this way.
   prefix: ({ images }) => images.map((path) => `@"${path}"\n`).join(""),
+  endEarly: (turn) => void turn.fileWith(VERDICT_FILE, JSON.stringify({ continue: false })),
   obstacle,
   reader: () => read,
   showsSubagents: true,

@@ -9,6 +9,8 @@ import { withoutBoilerplate } from "./boilerplate";
 import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";
 import { pastCommits } from "./history";
 import type { Matcher } from "./match";
+import type { Outline, Parsed } from "./outline";
+import { calledBy } from "./outline";
 import { type Excerpt, excerptOf, likeliest, type Passage, passagesOf } from "./passages";
 import { queryOf } from "./query";
 import { type Ranked, rankFiles } from "./rank";
@@ -17,12 +19,15 @@ export const MAX_REPORT_BYTES = 5_000_000;
 
 const SHOWN = { files: 8, parsed: 3, symbols: 3, frames: 4, commits: 3, tests: 3, codeLines: 50, testLines: 20 };
 const AROUND_FRAME = 4;
+/** Code is quoted only from a file whose score leads by this much. With less, most of what is quoted is not the place. */
+const CLEAR_LEAD = 3;
 
 export interface Brief {
   /** The best first. */
   files: (Ranked & { symbols: Pick<Passage, "path" | "start" | "end">[] })[];
   frames: (Frame & { code: string[] })[];
-  /** The likeliest code, and the test that is nearest to it. */
+  calls: Outline[];
+  /** The likeliest code if it is likely enough, and the test that is nearest to it. */
   excerpts: Excerpt[];
   commits: string[];
   tests: string[];
@@ -96,7 +101,12 @@ export async function briefOf(root: string, given: string, machine: Machine, che
   const product = shown.filter(({ path }) => !isTest(path) && kindOf(path) === "code").slice(0, SHOWN.parsed);
   const sources = product.map(({ path }) => path);
   const tests = nearestTests(files, ranked, sources);
-  const excerpts = codeOf(root, product[0], matcher);
+  const [best, rival] = shown.filter(({ path }) => !isTest(path));
+  const isClear = best !== undefined && best === product[0] && (!rival || best.score - rival.score >= CLEAR_LEAD);
+  const excerpts = isClear ? codeOf(root, best, matcher) : [];
+  const parsed: Parsed[] = [];
+  for (const { path, symbols } of shown.filter((file) => !isTest(file.path) && kindOf(file.path) === "code"))
+    parsed.push({ path, passages: await passagesOf(root, path, matcher, cache), likeliest: symbols });
   for (const path of tests.slice(0, 1)) {
     const [test] = await symbolsOf(path);
     const opening = test && { ...test, end: Math.min(test.end, test.start + SHOWN.testLines - 1) };
@@ -112,6 +122,7 @@ export async function briefOf(root: string, given: string, machine: Machine, che
   return {
     files: shown,
     frames: frames.slice(0, SHOWN.frames).map((frame) => ({ ...frame, code: codeAt(frame) })),
+    calls: calledBy(root, parsed),
     excerpts,
     commits: commits.map(({ label, subject }) => clip(redact(`${label} ${subject}`), 100)),
     tests,

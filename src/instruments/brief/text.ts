@@ -4,7 +4,7 @@ import type { Brief } from "./index";
 const LISTED = 5;
 
 export function briefLines(brief: Brief): string[] {
-  const { files, frames, excerpts, commits, tests, testCommand, codemap, searched, omitted } = brief;
+  const { files, frames, calls, excerpts, commits, tests, testCommand, codemap, searched, omitted } = brief;
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`## ${title}`, ...lines] : []);
   const fileLines = files
     .slice(0, LISTED)
@@ -19,6 +19,12 @@ export function briefLines(brief: Brief): string[] {
   ].filter(Boolean);
   return [
     ...section("Likely files, best first", files.length > 0 ? fileLines : ["No file shares a word with the report."]),
+    ...section(
+      "Those call",
+      calls.map(
+        ({ path, symbols }) => `${path}: ${symbols.map((each) => `${each.start}-${each.end} ${each.path}`).join(", ")}`,
+      ),
+    ),
     ...section(
       "Frames, innermost first",
       frames.flatMap(({ path, line, code }) => [`${path}:${line}`, ...code]),

@@ -110,12 +110,15 @@ function lastWords(lines: string[]): string[] {
 /** A frame of a Python traceback, which comes before its error and may be one of dozens. */
 const LEADING_FRAME = /^(\S+\.py:\d+:( in \S+)?|\s*File ".*", line \d+.*)$/;
 
-/** The first lines of a failure. Where its error would be cut off, the frames in the middle go first. */
+const ERROR_LINE = /^(E |\s*([\w.]+(Error|Exception)\b|Error:|(expected|actual|received)\b.*:))/i;
+
+/** The first lines of a failure. Where its error would be cut off, the frames or the code before it go first. */
 export function withFewerFrames(body: string[], count: number): string[] {
-  const error = body.findIndex((line) => /^(E |[\w.]+(Error|Exception)\b)/.test(line));
-  const from = body.findIndex((line) => LEADING_FRAME.test(line));
-  if (error < count - 1 || from < 0) return body.slice(0, count);
-  return [...body.slice(0, from + 1), "…", ...body.slice(error - 2)].slice(0, count);
+  const error = body.findIndex((line) => ERROR_LINE.test(line));
+  if (error < count - 2) return body.slice(0, count);
+  const frame = body.findIndex((line) => LEADING_FRAME.test(line));
+  const opening = frame < Math.min(error - 2, count - 5) ? body.slice(0, frame + 1) : [];
+  return [...opening, "…", ...body.slice(error - 2)].slice(0, count);
 }
 
 export function assertionOf(digest: Digest): string[] {

@@ -1,0 +1,58 @@
+import { sourceText } from "../../core/files";
+import { clip, lowestFirst, uniqueBy } from "../../core/values";
+import type { Passage } from "./passages";
+
+// A report names the way in, and the cause often lies one call further. An outline lets the agent read both in one call.
+
+const MAX_CALLED = 14;
+/** A name that more definitions than this have says nothing of which is called. */
+const MAX_NAMESAKES = 2;
+
+export type Span = Pick<Passage, "path" | "start" | "end">;
+
+export interface Outline {
+  path: string;
+  /** What the likeliest definitions call in this file. */
+  symbols: Span[];
+}
+
+export interface Parsed {
+  path: string;
+  passages: Passage[];
+  likeliest: Span[];
+}
+
+const lastName = ({ path }: Span): string => path.split(".").at(-1) ?? "";
+
+/** The definitions, among these files, that their likeliest ones call. */
+export function calledBy(root: string, files: Parsed[]): Outline[] {
+  const all = files.flatMap(({ path: file, passages }) => passages.map((passage) => ({ file, passage })));
+  const byName = Map.groupBy(all, ({ passage }) => lastName(passage));
+  const isListed = ({ file, passage }: (typeof all)[number]): boolean =>
+    files.some(({ path, likeliest }) => path === file && likeliest.some(({ start }) => start === passage.start));
+  const called = files.flatMap(({ path, likeliest }) => {
+    const lines = likeliest.length > 0 ? sourceText(root, path).split("\n") : [];
+    const names = likeliest.flatMap(
+      ({ start, end }) =>
+        lines
+          .slice(start, end)
+          .join("\n")
+          .match(/\w+(?=\()/g) ?? [],
+    );
+    return names.flatMap((name) => {
+      const namesakes = byName.get(name) ?? [];
+      return namesakes.length <= MAX_NAMESAKES ? namesakes : [];
+    });
+  });
+  const kept = uniqueBy(called, ({ passage }) => passage)
+    .filter((each) => !isListed(each))
+    .slice(0, MAX_CALLED);
+  return [...Map.groupBy(kept, ({ file }) => file)].map(([path, own]) => ({
+    path,
+    symbols: lowestFirst(own, ({ passage }) => passage.start).map(({ passage: { path: name, start, end } }) => ({
+      path: clip(name, 80),
+      start,
+      end,
+    })),
+  }));
+}
