@@ -1,5 +1,6 @@
 import { asUserError } from "../core/errors";
 import type { Output, OwnFile, SharedFile } from "../core/output";
+import { statOf } from "../core/read";
 import { parseLine } from "../core/values";
 import { ALL_HOSTS } from "../hosts";
 import type { Manifest } from "./manifest";
@@ -93,7 +94,11 @@ function planShared(
   force: boolean,
 ): [Step, SharedRecord | undefined] {
   try {
-    const { text: after, record, edited } = reconcileShared(path, before, file?.entries ?? [], old, force);
+    const { text, record, edited } = reconcileShared(path, before, file?.entries ?? [], old, force);
+    // We make no links. The user has taken this file into their dotfiles, so it stays, without our entries.
+    const isAdopted = text === undefined && before !== undefined && statOf(path)?.isSymbolicLink();
+    const empty = path.endsWith(".json") ? "{}\n" : "";
+    const after = isAdopted ? empty : text;
     const change = after === before ? "keep" : actionBetween(before, after);
     const step: Step = {
       path,

@@ -16,6 +16,9 @@ const OWN_SETTINGS = [
   "gc.auto\n0",
 ];
 
+/** The refs that a copy started with. */
+export const BORROWED_REFS = "borrowed-refs";
+
 export const isRepository = (folder: string): boolean => existsSync(join(gitFolderOf(folder), "HEAD"));
 
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
@@ -38,10 +41,12 @@ export function borrowHistory(source: string, copy: string): void {
     KEPT_SETTINGS.test(entry.split("\n")[0] ?? ""),
   );
   const branch = tryGit(source, "symbolic-ref", "--quiet", "HEAD");
+  const refs = git(source, "for-each-ref", "--format=%(objectname) %(refname)", ...PUBLIC_REFS);
   const files = {
     "objects/info/alternates": `${join(common, "objects")}\n`,
     config: [...settings, ...OWN_SETTINGS].map(settingText).join(""),
-    "packed-refs": git(source, "for-each-ref", "--format=%(objectname) %(refname)", ...PUBLIC_REFS),
+    "packed-refs": refs,
+    [BORROWED_REFS]: refs,
     HEAD: branch ? `ref: ${branch}` : git(source, "rev-parse", "HEAD"),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);

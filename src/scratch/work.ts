@@ -5,10 +5,12 @@ import { UserError } from "../core/errors";
 import { ignoredAmong } from "../core/git";
 import { tryLock } from "../core/lock";
 import type { Machine } from "../core/machine";
+import { readText } from "../core/read";
 import { byPath, optionalText, readRecord } from "../core/record";
 import { saveRecord } from "../core/write";
 import { type Baseline, baselineSchema, changedSince, takeBaseline } from "../patch/baseline";
 import { type Content, digestOf, readContent, statIn } from "../patch/content";
+import { BORROWED_REFS } from "./history";
 import { allScratches, createScratch, lease, leaseOf, markEmpty, recordOf, type Scratch } from "./records";
 
 // What has been done in a scratch since it was filled, and so whether it is free.
@@ -85,11 +87,17 @@ export function workIn(scratch: Scratch, baseline: Baseline): string[] {
   return withoutUsersIgnored(editsSince(scratch.path, baseline), scratch).filter((path) => !isDropped(path));
 }
 
-/** A copy starts with all its refs packed, so a loose one is a branch or a stash that was made there. */
+/** Whether a branch, a tag or a stash was made in a copy. It starts with all its refs packed, and `git gc` packs the new ones too. */
 export function hasOwnRefs({ path }: Scratch): boolean {
-  const refs = join(path, ".git", "refs");
+  const folder = join(path, ".git");
+  const refs = join(folder, "refs");
   const entries = existsSync(refs) ? readdirSync(refs, { recursive: true, withFileTypes: true }) : [];
-  return entries.some((entry) => entry.isFile());
+  if (entries.some((entry) => entry.isFile())) return true;
+  const packed = readText(join(folder, "packed-refs")) ?? "";
+  // Only git writes that heading.
+  if (!packed.startsWith("#")) return false;
+  const borrowed = new Set(readText(join(folder, BORROWED_REFS))?.split("\n"));
+  return packed.split("\n").some((line) => /^\w/.test(line) && !borrowed.has(line));
 }
 
 /** Whether a scratch may be emptied once its patch is kept elsewhere. */

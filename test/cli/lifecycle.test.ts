@@ -20,6 +20,17 @@ function lived() {
   return place;
 }
 
+test("a settings file that we made, and that dotfiles have adopted, stays linked and loses our hooks", async () => {
+  const place = world();
+  await place.ok("install --target claude --yes");
+  const settings = place.path("~/.claude/settings.json");
+  place.put("~/dotfiles/claude.json", place.read(settings));
+  rmSync(settings);
+  symlinkSync("../dotfiles/claude.json", settings);
+  await place.ok("uninstall --yes");
+  expect([place.read(settings), place.read("~/dotfiles/claude.json")]).toEqual(["{}\n", "{}\n"]);
+});
+
 test("other tools' files survive, and uninstall gives back the same bytes", async () => {
   const place = lived();
   const before = place.snapshot();

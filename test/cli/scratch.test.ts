@@ -59,6 +59,16 @@ test.each(["branch mine", "stash -uq"])("git %s in a scratch is work", async (co
   expect(await place.ok("scratch --clean")).toContain(`Kept ${id}`);
 });
 
+test("a branch that `git gc` has packed is work, and the packing alone is none", async () => {
+  const place = shop();
+  const { id, path } = await place.json("scratch");
+  place.git("-C", path, "branch", "mine");
+  place.git("-C", path, "gc", "-q");
+  expect(await place.ok("scratch --clean")).toContain(`Kept ${id}`);
+  place.git("-C", path, "branch", "-D", "mine");
+  expect(await place.ok("scratch --clean")).not.toContain("Kept");
+});
+
 test("an ignored file is no part of a proof or of its patch", async () => {
   const place = shop();
   place.commit({ "fee.sh": "" });

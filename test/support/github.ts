@@ -34,9 +34,9 @@ export function gitHub(place, issues = []) {
   hub.addReview = (pull, state, body, by = "reviewer") => hub.reviews.push({ pull, state, ...hub.said(body, by) });
 
   function shown(pull) {
-    const { number, title, body, state, branch, base, source, by, isDraft = false, allowsEdits = false } = pull;
+    const { number, title, body, state, branch, base, source, by, isDraft = false } = pull;
     return {
-      ...{ number, title, body, draft: isDraft, maintainer_can_modify: allowsEdits, user: userOf(by) },
+      ...{ number, title, body, draft: isDraft, user: userOf(by) },
       state: state === "open" ? "open" : "closed",
       merged_at: state === "merged" ? "2026-01-01T00:00:00Z" : null,
       html_url: hub.linkOf(number),
@@ -82,6 +82,7 @@ export function gitHub(place, issues = []) {
     if (!part)
       return Response.json({
         ...shown(Object.assign(pull, body)),
+        maintainer_can_modify: pull.allowsEdits ?? false,
         mergeable: null,
         mergeable_state: pull.isStale ? "behind" : "unknown",
       });
@@ -154,7 +155,10 @@ export function gitHub(place, issues = []) {
     const job = hub.jobs.find((each) => each.id === Number(id));
     if (!job) return notFound();
     if (verb === "rerun") return hub.runAgain(job) && created({});
-    return verb === "logs" ? new Response(job.log) : Response.json({ ...runOf(job), run_attempt: job.attempt });
+    hub.pages[`/logs/${id}`] = job.log ?? "";
+    return verb === "logs"
+      ? Response.redirect(`http://api.github.localhost/logs/${id}`, 302)
+      : Response.json({ ...runOf(job), run_attempt: job.attempt });
   }
 
   function answer(request, url) {
