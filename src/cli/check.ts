@@ -1,10 +1,8 @@
-import { readText } from "../core/read";
 import { plural } from "../core/values";
 import { DEFAULT_SECONDS } from "../instruments/check";
 import { type Repeated, repeatCheck } from "../instruments/check/repeat";
 import type { CheckResult } from "../instruments/check/result";
 import { verdictLine } from "../instruments/check/verdict";
-import { traced, traceLines } from "../instruments/trace";
 import { checkInPlace, type InPlaceVerdict } from "../proof/in-place";
 import { runsToProve } from "../proof/judge";
 import { proofLines } from "../store/proof-text";
@@ -42,8 +40,6 @@ export const check = command({
       valueHint: "N",
       description: "Run it this often, and print the failure rate and each distinct failure",
     },
-    trace: { type: "boolean", description: "Name the project's functions that it reached" },
-    twin: { type: "string", valueHint: "CMD", effect: "runs", description: "With --trace: a like command that works" },
     ...IN_FLAG,
     ...TIMEOUT_FLAG,
     ...JSON_FLAG,
@@ -52,12 +48,6 @@ export const check = command({
   async run({ flags, operands, machine }) {
     const launch = { machine: await workplace(flags, machine), seconds: flags.timeout ?? DEFAULT_SECONDS };
     const runOnce = async (): Promise<CheckResult> => (await checkInPlace(operands, launch, false)).checked;
-    if (flags.trace) {
-      const { checked, reached } = await traced(operands, launch);
-      const twin = flags.twin ? (await traced([flags.twin], launch)).reached : undefined;
-      print(readText(checked.log)?.slice(0, 2000) ?? "", ...traceLines(reached, twin));
-      return checked.exitCode;
-    }
     if (flags.repeat) return showRepeated(await repeatCheck(flags.repeat, runOnce), flags.json);
     const { checked, verdict } = await checkInPlace(operands, launch);
     const lines = verdictLines(verdict);

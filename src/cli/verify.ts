@@ -10,7 +10,7 @@ import { scratchAround } from "../scratch/records";
 import { command, JSON_FLAG } from "./command";
 import { IN_FLAG, printOut, TIMEOUT_FLAG, workplace } from "./instrument";
 import { progress } from "./progress";
-import { textFrom } from "./terminal";
+import { optionalTextFrom } from "./terminal";
 
 export const verify = command({
   meta: { description: "Prove a fix: its tests must fail without it, and pass with it" },
@@ -81,7 +81,7 @@ export const verify = command({
       compare,
       tempFiles: tempFilesIn(compare ?? "", machine),
       seconds,
-      report: flags.report ? await textFrom([], "report", MAX_REPORT_LENGTH * 4) : undefined,
+      report: flags.report ? await optionalTextFrom([], "report", MAX_REPORT_LENGTH * 4) : undefined,
       expected: flags.expect,
     };
     const answer = scratchAround(machine, machine.cwd) && (await askPipeline(request, machine));

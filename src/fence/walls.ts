@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { basename, delimiter, dirname, extname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
+import { unlessCode } from "../core/errors";
 import type { Machine } from "../core/machine";
 import { ownFolder, tempFolder } from "../core/machine";
 import { isInside, parentsOf, readText, realPath } from "../core/read";
@@ -87,6 +88,14 @@ function interpretersOf(checkout: string): string[] {
   return links.map((link) => dirname(dirname(realPath(link))));
 }
 
+/** A tool makes its cache when it first runs, and could not do so from inside. */
+function namedCaches(machine: Machine): string[] {
+  const caches = namedFolders(machine, CACHE_VARIABLE);
+  for (const path of caches.filter((each) => !extname(each) && existsSync(dirname(each))))
+    unlessCode("EACCES EEXIST EPERM EROFS", () => mkdirSync(path, { recursive: true }));
+  return caches;
+}
+
 /** The walls around code that works in a copy of this checkout. */
 export function wallsOf({ machine, checkout, own, areas, allowed, hasNetwork, hasRegistryLogins }: Enclosure): Walls {
   const { env } = machine;
@@ -118,9 +127,7 @@ export function wallsOf({ machine, checkout, own, areas, allowed, hasNetwork, ha
       ...areasAt("read", [checkout, commonFolderOf(checkout)]),
       ...areasAt(
         "write",
-        narrow([...atHome(CACHES), ...namedFolders(machine, CACHE_VARIABLE)]).filter(
-          (path) => !isInside(checkout, path),
-        ),
+        narrow([...atHome(CACHES), ...namedCaches(machine)]).filter((path) => !isInside(checkout, path)),
       ),
       ...settingsWithoutLogins([...atHome(SETTINGS), join(commonFolderOf(checkout), "config")], own),
       ...areasAt("hidden", [...logins, ...ownFolders]),

@@ -74,7 +74,8 @@ async function proveApartFromServers(
   first: Attempt,
 ): Promise<Attempt> {
   const { copy, options } = proving;
-  const ports = first.without && !first.isFinal ? servedPorts(copy.checkout, options.machine) : [];
+  const hasRun = first.without && !first.isFinal && first.objection?.kind !== "set-up";
+  const ports = hasRun ? servedPorts(copy.checkout, options.machine) : [];
   if (ports.length === 0) return first;
   if (!copy.fence.program || options.machine.platform !== "linux") return { ...first, servedPorts: ports };
   copy.standOn({ ...foundation, hasOwnLoopback: true });

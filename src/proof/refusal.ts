@@ -15,13 +15,12 @@ const HINTS = {
     "The host's sandbox may have stopped the test. If it starts a server, report as you would otherwise, but say that it is not proven: it is run again outside.",
 };
 
-function hintsFor({ proof, objection, without, with: fixed, wasStopped, servedPorts }: ProofResult): string[] {
+const serverHint = (ports: number[]): string =>
+  `A server of the user's listens on port ${ports.join(", ")}, with the checkout's code. If the test uses that port, it must be stopped first.`;
+
+function hintsFor({ proof, objection, without, with: fixed, wasStopped }: ProofResult): string[] {
   const last = fixed ?? without;
   if (last?.refusal) return [];
-  if (servedPorts)
-    return [
-      `A server of the user's listens on port ${servedPorts.join(", ")}, with the checkout's code. If the test uses that port, it must be stopped first.`,
-    ];
   if (last?.result === "no-tests" || /^No tests? (files )?found/m.test(last?.output ?? "")) return [HINTS.temp];
   if (wasStopped) return [HINTS.sandbox];
   if (objection?.kind === "never failed") return [HINTS.stale, HINTS.feature];
@@ -57,6 +56,7 @@ export function refusalLines(result: ProofResult): string[] {
     ...failures,
     ...(broken.length > 0 || result.without ? hiddenLines(proof) : []),
     ...others,
+    ...(result.servedPorts ? [serverHint(result.servedPorts)] : []),
     ...hintsFor(result),
     `Not proof: ${proof.reason}.`,
   ];

@@ -25,7 +25,7 @@ const LEFT_OUT: [why: string, starts: string][] = [
   ["it asks a registry", "audit, outdated, cargo audit, cargo outdated, pip-audit, aud"],
 ];
 const BUILDS =
-  "cc, gcc, g++, c++, clang, clang++, cmake, ninja, meson, autoreconf, configure, javac, go build, go generate, cargo build, babel, webpack, rollup, esbuild, swc, tsup, tsdown, unbuild, vite build, rimraf, rm, mkdir, cp, mv";
+  "cc, gcc, g++, c++, clang, clang++, cmake, ninja, meson, autoreconf, configure, javac, go build, go clean, go generate, cargo build, babel, webpack, rollup, esbuild, swc, tsup, tsdown, unbuild, vite build, rimraf, rm, mkdir, cp, mv";
 const SAYS_NOTHING = "echo, printf, true, :";
 
 /** Flags with which any program changes the sources or never ends. A known runner is simply run without them. */

@@ -58,7 +58,9 @@ const STATUS_TEXT: Record<CheckOutcome["status"], string> = {
 export function checkLine({ kind, command, status, details }: CheckOutcome): string {
   const label = kind.charAt(0).toUpperCase() + kind.slice(1);
   if (kind === "CI") return oneLine(redact(`Only CI runs: ${firstFew(details, 3)}.`));
-  const said = [STATUS_TEXT[status], firstFew(details, 5)].filter(Boolean).join(": ");
+  // What the patch did not cause is only named in passing.
+  const named = status === "red before" ? firstFew(testsAmong(details), 3) : firstFew(details, 5);
+  const said = [STATUS_TEXT[status], named].filter(Boolean).join(": ");
   return oneLine(redact(`${label}: ${command ? `\`${command}\` ` : ""}${said.replace(/\.$/, "")}.`));
 }
 

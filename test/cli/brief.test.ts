@@ -57,6 +57,19 @@ test("brief gives the file, its test and the command, and leaves out what is ign
   expect(place.snapshot(place.repo)).toEqual(before);
 });
 
+test("brief quotes only a file that leads clearly, and outlines what the likeliest code calls", async () => {
+  const filler = "const other = 1;\n".repeat(60);
+  const voucher = `export function applyVoucher(cart) {\n  return roundDown(cart.get(1));\n}\n${filler}`;
+  const helpers = "function roundDown(sum) {\n  return sum;\n}\nfunction get() {\n  return 1;\n}\n";
+  const place = world({ files: { ...FILES, "src/voucher.js": voucher + helpers } });
+  const quotedFiles = ({ excerpts }) => excerpts.map(({ path }) => path).filter((path) => path.startsWith("src/"));
+  const clear = await place.json("brief", { input: "applyVoucher gives too much" });
+  expect(quotedFiles(clear)).toEqual(["src/voucher.js"]);
+  expect(clear.calls).toEqual([{ path: "src/voucher.js", symbols: [{ path: "roundDown", start: 64, end: 66 }] }]);
+  place.put("src/vouchers.js", voucher + helpers);
+  expect(quotedFiles(await place.json("brief", { input: "applyVoucher gives too much" }))).toEqual([]);
+});
+
 test("brief sees an uncommitted edit", async () => {
   const place = world({ files: FILES });
   await place.ok("brief total");

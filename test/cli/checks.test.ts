@@ -28,6 +28,8 @@ const BEHIND_RED = {
   "far/free.test.js": SHOP["test/empty.test.js"].replace("cart.js", "shop.js"),
 };
 
+const FAR = { "far/free.test.js": SHOP["test/empty.test.js"].replace("an empty cart is free", "far away") };
+
 /** Makes edits in a scratch of the shop, and verifies them there. */
 async function verified({ base = {}, edits, prepare, test = "node --test test/cart.test.js" }) {
   const place = world({ files: { ...SHOP, ".gitignore": "dist\n.env\n", ...base } });
@@ -70,6 +72,17 @@ test.each([
     "one that deletes that test",
     { edits: { ...BREAKING, "test/empty.test.js": null } },
     /^0 .*changes what 1 test expects \(an empty cart is free\)/s,
+  ],
+  [
+    "a test that is added to a file, where the script has two runs of the runner",
+    {
+      base: { ...scripts({ test: "node --test test/*.test.js && node --test far/free.test.js" }), ...FAR },
+      edits: {
+        ...FIX,
+        "test/empty.test.js": `${SHOP["test/empty.test.js"]}\ntest("one more", () => {});\n`,
+      },
+    },
+    /^0 (?!.*must agree)/s,
   ],
   [
     "a test that has only moved",

@@ -27,6 +27,9 @@ test("evidence is found whatever its path holds, and only if it is there", async
   const said = async (evidence) =>
     (await specialistRun(place, INVESTIGATOR, DIAGNOSIS.replace("src/cart.js:3", evidence))).stopped?.reason;
   expect(await said(`${paths.map((path) => `(\`${path}:2\`)`).join(", ")} and db.internal:5432`)).toBeUndefined();
+  expect(await said("app/shop.js:Shop.two")).toContain("cites no path:line");
+  place.put("app/shop.js", "function two() {}\n");
+  expect(await said("app/shop.js:Shop.two")).toBeUndefined();
   expect(await said("see src/My Cart.js:3")).toContain("no line 3");
   expect(await said("app/(admin)/page.js:1")).toContain("app/(admin)/page.js does not exist");
 });

@@ -39,6 +39,15 @@ describe.skipIf(lacks("bwrap"))("behind the fence", () => {
     expect((await verify()).out).toContain("Verified");
   });
 
+  test("a cache that a variable names may be written before it exists", async () => {
+    const place = shop();
+    const cache = place.path("~/build-cache");
+    const { verify } = await mended(place, `touch ${cache}/new`);
+    place.env.GOCACHE = cache;
+    expect((await verify()).out).toContain("Verified");
+    expect(place.has("~/build-cache/new")).toBe(true);
+  });
+
   test("a suite may write its caches and temp files, and read through a link that it cannot delete through", async () => {
     const place = shop({ ".gitignore": "uploads\n" });
     place.put("~/.cache/tool/old", "");

@@ -19,11 +19,17 @@ async function verified(base, edits, ...flags) {
   return { ...JSON.parse(await place.ok([...args, "--json", ...command])), text };
 }
 
-test("the same mistake under other names is pointed out, but not in tests or vendored code", async () => {
-  const copies = { "src/weight.js": WEIGHT, "test/helper.js": WEIGHT, "vendor/weight.js": WEIGHT };
+test("the same mistake under other names is pointed out, but not in tests, migrations or vendored code", async () => {
+  const paths = ["src/weight.js", "test/helper.js", "db/migrations/1.js", "vendor/weight.js"];
+  const copies = Object.fromEntries(paths.map((path) => [path, WEIGHT]));
   const { similar, text } = await verified(copies, FIX);
   expect(similar).toEqual([expect.stringMatching(/^src\/weight.js:3: for \(let at = 1;/)]);
   expect(await text()).toMatch(/look like the lines that were mended:\n {2}src\/weight.js:3/);
+});
+
+test("a line that many places have is an idiom, and no mistake", async () => {
+  const copies = Object.fromEntries([1, 2, 3, 4, 5].map((each) => [`src/weight${each}.js`, WEIGHT]));
+  expect((await verified(copies, FIX)).similar).toEqual([]);
 });
 
 test("a line that the patch itself wrote is no other place, in whichever file it stands", async () => {

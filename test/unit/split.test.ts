@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { posix } from "node:path";
 import { contentText } from "../../src/patch/content";
-import { isNamed, splitPatch } from "../../src/proof/split";
+import { isNamed, sharesTests, splitPatch } from "../../src/proof/split";
 import { holdsTests } from "../../src/proof/test-material";
 import { change } from "../support/runs";
 
@@ -256,3 +256,12 @@ test.each([
   ].map((text) => [text, true]),
   ...["latest(", "test = 1", "  assert a", "asserted", "@Tested", "undef test"].map((text) => [text, false]),
 ])("whether %j defines a test", (text, defines) => expect(holdsTests(text)).toBe(defines));
+
+test.each([
+  ["a docstring", '"""New words."""', false],
+  ["a doctest", '"""\n    >>> fee()\n    5\n    """', true],
+])("a source file whose %s changed beside its code", (_what, docstring, isTest) => {
+  const source = (text, fee) => `def fee():\n    ${text}\n    return ${fee}\n`;
+  const patch = [change("shop/fee.py", source('"""Old words."""', 0), source(docstring, 5))];
+  expect(split(patch, { command: "pytest --doctest-modules" }).fix.map(sharesTests)).toEqual([isTest]);
+});

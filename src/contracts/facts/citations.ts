@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { kindOf } from "../../core/files";
+import { kindOf, sourceText } from "../../core/files";
 import { splitNul, tryGit } from "../../core/git";
 import { unlessMissing } from "../../core/read";
 import type { Report } from "../report";
@@ -9,6 +9,7 @@ const MAX_CITED_FILE = 50_000_000;
 const MAX_PATH = 300;
 const CITATION =
   /(?<![^\s,;])([^\s,;]*?(?:\.[a-z]\w{0,9}|\/\p{L}[\p{L}\d_-]*|[A-Z][a-z]+file))[`*]*:L?(\d+)(?![\w.]\d|\w)/giu;
+const SYMBOL_CITATION = /([\w./-]+\.[a-z]\w{0,9}):(?:[\w$]+\.)*([a-z_$][\w$]*)/gi;
 const HOST = /^(localhost|[\w.-]+\.(com|org|net|io|dev|app|local|internal|example|test|invalid|lan|svc|cloud))$/i;
 
 export interface Sources {
@@ -52,6 +53,12 @@ function lengthsOf(readings: string[], { folders, commits }: Sources): number[] 
   );
 }
 
+/** `show` takes `path:Symbol`, so an agent that has read by symbol cites in that way. */
+const citesSymbol = (text: string, { folders }: Sources): boolean =>
+  [...text.matchAll(SYMBOL_CITATION)].some(([, path = "", name = ""]) =>
+    folders.some((folder) => sourceText(folder, path).includes(name)),
+  );
+
 /** Each `path:line` of a report that is not there. */
 export function citationProblems({ format, fields }: Report, sources: Sources): string[] {
   const text = format.cites
@@ -71,5 +78,6 @@ export function citationProblems({ format, fields }: Report, sources: Sources): 
       ? []
       : `${path} has ${lengths[0]} lines, so no line ${line}`;
   });
-  return cited === 0 && format.mustCite && text.trim() ? [`${format.cites[0]} cites no path:line`] : problems;
+  const citesNothing = cited === 0 && text.trim() !== "" && !citesSymbol(text, sources);
+  return citesNothing && format.mustCite ? [`${format.cites[0]} cites no path:line`] : problems;
 }

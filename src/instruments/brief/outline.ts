@@ -8,6 +8,9 @@ const MAX_CALLED = 14;
 /** A name that more definitions than this have says nothing of which is called. */
 const MAX_NAMESAKES = 2;
 
+/** A short method of some other object, such as `get` or `push`, is most often a library's. */
+const CALL = /(?:(?<![\w.])\w+|(?<=\b(?:self|this|\w)\.)\w+|\w{8,})(?=\()/g;
+
 export type Span = Pick<Passage, "path" | "start" | "end">;
 
 export interface Outline {
@@ -32,13 +35,7 @@ export function calledBy(root: string, files: Parsed[]): Outline[] {
     files.some(({ path, likeliest }) => path === file && likeliest.some(({ start }) => start === passage.start));
   const called = files.flatMap(({ path, likeliest }) => {
     const lines = likeliest.length > 0 ? sourceText(root, path).split("\n") : [];
-    const names = likeliest.flatMap(
-      ({ start, end }) =>
-        lines
-          .slice(start, end)
-          .join("\n")
-          .match(/\w+(?=\()/g) ?? [],
-    );
+    const names = likeliest.flatMap(({ start, end }) => lines.slice(start, end).join("\n").match(CALL) ?? []);
     return names.flatMap((name) => {
       const namesakes = byName.get(name) ?? [];
       return namesakes.length <= MAX_NAMESAKES ? namesakes : [];

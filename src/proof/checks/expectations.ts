@@ -59,6 +59,9 @@ function blocksIn(text: string): Block[] {
 /** A test's name without its file or its class. */
 export const bareName = (id: string): string => id.replace(/^.*(::| > )/, "").replace(/ \([\w.]+\)$/, "");
 
+export const isNamedPass = ({ id, status, isAside }: Outcome): boolean =>
+  status === "passed" && id !== UNNAMED && !isAside;
+
 /**
  * The old tests that the patch skips or removes. One that has a new name or place, and keeps all its lines, is not gone.
  * `withOld` and `withOwn` are what the patched code gave with the base's tests, and with the patch's.
@@ -70,8 +73,7 @@ export function goneTests(patch: Patch, withOld: Outcome[], withOwn: Outcome[]):
   const [old, fresh] = [blocksOf("before"), blocksOf("after")];
   const successorOf = (block: Block): Block | undefined =>
     fresh.find(({ lines }) => block.lines.every((line) => lines.includes(line)));
-  const isNamed = ({ id, isAside }: Outcome): boolean => id !== UNNAMED && !isAside;
-  const passed = withOld.filter((each) => each.status === "passed" && isNamed(each));
+  const passed = withOld.filter(isNamedPass);
   if (passed.length === 0)
     return old
       .filter((block) => !fresh.some(({ title }) => title === block.title) && !successorOf(block))

@@ -1,18 +1,17 @@
 import { isTest, nameOf } from "../../core/files";
-import { sumOf, unique } from "../../core/values";
+import { sumOf, unique, uniqueBy } from "../../core/values";
 import type { Contents, FileChange, Patch } from "../../patch/content";
 import { contentText, pathsIn } from "../../patch/content";
 import { toolOf } from "../../runners";
 import { lineOf } from "../../runners/command";
 import type { Files } from "../../runners/project";
-import type { Outcome } from "../../runners/results";
 import { WHOLE } from "../../runners/results";
 import { narrowedTo } from "../../steps/suites";
 import type { Naming } from "../../store/proof";
 import { isNamed } from "../split";
 import { definesTests, holdsTests } from "../test-material";
 import type { Check, CheckReport } from "./check";
-import { bareName, goneTests, oldTestsIn } from "./expectations";
+import { bareName, goneTests, isNamedPass, oldTestsIn } from "./expectations";
 
 /** A check that ran tests with the patch, and what it found. */
 export interface TestsRun {
@@ -59,19 +58,25 @@ export async function changedTestsOf(
   if (old.size === 0) return { changed: [], seconds: 0 };
   const paths = [...old.keys()];
   const side = sideWithOldTests(request, old);
+  const reruns = uniqueBy(
+    suites.flatMap(({ check }) => {
+      const narrowed = narrowedCheck(check, paths, request);
+      return narrowed ? [{ check, narrowed }] : [];
+    }),
+    ({ narrowed }) => narrowed.label,
+  );
   const reports: CheckReport[] = [];
-  for (const { check } of suites) {
-    const narrowed = narrowedCheck(check, paths, request);
-    if (!narrowed) continue;
+  for (const { check, narrowed } of reruns) {
     const report = await run(narrowed, side);
     reports.push(report.status === "cannot run" && narrowed !== check ? await run(check, side) : report);
   }
   const failing = reports
     .flatMap(({ broken = [] }) => broken)
     .flatMap(({ id }) => (id === WHOLE ? paths : bareName(id)));
-  const outcomesOf = (each: CheckReport[]): Outcome[] => each.flatMap(({ outcomes = [] }) => outcomes);
-  const withOwn = outcomesOf(suites.map(({ report }) => report));
-  const gone = goneTests(patch, outcomesOf(reports), withOwn);
+  const withOwn = suites.flatMap(({ report }) => report.outcomes ?? []);
+  // Two checks may run the same test, so each is compared by itself.
+  const withOld = reports.map(({ outcomes = [] }) => outcomes).filter((outcomes) => outcomes.some(isNamedPass));
+  const gone = (withOld.length > 0 ? withOld : [[]]).flatMap((outcomes) => goneTests(patch, outcomes, withOwn));
   // Where the old tests did not get to their end, or nothing runs a deleted file, nobody knows what they expected.
   const isUnknown = reports.some(({ status }) => status === "unfinished");
   const deleted = suites.length === 0 ? pathsIn(patch.filter(({ path, after }) => !after && old.has(path))) : [];
