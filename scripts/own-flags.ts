@@ -1,10 +1,10 @@
 import type { OwnFlags } from "../src/access/programs/own";
-import { type Command, type Flag, flagsOf, type Group, isGroup } from "../src/cli/command";
+import { type CliCommand, type Flag, flagsOf, type Group, isGroup } from "../src/cli/command";
 import { ROOT } from "../src/cli/commands";
 
 // Prints what the guard must know of our own flags. It comes from their definitions, so a new flag cannot slip past it.
 
-async function ownFlagsOf(entry: Command | Group): Promise<OwnFlags> {
+async function ownFlagsOf(entry: CliCommand | Group): Promise<OwnFlags> {
   const children = isGroup(entry) ? await Promise.all(Object.values(entry.subCommands).map((load) => load())) : [];
   const flags = [entry, ...children].flatMap(flagsOf);
   const named = (isWanted: (flag: Flag) => boolean): string =>

@@ -57,27 +57,27 @@ interface Handler<F extends Flags> {
   run(invocation: Invocation<F>): Promise<number | void> | number | void;
 }
 
-export type Command = CommandDef & Declared<Flags>;
+export type CliCommand = CommandDef & Declared<Flags>;
 
 export interface Group extends CommandDef {
   meta: { description: string };
-  subCommands: Record<string, () => Promise<Command | Group>>;
+  subCommands: Record<string, () => Promise<CliCommand | Group>>;
   /** The heading that help puts before a command, and so over those that follow it. */
   headings?: Record<string, string>;
   /** From this command on, help gives only the names. */
   inOneLine?: string;
 }
 
-export const isGroup = (entry: Command | Group): entry is Group => entry.subCommands !== undefined;
+export const isGroup = (entry: CliCommand | Group): entry is Group => entry.subCommands !== undefined;
 
-export const flagsOf = (entry: Command | Group): [string, Flag][] =>
+export const flagsOf = (entry: CliCommand | Group): [string, Flag][] =>
   isGroup(entry) ? [] : Object.entries<Flag>((entry as Declared<Flags>).args ?? {});
 
 /** The command that the first words name, and the words after them. */
 export async function commandNamed(
-  entry: Command | Group,
+  entry: CliCommand | Group,
   words: string[],
-): Promise<{ entry: Command | Group; rest: string[] }> {
+): Promise<{ entry: CliCommand | Group; rest: string[] }> {
   const [word = "", ...rest] = words;
   const load = isGroup(entry) && Object.hasOwn(entry.subCommands, word) ? entry.subCommands[word] : undefined;
   return load ? commandNamed(await load(), rest) : { entry, rest: words };
@@ -92,7 +92,7 @@ function valueOfFlag(name: string, { type, holds }: Flag, parsed: ParsedArgs): u
   return holds ? Number(value) : value;
 }
 
-export function command<const F extends Flags>({ run, ...declared }: Declared<F> & Handler<F>): Command {
+export function command<const F extends Flags>({ run, ...declared }: Declared<F> & Handler<F>): CliCommand {
   const flags = Object.entries<Flag>(declared.args ?? {});
   return defineCommand({
     ...(declared as CommandDef),
@@ -106,7 +106,7 @@ export function command<const F extends Flags>({ run, ...declared }: Declared<F>
         root: projectRoot(machine.cwd),
       });
     },
-  }) as Command;
+  }) as CliCommand;
 }
 
 export const JSON_FLAG = { json: { type: "boolean", description: "Print JSON" } } as const;

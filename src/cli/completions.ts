@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors";
-import { type Command, command, commandNamed, flagsOf, isGroup } from "./command";
+import { type CliCommand, command, commandNamed, flagsOf, isGroup } from "./command";
 import { ROOT } from "./commands";
 import { print } from "./terminal";
 
@@ -56,7 +56,7 @@ async function completed(typed: string[]): Promise<string[]> {
   return fitting.map((offer) => settled + offer).filter((offer) => offer.startsWith(word));
 }
 
-export const completions: Command = command({
+export const completions: CliCommand = command({
   meta: { description: "Print a completion script for bash, zsh, fish or powershell" },
   operands: "SHELL...",
   args: {

@@ -59,8 +59,9 @@ async function installIfWanted(flags: Given, machine: Machine): Promise<void> {
   const host = (flags.target ? [flags.target] : HOST_IDS).find((id) => findProgram(id, machine));
   if (!host || listedCrews(machine, "crews", "parked").includes(FIX_CREW) || flags.json) return;
   const change = enabling(machine, [{ name: FIX_CREW, custom: false }], { target: [host], scope: "global" });
-  if (change && (flags.yes || isInteractive()))
-    await carryOut([change], { yes: flags.yes, json: false, "dry-run": false });
+  if (!change || !(flags.yes || isInteractive())) return;
+  print("`fix` needs the bug crew, which is not installed yet.");
+  await carryOut([change], { yes: flags.yes, json: false, "dry-run": false });
 }
 
 /** The word after --resume is an id, unless it is the start of the correction. */

@@ -3,7 +3,7 @@ import { requireCheckout } from "../core/repository";
 import { clip, printable, sumOf } from "../core/values";
 import { withStory } from "../pipeline/choose";
 import { committedFixes, type Fix } from "../publish/history";
-import { subjectOfPatch } from "../store/commit-message";
+import { commitSubjectOf } from "../store/commit-message";
 import { waitingProofs } from "../waiting";
 import { moneyText } from "./bills";
 import { figure, print, printJson, table } from "./terminal";
@@ -13,7 +13,7 @@ function waitingFixes(checkout: string, machine: Machine): Fix[] {
     const patch = withStory(proof, machine);
     const { issue = null, cost = null } = patch.story;
     const { id, time } = proof;
-    return { proof: id, subject: subjectOfPatch(patch), issue, cost, state: "waiting", commit: null, time };
+    return { proof: id, subject: commitSubjectOf(patch), issue, cost, state: "waiting", commit: null, time };
   });
 }
 

@@ -1,4 +1,4 @@
-import { type Command, type Flag, flagsOf, type Group, isGroup } from "./command";
+import { type CliCommand, type Flag, flagsOf, type Group, isGroup } from "./command";
 
 // citty's own help does not wrap, and has no place for examples.
 
@@ -40,14 +40,14 @@ async function groupSections({ subCommands, headings, inOneLine = "" }: Group, n
   ];
 }
 
-function commandSections(command: Command, name: string): string[] {
+function commandSections(command: CliCommand, name: string): string[] {
   const rows = flagsOf(command).map(flagRow);
   const first = rows[0]?.[0] ?? "";
   const usage = [name, first && "[OPTIONS]", command.operands].filter(Boolean).join(" ");
   return [`Usage: ${usage}`, listingOf(rows, { [first]: "Options" }), examplesText(command.examples)];
 }
 
-export async function helpOf(entry: Command | Group, name: string): Promise<string> {
+export async function helpOf(entry: CliCommand | Group, name: string): Promise<string> {
   const sections = isGroup(entry) ? await groupSections(entry, name) : commandSections(entry, name);
   return [Bun.wrapAnsi(entry.meta.description, WIDTH), ...sections].filter(Boolean).join("\n\n");
 }

@@ -12,7 +12,7 @@ import { landedLines } from "../pipeline/land";
 import { askPipeline } from "../pipeline/mailbox";
 import { landAsTyped, patchInFile, publishLanded, requireConsentToRun } from "../pipeline/start-land";
 import { checkoutAt } from "../scratch";
-import { subjectOfPatch } from "../store/commit-message";
+import { commitSubjectOf } from "../store/commit-message";
 import { gateText } from "../store/gates";
 import type { WaitingPatch } from "../store/stories";
 import { dropPatch, waitingProofs } from "../waiting";
@@ -54,7 +54,7 @@ function list(checkout: string, machine: Machine, asJson: boolean): void {
     const { source = null, cost = null, conversation = null } = patch.story;
     const { id, time, verdict } = proof;
     const gate = gateText(gatesOf(patch)) ?? null;
-    const subject = subjectOfPatch(patch);
+    const subject = commitSubjectOf(patch);
     return { id, subject, verdict, time, gate, source, cost, conversation, checkout: proof.checkout };
   });
   if (asJson) return printJson(rows);
@@ -78,7 +78,7 @@ function list(checkout: string, machine: Machine, asJson: boolean): void {
 
 function drop(checkout: string, id: string, machine: Machine, flags: Given): void {
   const proof = proofNamed(checkout, id, machine);
-  const subject = subjectOfPatch(withStory(proof, machine));
+  const subject = commitSubjectOf(withStory(proof, machine));
   if (!flags["dry-run"]) dropPatch(machine, proof);
   if (flags.json) printJson({ id: proof.id, subject, dropped: !flags["dry-run"] });
   else print(`${flags["dry-run"] ? "Would drop" : "Dropped"} ${proof.id}: ${printable(subject)}`);

@@ -5,7 +5,7 @@ import { plural } from "../core/values";
 import { SCOPES, type Scope } from "../hosts/host";
 import { applyChange } from "../install/apply";
 import type { Change } from "../install/change";
-import { changesDisk, type Step } from "../install/plan";
+import { changesDisk, type FileStep } from "../install/plan";
 import { refuseReadOnly } from "../install/read-only";
 import { DRY_RUN, JSON_FLAG, YES } from "./command";
 import { diffText } from "./diff";
@@ -25,12 +25,12 @@ export const CHANGE_FLAGS = {
 export const notInstalled = (scope?: Scope): UserError =>
   new UserError(`Nothing is installed${scope ? ` at ${scope} scope` : ""}. Run \`away-team install\`.`);
 
-const stepJson = ({ path, action, note }: Step): object => ({ path, action, note: note ?? null });
+const stepJson = ({ path, action, note }: FileStep): object => ({ path, action, note: note ?? null });
 
 export const hasWork = (change: Change): boolean => change.executable !== "keep" || change.steps.some(changesDisk);
 
 /** What `--force` would do to an edited file. A shared file may hold other tools' tokens, so it is redacted. */
-function diffOf(step: Step): string {
+function diffOf(step: FileStep): string {
   const [yours = "", ours = ""] = [step.after, step.wanted].map((text) =>
     redact((text ?? "").replaceAll("\r\n", "\n")),
   );
@@ -49,7 +49,7 @@ const COLOURS = {
 
 function showChange(change: Change): void {
   const { machine, scope } = change.site;
-  const line = (action: Step["action"], path: string, note?: string): string =>
+  const line = (action: FileStep["action"], path: string, note?: string): string =>
     `  ${colors[COLOURS[action]](action.padEnd(6))}  ${shortPath(path, machine)}${note ? ` (${note})` : ""}`;
   const shown = change.steps.filter((step) => step.action !== "keep");
   const kept = change.steps.filter((step) => step.action === "keep" && step.after !== undefined).length;

@@ -1,6 +1,6 @@
 import { printable } from "../core/values";
 import { diffstatLines } from "../patch/diffstat";
-import { subjectOfPatch } from "../store/commit-message";
+import { commitSubjectOf } from "../store/commit-message";
 import { isBugFix } from "../store/proof";
 import { proofLines } from "../store/proof-text";
 import type { WaitingPatch } from "../store/stories";
@@ -24,7 +24,7 @@ export function patchLines(waiting: WaitingPatch, branch: string | undefined): s
     "",
     ...proofLines(proof).map(safe),
     "",
-    ...field("Subject", subjectOfPatch(waiting)),
+    ...field("Subject", commitSubjectOf(waiting)),
     ...field("Branch", branch),
   ];
 }

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
 import { UsageError } from "../core/errors";
 import { unique } from "../core/values";
-import { type Command, type Flag, flagsOf } from "./command";
+import { type CliCommand, type Flag, flagsOf } from "./command";
 
 // citty lets unknown and repeated flags pass, and takes any word with a dash for a flag. So it is given only what passed here.
 
@@ -84,7 +84,7 @@ function refuseContradictions([name, { needs, excludes }]: [string, Flag], given
 }
 
 /** What was typed, in a form that has one meaning: `--flag=value ... -- operands`. */
-export function strictArguments(command: Command, typed: string[]): string[] {
+export function strictArguments(command: CliCommand, typed: string[]): string[] {
   const { operands: shape = "" } = command;
   const flags = new Map(flagsOf(command));
   const { given, operands } = wordsOf(typed, flags);

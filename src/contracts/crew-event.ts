@@ -1,4 +1,4 @@
-import type { Delegation, Verdict } from "../core/event";
+import type { Delegation, HookVerdict } from "../core/event";
 import type { Role } from "../core/roles";
 import type { AttachedProof, JournalEvent, Start } from "../journal/events";
 import type { SavedReport } from "../journal/reports";
@@ -51,7 +51,7 @@ export interface Circumstances {
   source: string;
 }
 
-export interface Decision {
-  verdict?: Verdict | undefined;
+export interface CrewDecision {
+  verdict?: HookVerdict | undefined;
   events: JournalEvent[];
 }

@@ -2,7 +2,7 @@ import { denialText } from "../core/event";
 import { unique } from "../core/values";
 import type { JournalEvent } from "../journal/events";
 import { handOffsOf, openRuns, type State } from "../journal/state";
-import type { Circumstances, CrewEvent, Decision, RunEffects } from "./crew-event";
+import type { Circumstances, CrewDecision, CrewEvent, RunEffects } from "./crew-event";
 import { objectionToLanding } from "./gates";
 import { decideHandOff } from "./hand-off";
 import { AS_BLOCKED, noteOf, OUR_VOICE, say, takeNotes } from "./notes";
@@ -22,7 +22,7 @@ function decideStart(
   state: State,
   { start, greeting }: CrewEvent & { kind: "start" },
   { now }: Circumstances,
-): Decision {
+): CrewDecision {
   const known = state.runs.get(start.run);
   if (known) return { events: known.end ? [{ type: "start", ...start }] : [] };
   const supplies = unique(handOffsOf(state, start, now).flatMap(({ supply }) => supply ?? []));
@@ -31,7 +31,7 @@ function decideStart(
   return { verdict: say(warning, ...supplies, ...greeting), events: [{ type: "start", ...start }] };
 }
 
-function decidePrompt(state: State, { text, lead, greeting }: CrewEvent & { kind: "prompt" }): Decision {
+function decidePrompt(state: State, { text, lead, greeting }: CrewEvent & { kind: "prompt" }): CrewDecision {
   const notes = takeNotes(state, ["warning", "news"]);
   const events = [...notes.events];
   const greets = lead !== undefined && !state.isGreeted;
@@ -52,7 +52,7 @@ const cutOffEvents = (state: State, cutOff: Map<string, RunEffects>): JournalEve
   });
 
 /** Every contract between the agents of a crew. It reads nothing and writes nothing. */
-export function decide(state: State, crewEvent: CrewEvent, circumstances: Circumstances): Decision {
+export function decide(state: State, crewEvent: CrewEvent, circumstances: Circumstances): CrewDecision {
   switch (crewEvent.kind) {
     case "hand-off":
       return decideHandOff(state, crewEvent, circumstances);

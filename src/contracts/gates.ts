@@ -1,6 +1,6 @@
 import type { Denial } from "../core/event";
 import { firstFew, unique } from "../core/values";
-import type { Gate, State } from "../journal/state";
+import type { DiagnosisGate, State } from "../journal/state";
 import type { Report } from "./report";
 
 /** Words in a path that make a change to it a matter for the user. */
@@ -33,7 +33,7 @@ export function gateOn(report: Report | undefined, files: string[] = []): string
 }
 
 /** The gate that holds a step. A step that rests only on other Diagnoses is about another bug, and passes. */
-export const gateHolding = ({ gates }: State, diagnoses: string[]): Gate | undefined =>
+export const gateHolding = ({ gates }: State, diagnoses: string[]): DiagnosisGate | undefined =>
   gates.find(({ report }) => diagnoses.length === 0 || diagnoses.includes(report ?? ""));
 
 export const heldAt = (why: string): Denial => ({

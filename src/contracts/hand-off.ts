@@ -5,7 +5,7 @@ import { atLeast, bareName, PRODUCT, type Role } from "../core/roles";
 import type { AcceptedReport, JournalEvent } from "../journal/events";
 import { referenceTo, withProof } from "../journal/reports";
 import { openRuns, type State } from "../journal/state";
-import type { Circumstances, Decision, HandingOff } from "./crew-event";
+import type { Circumstances, CrewDecision, HandingOff } from "./crew-event";
 import { gateHolding, gateOn, heldAt } from "./gates";
 import { takeNotes } from "./notes";
 import { choicesAmong, latestOf, referredTo, reportsOf } from "./references";
@@ -87,10 +87,10 @@ function unreadSupply(callee: Role, state: State): { reports: AcceptedReport[]; 
   };
 }
 
-export function decideHandOff(state: State, crewEvent: HandingOff, circumstances: Circumstances): Decision {
+export function decideHandOff(state: State, crewEvent: HandingOff, circumstances: Circumstances): CrewDecision {
   const { call, caller, callee, saved, rewrites } = crewEvent;
   const { source } = circumstances;
-  const deny = (denial: Denial, ...events: JournalEvent[]): Decision => ({
+  const deny = (denial: Denial, ...events: JournalEvent[]): CrewDecision => ({
     verdict: { kind: "deny", reason: denialText(denial) },
     events: [...events, { type: "denial", agent: caller?.name ?? "main", source, what: denial.what, why: denial.why }],
   });

@@ -1,4 +1,4 @@
-import type { Verdict } from "../core/event";
+import type { HookVerdict } from "../core/event";
 import { PRODUCT } from "../core/roles";
 import type { JournalEvent, Urgency } from "../journal/events";
 import type { State } from "../journal/state";
@@ -31,7 +31,7 @@ export function takeNotes(
   return { text, events: text ? [{ type: "told", urgencies }] : [] };
 }
 
-export function say(...parts: (string | undefined)[]): Verdict | undefined {
+export function say(...parts: (string | undefined)[]): HookVerdict | undefined {
   const text = parts.filter(Boolean).join("\n\n");
   return text ? { kind: "context", text } : undefined;
 }

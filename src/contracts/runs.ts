@@ -1,5 +1,5 @@
 import { roleNamed } from "../config/roles";
-import type { Verdict } from "../core/event";
+import type { HookVerdict } from "../core/event";
 import { commitOf } from "../core/git";
 import type { HostId } from "../core/host-ids";
 import type { Machine } from "../core/machine";
@@ -11,7 +11,7 @@ import type { Conversation } from "../journal/conversation";
 import type { Start } from "../journal/events";
 import { readJournal, transact } from "../journal/file";
 import { fileRuns } from "../journal/filing";
-import { fold, openRuns, type Run, type State } from "../journal/state";
+import { type AgentRun, fold, openRuns, type State } from "../journal/state";
 import { diffstatLines } from "../patch/diffstat";
 import { endLease, scratchAround, scratchNamed } from "../scratch/records";
 import { baselineOf, workScratches } from "../scratch/work";
@@ -51,7 +51,7 @@ export interface RunContext {
 
 export const stateIn = ({ conversation }: Pick<RunContext, "conversation">): State => fold(readJournal(conversation));
 
-function release({ machine, conversation, source }: RunContext, { run, scratch }: Run): void {
+function release({ machine, conversation, source }: RunContext, { run, scratch }: AgentRun): void {
   const checkout = readStartingState(conversation.baselineOf(run))?.checkout;
   if (checkout) forgetOpenRun(machine, checkout, conversation.id + run);
   // `fix` keeps its scratch until it has confirmed the patch.
@@ -59,7 +59,7 @@ function release({ machine, conversation, source }: RunContext, { run, scratch }
   if (leased) endLease(leased, run);
 }
 
-export function settleEvent(context: RunContext, crewEvent: CrewEvent): Verdict | undefined {
+export function settleEvent(context: RunContext, crewEvent: CrewEvent): HookVerdict | undefined {
   const { machine, conversation, host, root, source } = context;
   const { verdict, events } = transact(conversation, (past, now) => {
     const state = fold(past);
@@ -102,7 +102,7 @@ export function startRun(
   role: Role,
   run: string,
   more: Pick<Start, "task" | "scratch"> & { greeting: string[] },
-): Verdict | undefined {
+): HookVerdict | undefined {
   const { machine, conversation, source } = context;
   const { greeting, ...start } = more;
   const known = stateIn(context).runs.get(run);
@@ -170,7 +170,7 @@ function attached(proof: Proof, waits: boolean, { env }: Machine): Stopping["pro
   return { id: proof.id, lines, waits, files: proof.fixFiles, gate };
 }
 
-export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): Verdict | undefined {
+export function stopRun(context: RunContext, role: Role, id: string, lastMessage: string): HookVerdict | undefined {
   const { machine, conversation, root, cwd } = context;
   const { runs, handBacks } = stateIn(context);
   const run = runs.get(id);

@@ -3,7 +3,7 @@ import { clip, firstFew, oneLine, shortHash } from "../core/values";
 import type { AcceptedReport, End, JournalEvent } from "../journal/events";
 import { NOT_PROVEN, referenceTo } from "../journal/reports";
 import type { State } from "../journal/state";
-import type { Circumstances, Decision, RunEffects, Stopping } from "./crew-event";
+import type { Circumstances, CrewDecision, RunEffects, Stopping } from "./crew-event";
 import { gateOn } from "./gates";
 import { AS_BLOCKED, noteOf, OUR_VOICE } from "./notes";
 import type { Report } from "./report";
@@ -73,7 +73,7 @@ function gateAfter(report: Report, { proof }: Stopping, state: State): string | 
   return reasons.filter(Boolean).join(", and ") || undefined;
 }
 
-export function decideStop(state: State, stop: Stopping, { now, source }: Circumstances): Decision {
+export function decideStop(state: State, stop: Stopping, { now, source }: Circumstances): CrewDecision {
   const { start, report, problems } = stop;
   const { agent } = start;
   const known = state.runs.get(start.run);

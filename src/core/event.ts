@@ -61,7 +61,7 @@ export interface Denial {
 export const denialText = ({ what, why, instead }: Denial): string => `Denied: ${what}, and ${why}.\n${instead}`;
 
 /** There is no verdict that allows: that would skip the user's own approval. */
-export type Verdict =
+export type HookVerdict =
   | { kind: "deny"; reason: string }
   /** Sends an agent that wants to stop back to work. */
   | { kind: "block"; reason: string }
@@ -72,7 +72,7 @@ export type Verdict =
 /** How one host talks to its hooks. */
 export interface Wire {
   read(payload: Fields): HookEvent;
-  write(verdict: Verdict, payload: Fields): Fields;
+  write(verdict: HookVerdict, payload: Fields): Fields;
   /** Whether a hook can change a call's input without also approving the call. */
   rewrites: boolean;
   /** Set where a payload names the agent that the host was started with, so that one with none has only a skill. */

@@ -56,7 +56,7 @@ export function stemOf(path: string): string {
 }
 
 /** What a test, or the code that it tests, is about: the same for `cart_test.go`, `TestCart.java` and `cart.js`. */
-export const subjectOf = (path: string): string =>
+export const testedName = (path: string): string =>
   stemOf(path)
     .replace(/^(test|spec)[_-]?|[._-]?(test|spec)s?$|[_-]/gi, "")
     .toLowerCase();

@@ -38,7 +38,7 @@ export interface Tally {
   recorded?: Settlement;
 }
 
-export interface Search {
+export interface UsageSearch {
   homes: { host: HostId; home: string }[];
   since?: Date | undefined;
   /** Only this conversation. */
@@ -56,7 +56,7 @@ const useOf = ({ uses }: Tally, agent: string, model: string): Use =>
     ...noTokens(),
   }));
 
-function sinkOf(host: HostId, tallies: Map<string, Tally>, { since, only }: Search): UsageSink {
+function sinkOf(host: HostId, tallies: Map<string, Tally>, { since, only }: UsageSearch): UsageSink {
   // A fork copies its parent's messages into a new log. Hashes keep the map of those seen small.
   const owners = new Map<number, Tally>();
   const statements = new Map<string, Statement>();
@@ -108,7 +108,7 @@ function settled(tally: Tally): Tally {
 }
 
 /** Adds up the hosts' own usage logs by conversation, the oldest first. */
-export function tallyLogs(search: Search): Tally[] {
+export function tallyLogs(search: UsageSearch): Tally[] {
   const tallies = new Map<string, Tally>();
   for (const [host, homes] of Map.groupBy(search.homes, (each) => each.host)) {
     const { usage } = HOSTS[host];

@@ -16,7 +16,7 @@ import { planOf } from "../install/plan";
 import { renderHost, type Team } from "../install/render";
 import type { Site } from "../install/site";
 import { definitionsIn, openerOf } from "./files";
-import { type Trial, tryHook } from "./hooks";
+import { type HookTrial, tryHook } from "./hooks";
 import { checkState } from "./machine";
 
 export interface AgentState {
@@ -51,7 +51,7 @@ function stateObstacles(machine: Machine): Obstacle[] {
   return [guardOff(`the hook cannot keep its records (${detail})`, "Mend that folder, or set XDG_STATE_HOME.")];
 }
 
-async function hookObstacles(trial: Trial, pristine: Opener): Promise<Obstacle[]> {
+async function hookObstacles(trial: HookTrial, pristine: Opener): Promise<Obstacle[]> {
   const { inspection, agent, place } = trial;
   const written = inspection.hooks(agent, place, openerOf(readText));
   const wanted = inspection.hooks(agent, place, pristine);
@@ -95,7 +95,7 @@ export async function inspectAgents(change: Change, target: Target, team: Team, 
   ];
   let common: Promise<Obstacle[]> | undefined;
 
-  async function obstaclesOf(trial: Trial): Promise<Obstacle[]> {
+  async function obstaclesOf(trial: HookTrial): Promise<Obstacle[]> {
     const file = inspection.agentFile(trial.agent, place);
     if (!existsSync(file)) return [guardOff(`${file} is missing`, "Run `away-team update`.")];
     // A file that we wrote for another host, in a folder that a link shares, is a stranger too.

@@ -14,7 +14,7 @@ const allowedCall = ({ redacted }: Role): string => (redacted ? "away-team redac
 const forbiddenCall = ({ access }: Role): string =>
   atLeast(access, "edit") ? "git reset --hard" : "echo doctor > away-team-doctor.txt";
 
-export interface Trial {
+export interface HookTrial {
   inspection: Inspection;
   place: Installation;
   agent: Inspected;
@@ -26,7 +26,7 @@ export interface Trial {
 /** Runs one hook command on a write and on a read. */
 export async function tryHook(
   argv: string[],
-  { inspection, place, agent, role, scratch }: Trial,
+  { inspection, place, agent, role, scratch }: HookTrial,
 ): Promise<Obstacle | undefined> {
   const state = pathsOf(place.machine).join(scratch, crypto.randomUUID());
   const machine: Machine = {

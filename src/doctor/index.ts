@@ -8,16 +8,16 @@ import { changeTo } from "../install/change";
 import { isInUse } from "../install/choices";
 import type { Installed } from "../install/manifest";
 import { type AgentState, inspectAgents } from "./agents";
-import { type Check, checkHost, checkMachine } from "./machine";
+import { checkHost, checkMachine, type DoctorCheck } from "./machine";
 
 export interface Examination {
   ok: boolean;
   agents: AgentState[];
-  checks: Check[];
+  checks: DoctorCheck[];
 }
 
 /** The crew may be installed in one profile of a host, while another is in use. */
-function checkProfile({ id, home }: Host, installs: Installed[], machine: Machine): Check[] {
+function checkProfile({ id, home }: Host, installs: Installed[], machine: Machine): DoctorCheck[] {
   const targets = installs.flatMap(({ manifest }) => manifest.choices.targets);
   if (targets.some((target) => target.host === id && isInUse(target, machine))) return [];
   const detail = `${home(machine)} is in use here, and has no crew`;
@@ -41,7 +41,7 @@ export async function examineInstalls(installs: Installed[], hosts: string[], ma
   const agents = (await Promise.all(inspections.map(({ states }) => states))).flat();
   const inspected = unique(inspections.map(({ host }) => HOSTS[host]));
   const hasGlobalInstall = installs.some(({ site }) => site.scope === "global");
-  const checks: Check[] = [
+  const checks: DoctorCheck[] = [
     ...(await Promise.all(inspected.map((host) => checkHost(host, machine)))),
     ...inspected.flatMap((host) => checkProfile(host, installs, machine)),
     ...(await checkMachine(machine, hasGlobalInstall)),

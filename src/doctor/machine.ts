@@ -11,7 +11,7 @@ import type { Host } from "../hosts/host";
 import { conversationsFolder } from "../journal/conversation";
 import { privateFolder } from "../scratch/records";
 
-export interface Check {
+export interface DoctorCheck {
   name: string;
   /** Only `failed` makes the exit code 1. */
   state: "ok" | "warning" | "failed";
@@ -19,16 +19,16 @@ export interface Check {
   fix: string | null;
 }
 
-const passed = (name: string, detail: string): Check => ({ name, state: "ok", detail, fix: null });
-const warning = (name: string, detail: string, fix: string): Check => ({ name, state: "warning", detail, fix });
-const failed = (name: string, detail: string, fix: string): Check => ({ name, state: "failed", detail, fix });
+const passed = (name: string, detail: string): DoctorCheck => ({ name, state: "ok", detail, fix: null });
+const warning = (name: string, detail: string, fix: string): DoctorCheck => ({ name, state: "warning", detail, fix });
+const failed = (name: string, detail: string, fix: string): DoctorCheck => ({ name, state: "failed", detail, fix });
 
 async function versionOf(program: string, machine: Machine): Promise<string | undefined> {
   const { stdout } = await runLimited([program, "--version"], { machine, seconds: 30 });
   return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 
-export async function checkHost({ id, title, minimumVersion }: Host, machine: Machine): Promise<Check> {
+export async function checkHost({ id, title, minimumVersion }: Host, machine: Machine): Promise<DoctorCheck> {
   if (!findProgram(id, machine)) return warning(id, "not on PATH, so its version is unknown", `Install ${title}.`);
   const version = await versionOf(id, machine);
   if (!version) return warning(id, "does not tell its version", `Try \`${id} --version\`.`);
@@ -37,7 +37,7 @@ export async function checkHost({ id, title, minimumVersion }: Host, machine: Ma
 }
 
 /** The hook keeps its journal in the state folder, and scratches lie in the temp folder. */
-function checkFolder(name: string, folderOf: () => string): Check {
+function checkFolder(name: string, folderOf: () => string): DoctorCheck {
   try {
     const folder = folderOf();
     // Other runs may be making the same folders, so the trial neither makes nor removes any of those.
@@ -51,15 +51,15 @@ function checkFolder(name: string, folderOf: () => string): Check {
   }
 }
 
-export const checkState = (machine: Machine): Check => checkFolder("state", () => conversationsFolder(machine));
+export const checkState = (machine: Machine): DoctorCheck => checkFolder("state", () => conversationsFolder(machine));
 
-function checkFence(machine: Machine): Check {
+function checkFence(machine: Machine): DoctorCheck {
   const { program, problem = "" } = sandboxOf(machine);
   return program ? passed("fence", program) : warning("fence", "the project's code runs with all your rights", problem);
 }
 
 /** The executable that the user, and any agent, starts by its name. */
-async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise<Check> {
+async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise<DoctorCheck> {
   const path = findProgram(PRODUCT, machine);
   if (!path) {
     const fix = hasGlobalInstall
@@ -73,8 +73,8 @@ async function checkOnPath(machine: Machine, hasGlobalInstall: boolean): Promise
   return failed(PRODUCT, detail, "Run `update` with the newer one, and put that first on PATH.");
 }
 
-export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<Check[]> {
-  const tool = async (name: string, ifMissing: typeof failed, fix: string): Promise<Check> => {
+export async function checkMachine(machine: Machine, hasGlobalInstall: boolean): Promise<DoctorCheck[]> {
+  const tool = async (name: string, ifMissing: typeof failed, fix: string): Promise<DoctorCheck> => {
     const version = await versionOf(name, machine);
     return version ? passed(name, version) : ifMissing(name, "not on PATH", fix);
   };

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, listOf, recordsIn, textOrEmpty as text } from "../core/values";
 import type { ForgeClient } from "./client";
-import type { Item, Job, Reader } from "./forge";
+import type { CiJob, ForgeReader, Item } from "./forge";
 import type { Link } from "./links";
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', "#39": "'", nbsp: " " };
@@ -12,7 +12,7 @@ const withoutHtml = (html: unknown): string =>
     .trim();
 
 /** Work items and builds. Its pull requests are left to the pr-writer. */
-export class AzureDevOps implements Reader {
+export class AzureDevOps implements ForgeReader {
   constructor(private readonly client: ForgeClient) {}
 
   private ask(args: string[]): Promise<Fields> {
@@ -38,7 +38,7 @@ export class AzureDevOps implements Reader {
     };
   }
 
-  async failedJobs({ number }: Link): Promise<Job[]> {
+  async failedJobs({ number }: Link): Promise<CiJob[]> {
     const build = `buildId=${number}`;
     const logOf = async (log: unknown): Promise<string> =>
       listOf((await this.invoke("build", "logs", "7.1", build, `logId=${Number(fieldsOf(log).id)}`)).value).join("\n");

@@ -5,7 +5,7 @@ import { runStreaming } from "../core/process";
 import { redact } from "../core/redact";
 import { clip, type Fields, fieldsOf, oneLine, printable, recordsIn } from "../core/values";
 import type { ForgeId, ForgeProject } from "./links";
-import type { Reply } from "./reply";
+import type { ForgeReply } from "./reply";
 import { ForgeError, reasonOf, replyOf, waitSeconds } from "./reply";
 
 const MAX_BYTES = 100_000_000;
@@ -61,7 +61,7 @@ export class ForgeClient {
     return TOOLS[this.project.forge];
   }
 
-  private async runTool(args: string[], input = ""): Promise<Reply> {
+  private async runTool(args: string[], input = ""): Promise<ForgeReply> {
     const { program, title } = this.tool;
     const { host, origin, pathname } = new URL(this.project.origin);
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
@@ -90,7 +90,7 @@ export class ForgeClient {
     return replyOf(code, Buffer.concat(output.stdout).toString(), said);
   }
 
-  private bodyOf(reply: Reply): string {
+  private bodyOf(reply: ForgeReply): string {
     const { code, body, said, status } = reply;
     if (code === 0) return body;
     const { program, title, login } = this.tool;
@@ -99,7 +99,7 @@ export class ForgeClient {
     throw new ForgeError(`${title}: ${clip(printable(redact(reasonOf(reply))), 800)}`, status);
   }
 
-  private jsonOf(reply: Reply): unknown {
+  private jsonOf(reply: ForgeReply): unknown {
     const body = this.bodyOf(reply);
     try {
       return JSON.parse(body);

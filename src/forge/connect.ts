@@ -4,7 +4,7 @@ import { findProgram } from "../core/process";
 import { NO_TOKENS } from "../fence/keys";
 import { AzureDevOps } from "./azure";
 import { ForgeClient, type Patience } from "./client";
-import type { Forge, Reader } from "./forge";
+import type { Forge, ForgeReader } from "./forge";
 import { GitHub } from "./github";
 import { GitLab } from "./gitlab";
 import type { ForgeProject } from "./links";
@@ -50,7 +50,7 @@ export function forgeFor(project: ForgeProject, checkout: string, machine: Machi
   return project.forge === "github" ? new GitHub(client) : new GitLab(client);
 }
 
-export const readerFor = (project: ForgeProject, checkout: string, machine: Machine): Reader =>
+export const readerFor = (project: ForgeProject, checkout: string, machine: Machine): ForgeReader =>
   project.forge === "azure"
     ? new AzureDevOps(clientFor(project, checkout, machine))
     : forgeFor(project, checkout, machine);

@@ -14,7 +14,7 @@ export interface Item {
   internalNotes?: number;
 }
 
-export interface Job {
+export interface CiJob {
   name: string;
   /** The commit and the branch that it ran on. */
   commit?: string | undefined;
@@ -22,9 +22,9 @@ export interface Job {
   log(): Promise<string>;
 }
 
-export interface Reader {
+export interface ForgeReader {
   issue(number: string): Promise<Item>;
-  failedJobs(link: Link): Promise<Job[]>;
+  failedJobs(link: Link): Promise<CiJob[]>;
 }
 
 export interface Repository {
@@ -82,7 +82,7 @@ export interface Thread {
   comments: Comment[];
 }
 
-export interface Check extends Job {
+export interface CiCheck extends CiJob {
   /** One that is `held` waits for a person to start it. */
   state: "pending" | "held" | "passed" | "failed";
   /** Set for a failure that is no verdict of its own: it was cancelled, timed out or lost its runner. */
@@ -92,7 +92,7 @@ export interface Check extends Job {
 }
 
 export interface Checks {
-  checks: Check[];
+  checks: CiCheck[];
   /** What the forge would not show. */
   unread: string[];
 }
@@ -107,7 +107,7 @@ export interface NewPullRequest {
   isDraft: boolean;
 }
 
-export interface Forge extends Reader {
+export interface Forge extends ForgeReader {
   readonly project: ForgeProject;
   /** How many requests it has made. */
   readonly requests: number;

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, numberOf, textOrEmpty as text, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
-import type { Check, Checks, Job } from "./forge";
+import type { Checks, CiCheck, CiJob } from "./forge";
 import type { Link } from "./links";
 import { unlessRefused } from "./reply";
 
@@ -20,7 +20,7 @@ const CUT_SHORT = ["cancelled", "timed_out", "stale", "startup_failure"];
 
 const isCancelled = ({ conclusion }: Fields): boolean => conclusion === "cancelled";
 
-function stateOf({ status, conclusion }: Fields): Check["state"] {
+function stateOf({ status, conclusion }: Fields): CiCheck["state"] {
   if (!conclusion) return status === "waiting" ? "held" : "pending";
   return PASSING.includes(text(conclusion)) ? "passed" : "failed";
 }
@@ -34,12 +34,12 @@ function withoutBystanders(runs: Fields[]): Fields[] {
 
 const jobPath = ({ project }: ForgeClient, id: unknown): string => `repos/${project.path}/actions/jobs/${Number(id)}`;
 
-function jobOf(client: ForgeClient, { id, name, head_sha: commit, head_branch: branch }: Fields): Job {
+function jobOf(client: ForgeClient, { id, name, head_sha: commit, head_branch: branch }: Fields): CiJob {
   const log = async (): Promise<string> => failedStep(await client.log(`${jobPath(client, id)}/logs`));
   return { name: text(name), commit: textOf(commit), branch: textOf(branch), log };
 }
 
-export async function failedJobsAt(client: ForgeClient, { kind, number, attempt }: Link): Promise<Job[]> {
+export async function failedJobsAt(client: ForgeClient, { kind, number, attempt }: Link): Promise<CiJob[]> {
   const run = `repos/${client.project.path}/actions/runs/${number}${attempt ? `/attempts/${attempt}` : ""}`;
   const jobs = kind === "job" ? [await client.get(jobPath(client, number))] : await client.list(`${run}/jobs`, "jobs");
   return withoutBystanders(jobs)
@@ -47,7 +47,7 @@ export async function failedJobsAt(client: ForgeClient, { kind, number, attempt 
     .map((job) => jobOf(client, job));
 }
 
-function checkOfRun(client: ForgeClient, run: Fields): Check {
+function checkOfRun(client: ForgeClient, run: Fields): CiCheck {
   const outcome = { state: stateOf(run), wasCutShort: CUT_SHORT.includes(text(run.conclusion)) };
   if (fieldsOf(run.app).slug !== "github-actions") {
     const { title, summary, text: details } = fieldsOf(run.output);
@@ -61,9 +61,9 @@ function checkOfRun(client: ForgeClient, run: Fields): Check {
   return { ...outcome, ...jobOf(client, run), rerun };
 }
 
-const STATUS_STATES: Record<string, Check["state"]> = { success: "passed", pending: "pending" };
+const STATUS_STATES: Record<string, CiCheck["state"]> = { success: "passed", pending: "pending" };
 
-const checkOfStatus = ({ state, context, description, target_url: url }: Fields): Check => ({
+const checkOfStatus = ({ state, context, description, target_url: url }: Fields): CiCheck => ({
   name: text(context),
   state: STATUS_STATES[text(state)] ?? "failed",
   log: async () => `${text(description)}\nIts log is on another service: ${text(url)}`,

@@ -3,10 +3,10 @@ import type { ForgeClient } from "./client";
 import type {
   Author,
   Checks,
+  CiJob,
   Comment,
   Forge,
   Item,
-  Job,
   NewPullRequest,
   PullRequest,
   Repository,
@@ -135,7 +135,7 @@ export class GitHub implements Forge {
     return { title: text(title), body: text(body), comments, isPullRequest: Boolean(pull) };
   }
 
-  failedJobs(link: Link): Promise<Job[]> {
+  failedJobs(link: Link): Promise<CiJob[]> {
     return failedJobsAt(this.client, link);
   }
 

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, textOrEmpty as text, textOf } from "../core/values";
 import type { ForgeClient } from "./client";
-import type { Check, Checks } from "./forge";
+import type { Checks, CiCheck } from "./forge";
 import { unlessRefused } from "./reply";
 
 // On GitLab a commit's checks are one pipeline, which also holds the statuses of other services.
@@ -15,7 +15,7 @@ const hasFailed = ({ status, allow_failure: isTolerated }: Fields): boolean => s
 const scriptIn = (trace: string): string =>
   (/section_start:\d+:step_script(.*?)section_end:\d+:step_script/s.exec(trace)?.[1] ?? trace).trimStart();
 
-export function failedCheckOf(client: ForgeClient, project: string, job: Fields): Check {
+export function failedCheckOf(client: ForgeClient, project: string, job: Fields): CiCheck {
   const path = `${project}/jobs/${Number(job.id)}`;
   async function hasRunBefore(): Promise<boolean> {
     const tries = await client.list(
@@ -35,7 +35,7 @@ export function failedCheckOf(client: ForgeClient, project: string, job: Fields)
 }
 
 /** A child pipeline's jobs are not in its parent's list, but behind a bridge. */
-export async function failedIn(client: ForgeClient, project: string, pipeline: unknown, depth = 0): Promise<Check[]> {
+export async function failedIn(client: ForgeClient, project: string, pipeline: unknown, depth = 0): Promise<CiCheck[]> {
   const path = `${project}/pipelines/${Number(pipeline)}`;
   const jobs = (await client.list(`${path}/jobs`)).filter(hasFailed).map((job) => failedCheckOf(client, project, job));
   if (jobs.length > 0 || depth >= MAX_PIPELINE_DEPTH) return jobs;
@@ -46,7 +46,7 @@ export async function failedIn(client: ForgeClient, project: string, pipeline: u
   return jobs;
 }
 
-async function failuresOf(client: ForgeClient, { id, project_id: owner, sha }: Fields): Promise<Check[]> {
+async function failuresOf(client: ForgeClient, { id, project_id: owner, sha }: Fields): Promise<CiCheck[]> {
   const jobs = await failedIn(client, projectAt(owner), id);
   if (jobs.length > 0) return jobs;
   const statuses = await client.list(`${projectAt(owner)}/repository/commits/${text(sha)}/statuses`);
@@ -57,7 +57,7 @@ async function failuresOf(client: ForgeClient, { id, project_id: owner, sha }: F
   }));
 }
 
-const STATES: Record<string, Check["state"]> = {
+const STATES: Record<string, CiCheck["state"]> = {
   success: "passed",
   skipped: "passed",
   failed: "failed",

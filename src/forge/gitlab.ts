@@ -3,10 +3,10 @@ import type { ForgeClient } from "./client";
 import type {
   Author,
   Checks,
+  CiJob,
   Comment,
   Forge,
   Item,
-  Job,
   NewPullRequest,
   PullRequest,
   Repository,
@@ -135,7 +135,7 @@ export class GitLab implements Forge {
     };
   }
 
-  async failedJobs({ kind, number }: Link): Promise<Job[]> {
+  async failedJobs({ kind, number }: Link): Promise<CiJob[]> {
     if (kind !== "job") return failedIn(this.client, this.path, number);
     const job = await this.client.get(`${this.path}/jobs/${number}`);
     return job.status === "failed" || job.status === "canceled" ? [failedCheckOf(this.client, this.path, job)] : [];

@@ -7,7 +7,7 @@ import { excerptOf } from "../instruments/check/excerpt";
 import type { Patch } from "../patch/content";
 import type { Story } from "../store/stories";
 import { isOwnHost, readerFor } from "./connect";
-import type { Item, Job } from "./forge";
+import type { CiJob, Item } from "./forge";
 import { type Link, linkIn } from "./links";
 import { remoteOf } from "./remote";
 import { unlessRefused } from "./reply";
@@ -85,7 +85,7 @@ export function cutDown(log: string): string {
 }
 
 /** The first few jobs whose logs can still be read, each cut down. Logs expire, so one that is gone is passed over. */
-export async function logsOf(jobs: Job[]): Promise<{ name: string; log: string }[]> {
+export async function logsOf(jobs: CiJob[]): Promise<{ name: string; log: string }[]> {
   const logs: { name: string; log: string }[] = [];
   for (const job of jobs.slice(0, 3 * KEPT.jobs)) {
     const log = await job.log().catch(unlessRefused);

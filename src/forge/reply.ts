@@ -20,7 +20,7 @@ export function unlessRefused(error: unknown): undefined {
   throw error;
 }
 
-export interface Reply {
+export interface ForgeReply {
   code: number;
   /** Zero where the tool did not say. */
   status: number;
@@ -30,7 +30,7 @@ export interface Reply {
   said: string;
 }
 
-export function replyOf(code: number, stdout: string, said: string): Reply {
+export function replyOf(code: number, stdout: string, said: string): ForgeReply {
   const [, printed, head = "", body = stdout] = /^HTTP\S* (\d+).*\r?\n(.*?)\r?\n\r?\n(.*)/s.exec(stdout) ?? [];
   const status = Number(printed ?? /\b(?:HTTP )?([45]\d\d)\b/.exec(said)?.[1] ?? 0);
   const pairs = [...head.matchAll(/^([\w-]+): ([ -~]*)/gm)].map(([, name = "", value = ""]) => [name, value]);
@@ -43,7 +43,7 @@ const isGraphQlLimit = (body: string): boolean =>
 
 /** How long a forge wants us to wait, or undefined if this is no rate limit. */
 export function waitSeconds(
-  { status, headers, body }: Pick<Reply, "status" | "headers" | "body">,
+  { status, headers, body }: Pick<ForgeReply, "status" | "headers" | "body">,
   attempt: number,
 ): number | undefined {
   if (status !== 403 && status !== 429 && !isGraphQlLimit(body)) return undefined;
@@ -62,7 +62,7 @@ function sentencesIn(value: unknown): string[] {
 }
 
 /** The forge's own reason for a refusal. Both tools leave most of it in the body. */
-export function reasonOf({ body, said }: Pick<Reply, "body" | "said">): string {
+export function reasonOf({ body, said }: Pick<ForgeReply, "body" | "said">): string {
   const { message, errors, error, error_description: description } = fieldsOf(parseLine(body));
   const reasons = unique(sentencesIn([message, errors, description ?? error]));
   return [said, ...reasons.filter((reason) => !said.includes(reason))].join(": ");

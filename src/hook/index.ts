@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs";
 import { messageOf } from "../core/errors";
-import type { HookEvent, Verdict } from "../core/event";
+import type { HookEvent, HookVerdict } from "../core/event";
 import { type Machine, thisMachine } from "../core/machine";
 import { MAIN_RUN, PRODUCT } from "../core/roles";
 import { clip, oneLine } from "../core/values";
@@ -25,7 +25,7 @@ function verdictOnFailure(
   event: HookEvent,
   args: HookArguments,
   machine: Machine,
-): Verdict | undefined {
+): HookVerdict | undefined {
   const failure = `the away-team guard failed (${clip(oneLine(messageOf(error)), 300)})`;
   const advice = "ask the user to run away-team doctor";
   process.stderr.write(`${failure}\n`);
@@ -43,7 +43,7 @@ async function verdictOn(
   event: HookEvent,
   args: HookArguments,
   given: Parameters<typeof contextOf>[2],
-): Promise<Verdict | undefined> {
+): Promise<HookVerdict | undefined> {
   try {
     const context = contextOf(event, args, given);
     // Tool calls are the hot path, so the code for the other events is loaded only when one arrives.

@@ -3,7 +3,7 @@ import { roleNamed } from "../config/roles";
 import { isNewRequest } from "../contracts/decide";
 import { hasReference } from "../contracts/references";
 import { checkoutOf, cutOffIn, settleEvent, startRun, stateIn, stopRun } from "../contracts/runs";
-import type { Delegation, Verdict } from "../core/event";
+import type { Delegation, HookVerdict } from "../core/event";
 import type { Role } from "../core/roles";
 import { unique } from "../core/values";
 import { pruneConversations } from "../journal/file";
@@ -16,7 +16,7 @@ import { NO_LEAD } from "./context";
 /** `/away-team` or `$away-team`, with or without a plugin's prefix, at the start of a prompt. */
 const SKILL_CALL = /^\s*[/$]((?:away-team:)?away-team[\w-]*)(?=\s|$)/;
 
-export function onHandOff(call: Delegation, context: Context): Verdict | undefined {
+export function onHandOff(call: Delegation, context: Context): HookVerdict | undefined {
   const { machine, root, role: caller, wire } = context;
   const callee = roleNamed(call.agent, root);
   if (!caller && !callee) return undefined;
@@ -25,7 +25,7 @@ export function onHandOff(call: Delegation, context: Context): Verdict | undefin
   return settleEvent(context, { kind: "hand-off", call, caller, callee, saved, rewrites: wire.rewrites });
 }
 
-export const onLanding = ({ proof, publishes }: Effect & { kind: "land" }, context: Context): Verdict | undefined =>
+export const onLanding = ({ proof, publishes }: Effect & { kind: "land" }, context: Context): HookVerdict | undefined =>
   settleEvent(context, { kind: "land", proof, publishes });
 
 async function onStart(
@@ -33,7 +33,7 @@ async function onStart(
   run: string,
   task: string | undefined,
   context: Context,
-): Promise<Verdict | undefined> {
+): Promise<HookVerdict | undefined> {
   const { root, machine } = context;
   const state = stateIn(context);
   const known = state.runs.get(run);
@@ -50,7 +50,7 @@ async function onStart(
   return startRun(context, role, run, { task, scratch: welcome?.scratch, greeting });
 }
 
-function onPrompt(text: string, context: Context): Verdict | undefined {
+function onPrompt(text: string, context: Context): HookVerdict | undefined {
   const { role, conversation, root, wire, event } = context;
   const invoked = roleNamed(SKILL_CALL.exec(text)?.[1] ?? "", root);
   // No host says in a tool call that a skill is active, so the conversation is marked here.
@@ -62,7 +62,7 @@ function onPrompt(text: string, context: Context): Verdict | undefined {
   return settleEvent(context, { kind: "prompt", text, lead, greeting: lead && memoryFor(root, lead) });
 }
 
-export async function onLifecycle(context: Context): Promise<Verdict | undefined> {
+export async function onLifecycle(context: Context): Promise<HookVerdict | undefined> {
   const { event, role, run, conversation, machine } = context;
   // `fix` starts and ends its own runs.
   if (run && !event.agentId) return undefined;

@@ -4,7 +4,7 @@ import type { Workplace } from "../access/policy/standing";
 import { roleNamed } from "../config/roles";
 import { rulesFor } from "../config/rules";
 import { messageOf } from "../core/errors";
-import { type Denial, denialText, type Tool, type Verdict } from "../core/event";
+import { type Denial, denialText, type HookVerdict, type Tool } from "../core/event";
 import { quoteShell } from "../core/quote";
 import { isInside } from "../core/read";
 import { ACCESS_LEVELS, ACCESS_LIMIT, atLeast, FENCE_FILE, OWN_SCRATCH, type Role } from "../core/roles";
@@ -48,7 +48,7 @@ async function objection(
   role: Role,
   context: Context,
   isCounted = true,
-): Promise<Denial | Verdict | undefined> {
+): Promise<Denial | HookVerdict | undefined> {
   const { run, machine, cwd, root, roots } = context;
   const { allow, deny, budget } = rulesFor(role, machine, root);
   const { calls, problem } = isCounted ? countCall(tool, context) : { calls: 0, problem: undefined };
@@ -145,7 +145,7 @@ async function keepingEdit(
   return typeof changed === "object" ? undefined : (changed ?? command);
 }
 
-export async function onToolCall(tool: Tool, context: Context): Promise<Verdict | undefined> {
+export async function onToolCall(tool: Tool, context: Context): Promise<HookVerdict | undefined> {
   const { role, run, conversation, source } = context;
   // Never denied. It is checked when the agent stops, which is where a host can send it back.
   if (tool.kind === "handback")

@@ -4,7 +4,7 @@ import type { McpGrant, PreparedAgent } from "./host";
 import type { Installation } from "./inspection";
 
 /** One message to a lead, with no terminal. The message itself goes on standard input. */
-export interface Turn {
+export interface HostTurn {
   place: Installation;
   lead: string;
   /** The specialist that takes the main thread in place of the lead. */
@@ -54,12 +54,12 @@ export type Progress =
   | { kind: "failure"; message: string };
 
 export interface Headless {
-  arguments(turn: Turn): string[];
-  environment?(turn: Turn): Record<string, string | undefined>;
+  arguments(turn: HostTurn): string[];
+  environment?(turn: HostTurn): Record<string, string | undefined>;
   /** Has the host end the run after the tool call that is under way, with no further request. */
-  endEarly?(turn: Turn): void;
+  endEarly?(turn: HostTurn): void;
   /** What must come before the user's words. */
-  prefix?(turn: Turn): string;
+  prefix?(turn: HostTurn): string;
   /** A reader for one stream, which may remember what earlier lines said. */
   reader(): (line: Fields) => Progress[];
   /** Set where the stream names the conversation only at its end, so that we choose the id. */

@@ -21,7 +21,7 @@ export interface UserSettings {
 }
 
 /** Where a rendering goes. Only a global one may name an absolute path. */
-export type Destination =
+export type RenderTarget =
   | ({ scope: "global"; folder: string; executable: string; platform: NodeJS.Platform } & UserSettings)
   /** `folder` is the repository's root, or the plugin's. */
   | { scope: "project" | "plugin"; folder: string };
@@ -39,7 +39,7 @@ export interface McpGrant {
 }
 
 export interface Rendering {
-  destination: Destination;
+  destination: RenderTarget;
   /** The host's own folder there. */
   folder: string;
   agents: PreparedAgent[];

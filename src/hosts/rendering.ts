@@ -7,7 +7,7 @@ import type { Entry, OwnFile } from "../core/output";
 import { quotePowerShell, quoteShell } from "../core/quote";
 import { PRODUCT } from "../core/roles";
 import { clip, type Fields } from "../core/values";
-import type { Destination, PreparedAgent } from "./host";
+import type { PreparedAgent, RenderTarget } from "./host";
 
 export const markdown = (settings: Fields, body: string): string =>
   `---\n${stringify(settings, { lineWidth: 0, aliasDuplicateObjects: false })}---\n${body}\n`;
@@ -32,12 +32,12 @@ export const leadSkill = (lead: PreparedAgent, prompt = lead.prompt): Skill => (
 });
 
 /** A plugin's agents go by a scoped name. */
-export const qualify = (name: string, { scope }: Destination): string =>
+export const qualify = (name: string, { scope }: RenderTarget): string =>
   scope === "plugin" ? `${PRODUCT}:${name}` : name;
 
 export const agentArguments = (host: HostId, agent: string): string[] => ["--host", host, "--agent", agent];
 
-export const sharedArguments = (host: HostId, { scope }: Destination): string[] => ["--host", host, "--shared", scope];
+export const sharedArguments = (host: HostId, { scope }: RenderTarget): string[] => ["--host", host, "--shared", scope];
 
 /** By this, an entry in a shared file is known as ours even after someone has edited it. */
 const HOOK_MARK = "--shared";

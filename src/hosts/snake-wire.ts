@@ -1,4 +1,4 @@
-import type { Happening, HookEvent, Tool, Verdict } from "../core/event";
+import type { Happening, HookEvent, HookVerdict, Tool } from "../core/event";
 import { escapeRegExp } from "../core/quote";
 import { type Fields, fieldsOf, listOf, textOf } from "../core/values";
 
@@ -53,7 +53,7 @@ export const readSnake = (payload: Fields, readTool: (name: string, input: unkno
 });
 
 /** Nothing may stand beside `hookSpecificOutput`: Codex counts a top-level decision as a failed hook, and runs the call. */
-export function writeSnake(verdict: Verdict, payload: Fields): Fields {
+export function writeSnake(verdict: HookVerdict, payload: Fields): Fields {
   const specific = (fields: Fields): Fields => ({
     hookSpecificOutput: { hookEventName: payload.hook_event_name ?? "PreToolUse", ...fields },
   });

@@ -11,12 +11,12 @@ import { buildId, VERSION } from "../core/release";
 import { ROSTER_FILE } from "../core/roles";
 import { unique } from "../core/values";
 import { ALL_HOSTS, HOSTS } from "../hosts";
-import type { Destination, McpSource } from "../hosts/host";
+import type { McpSource, RenderTarget } from "../hosts/host";
 import { companionOutputs } from "./companions";
 import { onePerFile, respelled } from "./linked";
 import type { Choices, Manifest, Target } from "./manifest";
 import { ALWAYS_NAMED, discoverServers, grantsOf } from "./mcp";
-import { changesDisk, planOf, type Step } from "./plan";
+import { changesDisk, type FileStep, planOf } from "./plan";
 import { launcherFiles, renderHost, rosterText, type Team } from "./render";
 import type { Site } from "./site";
 
@@ -25,7 +25,7 @@ export interface Change {
   site: Site;
   old: Manifest | undefined;
   manifest: Manifest;
-  steps: Step[];
+  steps: FileStep[];
   /** What happens to the installed copy of the executable. */
   executable: "copy" | "remove" | "keep";
   /** Undefined when nothing is left installed. */
@@ -33,7 +33,7 @@ export interface Change {
   warnings: string[];
 }
 
-export function destinationOf(site: Site, target: Target): Destination {
+export function destinationOf(site: Site, target: Target): RenderTarget {
   if (site.scope === "project") return { scope: "project", folder: site.root };
   const host = HOSTS[target.host];
   const folder = target.home ?? host.home(site.machine);
@@ -65,7 +65,7 @@ const mcpSources = ({ scope, machine, root }: Site, choices: Choices): McpSource
     : personalSources(machine, choices.targets, choices.repositories);
 
 /** Steps for the user's own files that our edits of shared files would otherwise put out of order. */
-function followUpsOf(steps: Step[], site: Site, targets: Target[]): Step[] {
+function followUpsOf(steps: FileStep[], site: Site, targets: Target[]): FileStep[] {
   return targets.flatMap((target) => {
     const host = HOSTS[target.host];
     const home = target.home ?? host.home(site.machine);
@@ -74,7 +74,7 @@ function followUpsOf(steps: Step[], site: Site, targets: Target[]): Step[] {
     return edits
       .filter(changesDisk)
       .flatMap((edit) => host.followUps?.(edit, home) ?? [])
-      .map(({ path, content }): Step => {
+      .map(({ path, content }): FileStep => {
         const note = "your own hooks keep their approvals";
         return { path, action: "update", before: readExactly(path), after: content, note };
       })

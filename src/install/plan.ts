@@ -11,11 +11,11 @@ import { reconcileShared, type SharedRecord } from "./shared-file";
  * `skip` is a file that is wanted but was edited, or was never ours; `leave` is an edited one that is no longer wanted;
  * `broken` is a file that does not parse, or whose hooks cannot work here, and that we may not replace.
  */
-export type Action = "create" | "update" | "remove" | "keep" | "skip" | "leave" | "broken";
+export type FileAction = "create" | "update" | "remove" | "keep" | "skip" | "leave" | "broken";
 
-export interface Step {
+export interface FileStep {
   path: string;
-  action: Action;
+  action: FileAction;
   /** What is on disk; undefined for no file. */
   before: string | undefined;
   /** What will be there afterwards. */
@@ -27,7 +27,7 @@ export interface Step {
 }
 
 export interface Plan extends Pick<Manifest, "files" | "shared"> {
-  steps: Step[];
+  steps: FileStep[];
 }
 
 /** Checkouts and editors change line endings and BOMs, and that is no edit. */
@@ -57,11 +57,17 @@ function planOwn(
   before: string | undefined,
   written: string[] | undefined,
   force: boolean,
-): [Step, string[] | undefined] {
+): [FileStep, string[] | undefined] {
   const [ours, hosts] = splitHostTables(path, before ?? "");
   const hash = file && hashOf(splitHostTables(path, file.content)[0]);
   const after = file && (hosts ? `${file.content}\n${hosts}` : file.content);
-  const step = (action: Action, extra: Partial<Step> = {}): Step => ({ path, action, before, after, ...extra });
+  const step = (action: FileAction, extra: Partial<FileStep> = {}): FileStep => ({
+    path,
+    action,
+    before,
+    after,
+    ...extra,
+  });
   const record = hash ? [hash] : undefined;
   if (before === undefined) return [step(file ? "create" : "keep"), record];
   if (hashOf(ours) === hash) return [step("keep", { after: before }), record];
@@ -81,7 +87,7 @@ function planOwn(
     : [step("leave", { after: before, note }), undefined];
 }
 
-function actionBetween(before: string | undefined, after: string | undefined): Step["action"] {
+function actionBetween(before: string | undefined, after: string | undefined): FileStep["action"] {
   if (before === undefined) return "create";
   return after === undefined ? "remove" : "update";
 }
@@ -92,7 +98,7 @@ function planShared(
   before: string | undefined,
   old: SharedRecord | undefined,
   force: boolean,
-): [Step, SharedRecord | undefined] {
+): [FileStep, SharedRecord | undefined] {
   try {
     const { text, record, edited } = reconcileShared(path, before, file?.entries ?? [], old, force);
     // We make no links. The user has taken this file into their dotfiles, so it stays, without our entries.
@@ -100,7 +106,7 @@ function planShared(
     const empty = path.endsWith(".json") ? "{}\n" : "";
     const after = isAdopted ? empty : text;
     const change = after === before ? "keep" : actionBetween(before, after);
-    const step: Step = {
+    const step: FileStep = {
       path,
       action: change,
       before,
@@ -139,4 +145,4 @@ export function planOf(
   return plan;
 }
 
-export const changesDisk = (step: Step): boolean => step.before !== step.after;
+export const changesDisk = (step: FileStep): boolean => step.before !== step.after;

@@ -12,7 +12,7 @@ import { quotePowerShell, quoteShell } from "../core/quote";
 import { readText } from "../core/read";
 import type { Role } from "../core/roles";
 import { unique } from "../core/values";
-import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
+import type { Host, McpGrant, PreparedAgent, RenderTarget } from "../hosts/host";
 import { qualify } from "../hosts/rendering";
 
 export interface Team {
@@ -33,7 +33,7 @@ function configuredRole(agent: Agent, { catalog, config }: Team): Role {
 const skillsNamed = (names: string[], catalog: Catalog): Skill[] =>
   unique(names).flatMap((name) => catalog.skills.get(name) ?? []);
 
-export function prepareAgents(host: Host, destination: Destination, team: Team): PreparedAgent[] {
+export function prepareAgents(host: Host, destination: RenderTarget, team: Team): PreparedAgent[] {
   const { catalog, config } = team;
   const commandOf = (path: string, platform: string): string =>
     platform === "win32" ? `& ${quotePowerShell(path)}` : quoteShell(path);
@@ -55,7 +55,7 @@ export function prepareAgents(host: Host, destination: Destination, team: Team):
 }
 
 /** Everything that one host needs for these crews. */
-export function renderHost(host: Host, destination: Destination, team: Team): Output[] {
+export function renderHost(host: Host, destination: RenderTarget, team: Team): Output[] {
   const agents = prepareAgents(host, destination, team);
   const names = [
     ...agents.flatMap((agent) => agent.skills.map((skill) => skill.name)),

@@ -5,7 +5,7 @@ import { optionalFlag, optionalText, texts } from "../core/record";
 
 /** `invalid` is a report that was still wrong after its retries. */
 export const OUTCOMES = ["report", "blocked", "refused", "cut-off", "invalid"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type AgentOutcome = (typeof OUTCOMES)[number];
 
 /** A warning is worth stopping the lead for. News is passed on only where that costs no turn. */
 const urgency = v.picklist(["warning", "news"]);
@@ -102,5 +102,5 @@ export type AttachedProof = NonNullable<AcceptedReport["proof"]>;
 export type HandOff = Parsed<typeof handOff>;
 export type Start = Parsed<typeof start>;
 export type End = Parsed<typeof end>;
-export type Launch = Parsed<typeof launchSchema>;
+export type AgentLaunch = Parsed<typeof launchSchema>;
 export type Timed<Event = JournalEvent> = Event & { time: number };

@@ -1,9 +1,9 @@
-import type { End, HandOff, JournalEvent, Launch, Start, Timed, Urgency } from "./events";
+import type { AgentLaunch, End, HandOff, JournalEvent, Start, Timed, Urgency } from "./events";
 
 /** A hand-off that never started, such as one that the user refused, is forgotten after this long. */
 const HAND_OFF_MS = 10 * 60_000;
 
-export interface Run extends Timed<Start> {
+export interface AgentRun extends Timed<Start> {
   /** When it first began. A resumed agent starts again. */
   began: number;
   /** Its place in the journal, and its end's. */
@@ -17,7 +17,7 @@ export interface Run extends Timed<Start> {
   earlierCalls: number;
 }
 
-export interface Gate {
+export interface DiagnosisGate {
   why: string;
   /** The Diagnosis that raised it. */
   report?: string | undefined;
@@ -28,18 +28,18 @@ export interface Gate {
 /** All that the contracts need to know of a conversation. */
 export interface State {
   opening?: JournalEvent & { type: "open" };
-  launch?: Launch;
+  launch?: AgentLaunch;
   isGreeted: boolean;
-  runs: Map<string, Run>;
+  runs: Map<string, AgentRun>;
   handOffs: (Timed<HandOff> & { isStarted: boolean })[];
   /** What each run has sent through a hand-back tool. */
   handBacks: Map<string, string>;
-  gates: Gate[];
+  gates: DiagnosisGate[];
   /** Whether the user has answered the latest Diagnosis, or wrote it. */
   isAnswered: boolean;
   notes: { urgency: Urgency; text: string }[];
   /** Ended runs that are not in the trace yet. */
-  unfiled: (Run & { end: Timed<End> })[];
+  unfiled: (AgentRun & { end: Timed<End> })[];
 }
 
 const handOffsTo = ({ handOffs }: State, agent: string, now: number): State["handOffs"] =>
@@ -80,7 +80,7 @@ function start(state: State, event: Timed<Start>, place: number): void {
     state.handOffs = state.handOffs.filter(({ agent }) => agent !== event.agent);
 }
 
-function applyToRun(state: State, run: Run, event: Timed, place: number): void {
+function applyToRun(state: State, run: AgentRun, event: Timed, place: number): void {
   if (event.type === "sent-back") run.retries[event.source] = (run.retries[event.source] ?? 0) + 1;
   if (event.type === "denial") run.denials[event.source] = [...(run.denials[event.source] ?? []), event.what];
   if (event.type === "filed")
@@ -149,4 +149,4 @@ export function fold(events: Timed[]): State {
   return state;
 }
 
-export const openRuns = ({ runs }: State): Run[] => [...runs.values()].filter(({ end }) => !end);
+export const openRuns = ({ runs }: State): AgentRun[] => [...runs.values()].filter(({ end }) => !end);

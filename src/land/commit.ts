@@ -15,7 +15,7 @@ import type { ProvingCopy } from "../proof/copy";
 import { settingText } from "../scratch/history";
 import { CannotCopy } from "../scratch/mirror";
 import { HOOK_SECONDS, hasCommitHook, hooksFor } from "./hooks";
-import type { Target } from "./target";
+import type { LandingTarget } from "./target";
 
 // The commit is made in the proving copy, with the user's hooks, identity and signing. So a hook never sees their work,
 // and a commit of theirs is never taken for ours.
@@ -28,7 +28,7 @@ const STAYS_BEHIND = [
 
 export interface CommitRequest {
   patch: Patch;
-  target: Target;
+  target: LandingTarget;
   message: string;
   runsHooks: boolean;
   signsOff: boolean;

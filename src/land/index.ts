@@ -12,7 +12,7 @@ import { Refuted } from "../proof/confirm";
 import type { ProvingCopy } from "../proof/copy";
 import { setUpFor } from "../proof/copy";
 import { baselineOf, startWork } from "../scratch/work";
-import { commitMessage, subjectOfPatch } from "../store/commit-message";
+import { commitMessage, commitSubjectOf } from "../store/commit-message";
 import type { Landing } from "../store/landings";
 import { landingsIn } from "../store/landings";
 import type { Proof } from "../store/proof";
@@ -24,15 +24,15 @@ import { carryOut } from "./move";
 import { planFiles, requireOutsideSubmodules } from "./obstacles";
 import { stagedOverlaps } from "./staging";
 import { inStyleOf } from "./subject";
-import type { Target } from "./target";
+import type { LandingTarget } from "./target";
 import { localPlacing, targetOf } from "./target";
 
 /** One try at a landing. */
-export interface Attempt {
+export interface LandingAttempt {
   checkout: string;
   /** The patch as the user knows it. Its id and its story go into the commit. */
   waiting: WaitingPatch;
-  target: Target;
+  target: LandingTarget;
   copy: ProvingCopy;
   by: Landing["by"];
   /** The user's own subject. */
@@ -46,13 +46,13 @@ export interface Attempt {
 
 type Change = Pick<Landing, "place" | "commit" | "files">;
 
-function intoWorkingFiles(proof: Confirmed, { checkout, notes }: Attempt): Change {
+function intoWorkingFiles(proof: Confirmed, { checkout, notes }: LandingAttempt): Change {
   const work = proof.uncommitted.length > 0 ? ` (${firstFew(proof.uncommitted, 5)})` : "";
   notes.push(`It rests on your uncommitted work${work}, so nothing was committed.`);
   return { place: "working files", commit: undefined, files: planFiles(checkout, proof.patch) };
 }
 
-async function intoCommit(proof: Confirmed, attempt: Attempt): Promise<Change> {
+async function intoCommit(proof: Confirmed, attempt: LandingAttempt): Promise<Change> {
   const { checkout, waiting, target, copy, notes, runsHooks } = attempt;
   const { parent, isApart } = target;
   const filesOf = (patch: Patch): Patch => (isApart ? patch : planFiles(checkout, patch));
@@ -61,7 +61,7 @@ async function intoCommit(proof: Confirmed, attempt: Attempt): Promise<Change> {
   if (runsHooks) setUpFor(copy, proof.patch);
   const told = { proof: { ...proof, id: waiting.proof.id }, story: waiting.story };
   const clean = cleanerFor(checkout, copy.machine);
-  const ownSubject = inStyleOf(checkout, parent, clean(subjectOfPatch(told)), isBugFix(proof));
+  const ownSubject = inStyleOf(checkout, parent, clean(commitSubjectOf(told)), isBugFix(proof));
   const { commit, patch, rewritten } = await commitInCopy(copy, {
     patch: proof.patch,
     target,
@@ -97,7 +97,7 @@ export function landedOf({ proof, commit, branch, place, files }: Landing, verdi
 }
 
 /** Commits a patch, and nothing else. Undefined if the user committed or switched branches meanwhile. */
-export async function land(proof: Confirmed, attempt: Attempt): Promise<Landed | undefined> {
+export async function land(proof: Confirmed, attempt: LandingAttempt): Promise<Landed | undefined> {
   const { checkout, waiting, target, by, notes } = attempt;
   const isLeaning = proof.ranOn === "working files";
   const change = isLeaning ? intoWorkingFiles(proof, attempt) : await intoCommit(proof, attempt);

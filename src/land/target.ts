@@ -4,7 +4,7 @@ import { branchOf, commitOf, git, isAncestor, tryGit } from "../core/git";
 import { PRODUCT } from "../core/roles";
 import { words } from "../core/values";
 import { baseRemoteOf } from "../forge/remote";
-import { subjectOfPatch } from "../store/commit-message";
+import { commitSubjectOf } from "../store/commit-message";
 import type { Landing } from "../store/landings";
 import { landingsIn } from "../store/landings";
 import { leansOnUncommitted, scratchWorkOf } from "../store/proof";
@@ -20,14 +20,14 @@ export interface Placing {
 }
 
 /** The same, as the checkout stands now. */
-export interface Target extends Placing {
+export interface LandingTarget extends Placing {
   parent: string;
   /** The branch that is checked out. */
   from: string | undefined;
   isApart: boolean;
 }
 
-export const targetOf = (checkout: string, placing: Placing): Target => ({
+export const targetOf = (checkout: string, placing: Placing): LandingTarget => ({
   ...placing,
   parent: placing.onto ?? commitOf(checkout, "HEAD") ?? "",
   from: branchOf(checkout),
@@ -47,7 +47,7 @@ export function slugOf(subject: string, proof: string): string {
 
 /** `subject` is the user's own. */
 export const slugOfPatch = (waiting: WaitingPatch, subject: string | undefined): string =>
-  slugOf(subject?.split("\n")[0] ?? subjectOfPatch(waiting), waiting.proof.id);
+  slugOf(subject?.split("\n")[0] ?? commitSubjectOf(waiting), waiting.proof.id);
 
 export const localBranches = (checkout: string): string[] =>
   words(git(checkout, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"));

@@ -10,11 +10,11 @@ import { sumOf, unique } from "../core/values";
 import {
   bytesOf,
   type Content,
+  type ContentReader,
   contentSchema,
   isSame,
   type Patch,
   parentsOf,
-  type Reader,
   readContent,
   statIn,
 } from "./content";
@@ -91,9 +91,9 @@ export const entriesOf = (checkout: string, commit: string): Map<string, TreeEnt
 const SUBMODULE_MODE = "160000";
 
 /** Reads files as a commit has them, with the line endings and filters of a checkout. */
-export function readerAt(checkout: string, commit: string): Reader {
+export function readerAt(checkout: string, commit: string): ContentReader {
   let entries: Map<string, TreeEntry> | undefined;
-  const submodules = new Map<string, Reader>();
+  const submodules = new Map<string, ContentReader>();
   return (path) => {
     entries ??= entriesOf(checkout, commit);
     const submodule = parentsOf(path).find((folder) => entries?.get(folder)?.mode === SUBMODULE_MODE);

@@ -35,7 +35,7 @@ export type FileChange = Patch[number];
 /** Files by their paths. */
 export type Contents = Map<string, Content | null>;
 
-export type Reader = (path: string) => Content | null;
+export type ContentReader = (path: string) => Content | null;
 
 export const sideOf = (patch: Patch, side: "before" | "after"): Contents =>
   new Map(patch.map((change) => [change.path, change[side]]));

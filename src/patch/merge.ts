@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../core/errors";
 import { type GitResult, runGit } from "../core/git";
 import { firstFew } from "../core/values";
-import { bytesOf, type Content, contentText, isSame, type Patch, type Reader } from "./content";
+import { bytesOf, type Content, type ContentReader, contentText, isSame, type Patch } from "./content";
 
 // One change is carried to places that may each hold something else: a commit, the index and the working files.
 
@@ -65,7 +65,7 @@ export interface Rebased {
 }
 
 /** The same change, made to the files that `read` gives. */
-export function rebasePatch(patch: Patch, read: Reader): Rebased {
+export function rebasePatch(patch: Patch, read: ContentReader): Rebased {
   const rebased: Rebased = { patch: [], overlaps: [], overlappingFiles: [] };
   for (const { path, before, after } of patch) {
     const present = read(path);

@@ -12,7 +12,7 @@ import { listReports } from "../journal/reports";
 import { verdictOnWork } from "../proof/untried";
 import { leaseOf, recordOf } from "../scratch/records";
 import { workScratches } from "../scratch/work";
-import { subjectOfPatch } from "../store/commit-message";
+import { commitSubjectOf } from "../store/commit-message";
 import { landingsByProof } from "../store/landings";
 import { isProven, type Proof, scratchWorkOf, workKeyOf } from "../store/proof";
 import { proofsOf } from "../store/proofs";
@@ -63,7 +63,7 @@ export function proofNamed(checkout: string, given: string, machine: Machine): P
 }
 
 const listing = (proofs: Proof[], machine: Machine): string =>
-  proofs.map((proof) => `\n  ${proof.id}  ${subjectOfPatch(withStory(proof, machine))}`).join("");
+  proofs.map((proof) => `\n  ${proof.id}  ${commitSubjectOf(withStory(proof, machine))}`).join("");
 
 function theOneWaiting(checkout: string, machine: Machine, takesUnproven: boolean): Proof {
   const all = takesUnproven

@@ -3,9 +3,9 @@ import { stateIn } from "../contracts/runs";
 import { isCheckout } from "../core/read";
 import { unlessClosed } from "../core/write";
 import { Conversation } from "../journal/conversation";
-import type { Launch } from "../journal/events";
+import type { AgentLaunch } from "../journal/events";
 import { append } from "../journal/file";
-import type { Run } from "../journal/state";
+import type { AgentRun } from "../journal/state";
 import { landedOf } from "../land";
 import type { Message, Reply } from "../run/converse";
 import { converse } from "../run/converse";
@@ -25,9 +25,9 @@ export interface CrewJob extends Pick<Message, "text" | "limit" | "model" | "res
 }
 
 /** The run whose patch counts, and whether the turn that began at `since` ended with no report. */
-function decidingRun(known: Run[], since: number): { last: Run | undefined; isBlocked: boolean } {
+function decidingRun(known: AgentRun[], since: number): { last: AgentRun | undefined; isBlocked: boolean } {
   // A run whose host was killed is closed only as the next turn ends, though it stopped before that turn began.
-  const isOfThisTurn = ({ began, end }: Run): boolean => (end?.report ? end.time : began) >= since;
+  const isOfThisTurn = ({ began, end }: AgentRun): boolean => (end?.report ? end.time : began) >= since;
   const inOrder = known.toSorted((a, b) => Number(isOfThisTurn(a)) - Number(isOfThisTurn(b)) || a.to - b.to);
   // A member who refuses has changed nothing, and so does not hold back what the others have built.
   const working = inOrder.filter(({ end }) => end?.outcome !== "refused");
@@ -59,7 +59,7 @@ function workOfCrew(reply: Reply, conversation: Conversation, since: number, { m
 export function crewWorker(job: CrewJob, pipeline: Pipeline): Worker {
   const { machine, checkout, user, consent } = pipeline;
   const { ready, model, limit } = job;
-  const launch: Launch = {
+  const launch: AgentLaunch = {
     type: "launch",
     command: "run",
     host: ready.host.id,

@@ -9,10 +9,10 @@ import { followsOn, landingsOnOurBranch, slugOfPatch } from "../land/target";
 import { pathsIn } from "../patch/content";
 import { publishCommit, publishedAs, publishedLine, pullRequestFor } from "../publish";
 import { forgetRound, postSavedAnswers } from "../publish/answers";
-import type { Standing } from "../publish/base";
+import type { StartingPoint } from "../publish/base";
 import { type Survey, settleDestination, surveyOf } from "../publish/destination";
 import type { PublishOptions } from "../publish/options";
-import { commitToPublish, type Parcel, type Plan, placingFor, planOn } from "../publish/plan";
+import { commitToPublish, type Parcel, type PushPlan, placingFor, planOn } from "../publish/plan";
 import { track } from "../publish/push";
 import { openReview, surveyOfReview } from "../publish/review";
 import { type Landing, landingsByProof, landingsIn } from "../store/landings";
@@ -31,7 +31,7 @@ export const publishOptions = (pipeline: Pipeline): PublishOptions => ({
   ...pipeline.publishing,
 });
 
-export const standingOf = (checkout: string): Standing => ({
+export const standingOf = (checkout: string): StartingPoint => ({
   branch: branchOf(checkout),
   commit: commitOf(checkout, "HEAD") ?? "",
 });
@@ -59,7 +59,7 @@ function baseOfFirst(local: string | undefined, { machine, checkout }: Pipeline)
   return story?.destination?.base ?? story?.base;
 }
 
-function standingOfPatch({ proof, story }: WaitingPatch, { checkout, triage }: Pipeline): Standing {
+function standingOfPatch({ proof, story }: WaitingPatch, { checkout, triage }: Pipeline): StartingPoint {
   const landing = landingOf(checkout, proof.id);
   if (triage) return { branch: undefined, commit: proof.base };
   if (story.failedOn) return { branch: story.failedOn, commit: proof.base };
@@ -83,13 +83,13 @@ function issueFor({ issue }: Story, { destination }: Survey, { checkout, triage 
 }
 
 /** Each round of a review lands on a branch of its own, which is of no use once the remote has its commit. */
-function dropPushedRounds(checkout: string, slug: string, { tip = "" }: Plan): void {
+function dropPushedRounds(checkout: string, slug: string, { tip = "" }: PushPlan): void {
   const isRounds = new RegExp(`^away-team.${slug}(-\\d+)?$`);
   for (const { branch } of landingsIn(checkout).filter((each) => isRounds.test(each.branch)))
     if (isAncestor(checkout, `refs/heads/${branch}`, tip)) tryGit(checkout, "branch", "-D", branch);
 }
 
-function trackIfOwn(checkout: string, local: string | undefined, plan: Plan): void {
+function trackIfOwn(checkout: string, local: string | undefined, plan: PushPlan): void {
   const { kind } = plan.destination;
   const isOwn =
     kind === "users" ? local === plan.branch : kind === "new" && landingsOnOurBranch(checkout, local).length > 0;
@@ -97,7 +97,7 @@ function trackIfOwn(checkout: string, local: string | undefined, plan: Plan): vo
 }
 
 /** Lands a patch where its commit fits, unless an earlier try has. */
-async function landToPublish(patch: WaitingPatch, plan: Plan, parcel: Parcel, pipeline: Pipeline): Promise<Landed> {
+async function landToPublish(patch: WaitingPatch, plan: PushPlan, parcel: Parcel, pipeline: Pipeline): Promise<Landed> {
   const { checkout, user } = pipeline;
   const { id, verdict } = patch.proof;
   const commit = commitToPublish(checkout, plan, parcel);

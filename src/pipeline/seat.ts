@@ -8,7 +8,7 @@ import { markDatabase } from "../contracts/welcome";
 import { UserError } from "../core/errors";
 import type { Role, Tier } from "../core/roles";
 import { Conversation } from "../journal/conversation";
-import type { Launch } from "../journal/events";
+import type { AgentLaunch } from "../journal/events";
 import { append } from "../journal/file";
 import type { Message } from "../run/converse";
 import { converse } from "../run/converse";
@@ -28,7 +28,7 @@ export interface Assignment extends Turn, Pick<Message, "isUnfenced"> {
   model?: string | undefined;
   resume?: string | undefined;
   /** What the user chose, to be kept with the conversation. */
-  chosen?: Pick<Launch, "isChange" | "mcp">;
+  chosen?: Pick<AgentLaunch, "isChange" | "mcp">;
 }
 
 export interface Seated extends Worked {
@@ -68,7 +68,7 @@ export async function runAgent(ready: Ready, assignment: Assignment, user: User)
       source: "fix",
       conversation: new Conversation(machine, event.conversation),
     };
-    const launch: Launch = {
+    const launch: AgentLaunch = {
       ...assignment.chosen,
       type: "launch",
       command: "fix",

@@ -2,7 +2,7 @@ import { CI_FILE } from "../core/ci-files";
 import { git, splitNul } from "../core/git";
 import { plural, shortHash } from "../core/values";
 import type { BugReport } from "../forge";
-import type { Check } from "../forge/forge";
+import type { CiCheck } from "../forge/forge";
 import { publicText, signed } from "../forge/public-text";
 import { unlessRefused } from "../forge/reply";
 import { subjectOfPatchAlone } from "../proof/subject";
@@ -70,7 +70,7 @@ export async function postOwed({ review, owed }: Reading): Promise<void> {
 }
 
 /** False if the forge would run none of them again. */
-export async function runAgain(checks: Check[]): Promise<boolean> {
+export async function runAgain(checks: CiCheck[]): Promise<boolean> {
   let hasStarted = false;
   for (const { rerun } of checks) hasStarted = (await rerun?.start().catch(unlessRefused)) !== undefined || hasStarted;
   return hasStarted;

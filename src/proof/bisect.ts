@@ -160,10 +160,11 @@ export async function bisect(given: string[], goodName: string | undefined, opti
 
     const left = remaining();
     const before = left.length === 1 ? `${bad}^` : good;
-    const subjectOf = (commit: string): string => redact(git(checkout, "log", "-1", "--format=%as %s", commit).trim());
+    const commitSubject = (commit: string): string =>
+      redact(git(checkout, "log", "-1", "--format=%as %s", commit).trim());
     return {
       commit: left.length === 1 ? bad : null,
-      candidates: left.map((commit) => ({ commit, subject: subjectOf(commit) })),
+      candidates: left.map((commit) => ({ commit, subject: commitSubject(commit) })),
       files: splitNul(tryGit(checkout, "diff-tree", "-r", "-z", "--name-only", before, bad)),
       good,
       runs,

@@ -16,7 +16,7 @@ import type { Walls } from "../fence/walls";
 import { areasAt, copyAreas, wallsOf } from "../fence/walls";
 import { readerAt } from "../patch/baseline";
 import type { Patch } from "../patch/content";
-import { bytesOf, type Content, type Contents, type Reader, readContent } from "../patch/content";
+import { bytesOf, type Content, type ContentReader, type Contents, readContent } from "../patch/content";
 import type { Files } from "../runners/project";
 import { hiddenFromTests, withoutDatabaseFiles, withoutDatabaseVariables } from "../scratch/database";
 import type { Wrap } from "../scratch/environment";
@@ -53,7 +53,7 @@ export class ProvingCopy implements Place {
   /** Changes when any file that lies under the patch does, an ignored one too. */
   stamp = "";
   private foundation: Foundation = { commit: undefined };
-  private committed: Reader = () => null;
+  private committed: ContentReader = () => null;
   private withheld: Contents = new Map();
   private replaced: string[] | undefined;
   private setUp: SetUp | undefined;
@@ -140,7 +140,7 @@ export class ProvingCopy implements Place {
   }
 
   /** Reads the foundation's files. */
-  reader(): Reader {
+  reader(): ContentReader {
     const underlay = this.underlay();
     return (path) => (underlay.has(path) ? (underlay.get(path) ?? null) : readContent(this.checkout, path));
   }

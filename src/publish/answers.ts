@@ -14,13 +14,13 @@ import type { Review } from "./review";
 /** What the model has been paid for, kept until all of it is published. It has a patch if that was `provenAt` some time. */
 const roundSchema = v.object({ key: optionalText, provenAt: optionalText, answers: v.array(answerSchema) });
 
-export type Round = Parsed<typeof roundSchema>;
+export type ReviewRound = Parsed<typeof roundSchema>;
 
 const roundFile = ({ options: { machine, checkout }, pull }: Review): string =>
   join(repositoryFolder(machine, "state", checkout), "reviews", `${shortHash(pull.url)}.json`);
 
-export const savedRound = (review: Review): Round | undefined => readOwnRecord(roundFile(review), roundSchema);
-export const saveRound = (review: Review, round: Round): void =>
+export const savedRound = (review: Review): ReviewRound | undefined => readOwnRecord(roundFile(review), roundSchema);
+export const saveRound = (review: Review, round: ReviewRound): void =>
   saveRecord(roundFile(review), { version: 1, ...round });
 export const forgetRound = (review: Review): void => rmSync(roundFile(review), { force: true });
 

@@ -12,7 +12,7 @@ import { commitsIn } from "./commits";
 // Whether the branch that the work stands on is the user's own, or a base for a branch of the patch's.
 
 /** Where the work stands: the checkout's branch, or the one on which a job failed. */
-export interface Standing {
+export interface StartingPoint {
   branch: string | undefined;
   commit: string;
 }
@@ -129,7 +129,7 @@ async function baseOfOwnBranch(
   return isAllBy(checkout, login, tip, await tipOfBase(known, base)) ? base : undefined;
 }
 
-export async function chooseBase(standing: Standing, wanted: Wanted, known: Known): Promise<Choice> {
+export async function chooseBase(standing: StartingPoint, wanted: Wanted, known: Known): Promise<Choice> {
   const { checkout, forge, source, defaultBranch, baseTips } = known;
   const usual = wanted.base ?? gitSettings(checkout, "away-team.base").at(-1);
   const into = (base: string): Choice => ({ kind: "new", base, branch: wanted.branch });

@@ -7,7 +7,7 @@ import { baseRemoteOf, chosenRemoteOf, pushRemoteOf, type Remote, remoteFor } fr
 import { unlessRefused } from "../forge/reply";
 import type { Destination } from "../store/stories";
 import type { Known } from "./base";
-import { chooseBase, type Standing, tipOfBase, type Wanted } from "./base";
+import { chooseBase, type StartingPoint, tipOfBase, type Wanted } from "./base";
 import type { PublishOptions } from "./options";
 
 /** A destination, with what its remotes hold now. */
@@ -84,7 +84,11 @@ export async function requireRightToPush(
 }
 
 /** Settles where work that stands here is published. */
-export async function settleDestination(standing: Standing, wanted: Wanted, options: PublishOptions): Promise<Survey> {
+export async function settleDestination(
+  standing: StartingPoint,
+  wanted: Wanted,
+  options: PublishOptions,
+): Promise<Survey> {
   const { checkout, machine, patience } = options;
   const { base, push } = await remotesToUse(standing.branch, options);
   const forge = options.forge ?? forgeFor(base.project, checkout, machine, patience);

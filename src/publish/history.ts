@@ -39,7 +39,7 @@ const TRAILERS = new RegExp(
   "gm",
 );
 
-const subjectOf = ({ message }: LoggedCommit): string => message.split("\n")[0] ?? "";
+const commitSubject = ({ message }: LoggedCommit): string => message.split("\n")[0] ?? "";
 
 export function fixesIn(commit: LoggedCommit): Omit<Fix, "state">[] {
   let from = 0;
@@ -47,7 +47,7 @@ export function fixesIn(commit: LoggedCommit): Omit<Fix, "state">[] {
     const issue = /^[ \t]*Fixes (\S*#\d+)\s*$/m.exec(commit.message.slice(from, index))?.[1] ?? null;
     from = index;
     const { hash, time } = commit;
-    return { proof, subject: subjectOf(commit), issue, cost: cost ? Number(cost) : null, commit: hash, time };
+    return { proof, subject: commitSubject(commit), issue, cost: cost ? Number(cost) : null, commit: hash, time };
   });
 }
 
@@ -57,14 +57,14 @@ export function isReverted(
   reverts: LoggedCommit[],
   brings: (merge: string) => boolean = () => false,
 ): boolean {
-  const plainSubject = subjectOf(commit).replace(/ \(#\d+\)$/, "");
+  const plainSubject = commitSubject(commit).replace(/ \(#\d+\)$/, "");
   const takesBack = (revert: LoggedCommit): boolean => {
     const named = [...revert.message.matchAll(/This reverts (?:merge )?commit ([\da-f]{7,})/g)].map(
       ([, hash = ""]) => hash,
     );
     // A forge's own revert, once squashed, names only the subject.
     if (named.length === 0) {
-      const subject = /^Revert "(.*?)(?: \(#\d+\))?"(?: \(#\d+\))?$/.exec(subjectOf(revert))?.[1];
+      const subject = /^Revert "(.*?)(?: \(#\d+\))?"(?: \(#\d+\))?$/.exec(commitSubject(revert))?.[1];
       return subject === plainSubject && Date.parse(revert.time) >= Date.parse(commit.time);
     }
     return named.some((hash) => commit.hash.startsWith(hash) || brings(hash));

@@ -8,7 +8,7 @@ import { ForgeError } from "../forge/reply";
 import { type Commit, commitsIn, proofsIn } from "./commits";
 import { marksIn, sectionOf, templateAt, withSection } from "./description";
 import type { PublishOptions } from "./options";
-import type { Plan } from "./plan";
+import type { PushPlan } from "./plan";
 import { push } from "./push";
 
 // Push, then open or refresh the pull request. Each step finds what an earlier try has done, so any can be repeated.
@@ -41,7 +41,7 @@ export function publishedLine({ remote, branch, url, isNew }: Published, isDryRu
 /** The branch's open pull request. One that ended with this commit in it is not opened again. */
 export async function pullRequestFor(
   checkout: string,
-  plan: Plan,
+  plan: PushPlan,
   commit: string | undefined,
 ): Promise<PullRequest | undefined> {
   const pulls = await plan.forge.pullRequestsFrom(plan.branch, plan.destination.source);
@@ -52,7 +52,7 @@ export async function pullRequestFor(
 }
 
 export const publishedAs = (
-  { destination, branch }: Plan,
+  { destination, branch }: PushPlan,
   pull: PullRequest | undefined,
   isNew: boolean,
 ): Published => ({
@@ -72,7 +72,12 @@ function publicCommits({ checkout, machine }: PublishOptions, tip: string, baseT
 }
 
 /** Puts the proofs of a pull request's commits in its description, and keeps what people wrote there. */
-async function refreshDescription(plan: Plan, known: PullRequest, tip: string, options: PublishOptions): Promise<void> {
+async function refreshDescription(
+  plan: PushPlan,
+  known: PullRequest,
+  tip: string,
+  options: PublishOptions,
+): Promise<void> {
   const { forge, destination } = plan;
   const pull = await forge.pullRequest(known.number);
   const baseRemote = new GitRemote(options.checkout, destination.baseRemote, options.machine);
@@ -83,7 +88,7 @@ async function refreshDescription(plan: Plan, known: PullRequest, tip: string, o
   if (body !== pull.body) await forge.setBody(pull, body);
 }
 
-async function openPullRequest(plan: Plan, tip: string, options: PublishOptions): Promise<PullRequest> {
+async function openPullRequest(plan: PushPlan, tip: string, options: PublishOptions): Promise<PullRequest> {
   const { branch, baseTip, destination } = plan;
   const commits = publicCommits(options, tip, baseTip);
   const first = commits.find((commit) => proofsIn(commit).length > 0) ?? commits[0];
@@ -97,7 +102,7 @@ async function openPullRequest(plan: Plan, tip: string, options: PublishOptions)
   }
 }
 
-export async function publishCommit(plan: Plan, shipment: Shipment, options: PublishOptions): Promise<Published> {
+export async function publishCommit(plan: PushPlan, shipment: Shipment, options: PublishOptions): Promise<Published> {
   const { checkout } = options;
   const { commit, allowed = [] } = shipment;
   const pull = shipment.pull ?? (await pullRequestFor(checkout, plan, commit));

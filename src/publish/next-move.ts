@@ -1,6 +1,6 @@
 import { firstFew } from "../core/values";
 import { logsOf } from "../forge";
-import type { Check } from "../forge/forge";
+import type { CiCheck } from "../forge/forge";
 import { unlessRefused } from "../forge/reply";
 import { checksId, conflictId, type Reading } from "./reading";
 import type { Remark } from "./remarks";
@@ -9,7 +9,7 @@ import type { Remark } from "./remarks";
 
 export type Move =
   | { kind: "wait"; why: string }
-  | { kind: "rerun"; checks: Check[] }
+  | { kind: "rerun"; checks: CiCheck[] }
   | { kind: "merge" }
   | { kind: "work"; remarks: Remark[] }
   /** It is green if nothing is `left`. */
@@ -39,20 +39,20 @@ const MAX_REMARKS = 20;
 const PASSING_TROUBLE =
   /\b(ECONNRESET|ETIMEDOUT|EAI_AGAIN|ENOSPC)\b|socket hang up|connection (reset|timed out)|TLS handshake timeout|temporary failure in name resolution|could not resolve host|no space left on device|(502 bad gateway|503 service unavailable|504 gateway time-?out)|rate limit exceeded|toomanyrequests|runner has received a shutdown|lost communication with the server|exceeded timeout of \d|timeout of \d+ ?ms exceeded|test timed out/i;
 
-const namesOf = (checks: Check[]): string =>
+const namesOf = (checks: CiCheck[]): string =>
   firstFew(
     checks.map(({ name }) => name),
     5,
   );
 
-async function deservesRerun(check: Check): Promise<boolean> {
+async function deservesRerun(check: CiCheck): Promise<boolean> {
   const { rerun, wasCutShort } = check;
   if (!rerun) return false;
   const looksFlaky = wasCutShort || PASSING_TROUBLE.test((await check.log().catch(unlessRefused)) ?? "");
   return looksFlaky && (await rerun.hasRunBefore().catch(unlessRefused)) === false;
 }
 
-async function remarkOn(failed: Check[], { review }: Reading): Promise<Remark> {
+async function remarkOn(failed: CiCheck[], { review }: Reading): Promise<Remark> {
   const logs = (await logsOf(failed)).map(({ name, log }) => `${name}:\n${log}`);
   return {
     id: checksId(review),
@@ -66,16 +66,16 @@ async function sortFailures({
   review: { forge, pull },
   checks,
   baseTip,
-}: Reading): Promise<{ own: Check[]; inherited: Check[] }> {
+}: Reading): Promise<{ own: CiCheck[]; inherited: CiCheck[] }> {
   const failed = checks.filter(({ state }) => state === "failed");
   const onBase = failed.length > 0 ? (await forge.checksOfBranch(pull.base, baseTip)).checks : [];
-  const isInherited = (check: Check): boolean =>
+  const isInherited = (check: CiCheck): boolean =>
     onBase.some(({ name, state, wasCutShort }) => name === check.name && state === "failed" && !wasCutShort);
   return { own: failed.filter((check) => !isInherited(check)), inherited: failed.filter(isInherited) };
 }
 
 /** All that keeps it from being green, when there is nothing more to do about it. */
-function whatIsLeft(reading: Reading, own: Check[], inherited: Check[], { expectsChecks }: Timing): string[] {
+function whatIsLeft(reading: Reading, own: CiCheck[], inherited: CiCheck[], { expectsChecks }: Timing): string[] {
   const { checks, merge, unread, review } = reading;
   const [pending, held] = ["pending", "held"].map((state) => checks.filter((check) => check.state === state));
   const isSilent = expectsChecks && checks.length === 0 && unread.length === 0 && review.pull.merging !== "clear";
@@ -102,7 +102,7 @@ export async function nextMove(reading: Reading, timing: Timing): Promise<Move> 
 
   const { own, inherited } = await sortFailures(reading);
   const open = answered.includes(checksId(review)) ? [] : own;
-  const flaky: Check[] = [];
+  const flaky: CiCheck[] = [];
   for (const check of comesBack ? open.filter(({ name }) => !timing.tried.includes(name)) : [])
     if (await deservesRerun(check)) flaky.push(check);
   if (flaky.length > 0) return { kind: "rerun", checks: flaky };

@@ -27,7 +27,7 @@ export interface Parcel {
   mayMove?: boolean;
 }
 
-export interface Plan extends Survey {
+export interface PushPlan extends Survey {
   /** The remote's branch, and what it holds now. */
   branch: string;
   tip: string | undefined;
@@ -54,18 +54,25 @@ export async function findPushed(
 }
 
 /** The commits that a push of this one would add to the remote. */
-export const outgoing = (checkout: string, { baseTip, tip }: Pick<Plan, "baseTip" | "tip">, commit: string): Commit[] =>
-  commitsIn(checkout, commit, ...without(baseTip, tip));
+export const outgoing = (
+  checkout: string,
+  { baseTip, tip }: Pick<PushPlan, "baseTip" | "tip">,
+  commit: string,
+): Commit[] => commitsIn(checkout, commit, ...without(baseTip, tip));
 
 /** Whether a commit can be pushed with no force, and with nothing under it that the user did not ask to publish. */
-export function fits(checkout: string, plan: Omit<Plan, "branch">, commit: string): boolean {
+export function fits(checkout: string, plan: Omit<PushPlan, "branch">, commit: string): boolean {
   if (plan.tip && !isAncestor(checkout, plan.tip, commit)) return false;
   const isPart = (each: Commit): boolean => proofsIn(each).some((id) => plan.proofs.includes(id));
   return plan.destination.kind === "users" || outgoing(checkout, plan, commit).every(isPart);
 }
 
 /** The commit that new work must start from. Undefined where that is the checkout's HEAD. */
-export function startOf(checkout: string, plan: Omit<Plan, "branch">, local: string | undefined): string | undefined {
+export function startOf(
+  checkout: string,
+  plan: Omit<PushPlan, "branch">,
+  local: string | undefined,
+): string | undefined {
   const { kind, base, branch } = plan.destination;
   const floor = plan.tip ?? plan.baseTip;
   if (kind === "review") return floor;
@@ -93,10 +100,10 @@ function newName(checkout: string, survey: Survey, { slug, local, isNamed }: Par
 }
 
 /** The branch that a patch goes to, as the remote has it before the push. */
-export async function planOn(checkout: string, survey: Survey, parcel: Parcel): Promise<Plan> {
+export async function planOn(checkout: string, survey: Survey, parcel: Parcel): Promise<PushPlan> {
   const { destination, forge, tips } = survey;
   const earlier = landingsOnOurBranch(checkout, parcel.local).map(({ proof }) => proof);
-  const on = async (branch: string, proofs: string[]): Promise<Plan> => {
+  const on = async (branch: string, proofs: string[]): Promise<PushPlan> => {
     const tip = tips.get(branch);
     if (tip) await survey.remote.fetch([[`refs/heads/${branch}`, tip]]);
     return { ...survey, destination: { ...destination, branch }, branch, tip, proofs: [...proofs, parcel.proof] };
@@ -116,7 +123,7 @@ export async function planOn(checkout: string, survey: Survey, parcel: Parcel): 
 }
 
 /** The patch's commit, if the remote has it already, or a local branch has one that can be pushed. */
-export function commitToPublish(checkout: string, plan: Plan, { proof, base, local }: Parcel): string | undefined {
+export function commitToPublish(checkout: string, plan: PushPlan, { proof, base, local }: Parcel): string | undefined {
   const among = (...revisions: string[]): string | undefined =>
     ourCommitsIn(checkout, ...revisions).findLast((commit) => proofsIn(commit).includes(proof))?.hash;
   const known = base && commitOf(checkout, base);
@@ -131,7 +138,7 @@ export function commitToPublish(checkout: string, plan: Plan, { proof, base, loc
 }
 
 /** Where a patch must land, so that its commit fits. */
-export function placingFor(checkout: string, plan: Plan, parcel: Parcel): Placing {
+export function placingFor(checkout: string, plan: PushPlan, parcel: Parcel): Placing {
   const { base = "", merges, local, mayMove = true } = parcel;
   const { kind } = plan.destination;
   const taken = localBranches(checkout);

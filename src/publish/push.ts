@@ -5,10 +5,10 @@ import { GitRemote } from "../forge/git";
 import { runPushHook } from "../land/push-hook";
 import { without } from "./commits";
 import type { PublishOptions } from "./options";
-import { fits, type Plan } from "./plan";
+import { fits, type PushPlan } from "./plan";
 
 /** The proof has looked at the patch. This looks at all else that goes with it, and at what an earlier release has landed. */
-function refuseSecrets(plan: Plan, commit: string, allowed: string[], { checkout, machine }: PublishOptions): void {
+function refuseSecrets(plan: PushPlan, commit: string, allowed: string[], { checkout, machine }: PublishOptions): void {
   const paths = [":/", ...allowed.map((path) => `:(top,literal,exclude)${path}`)];
   const range = [commit, ...without(plan.baseTip, plan.tip)];
   const diff = git(
@@ -32,7 +32,7 @@ function refuseSecrets(plan: Plan, commit: string, allowed: string[], { checkout
 }
 
 /** Runs the user's pre-push hook in a copy, and then pushes. `allowed` are the files whose secrets the user has agreed to. */
-export async function push(plan: Plan, commit: string, allowed: string[], options: PublishOptions): Promise<void> {
+export async function push(plan: PushPlan, commit: string, allowed: string[], options: PublishOptions): Promise<void> {
   const { checkout, machine, hooks } = options;
   const { branch, tip, destination } = plan;
   if (!fits(checkout, plan, commit))
@@ -43,7 +43,7 @@ export async function push(plan: Plan, commit: string, allowed: string[], option
 }
 
 /** Makes a plain `git pull` work on the local branch. */
-export function track(checkout: string, local: string, { branch, destination: { pushRemote } }: Plan): void {
+export function track(checkout: string, local: string, { branch, destination: { pushRemote } }: PushPlan): void {
   const tracked = gitSettings(checkout, `branch.${local}.merge`).at(-1);
   if (tracked === `refs/heads/${branch}`) return;
   // Git's settings may be read-only, or locked for a moment. The push has happened all the same.

@@ -1,7 +1,7 @@
 import { asUserError, UserError } from "../core/errors";
 import { shortCommit } from "../core/git";
 import { plural } from "../core/values";
-import type { Check, Comment, Thread } from "../forge/forge";
+import type { CiCheck, Comment, Thread } from "../forge/forge";
 import { GitRemote } from "../forge/git";
 import { ANSWER_TRAILER } from "../store/commit-message";
 import { ourCommitsIn, trailersIn } from "./commits";
@@ -13,7 +13,7 @@ import type { Review } from "./review";
 export interface Reading {
   review: Review;
   baseTip: string;
-  checks: Check[];
+  checks: CiCheck[];
   /** The comments that wait for an answer. */
   remarks: Remark[];
   /** Those that a pushed commit answers, though nobody has said so yet. */

@@ -23,7 +23,7 @@ import {
 import { clip, parseLine, printable, unique } from "../core/values";
 import { type CostQuery, readBills } from "../cost";
 import type { Bill } from "../cost/bill";
-import type { Progress, Turn } from "../hosts/headless";
+import type { HostTurn, Progress } from "../hosts/headless";
 import type { PreparedAgent } from "../hosts/host";
 import { withoutDatabaseVariables } from "../scratch/database";
 import type { CostCap } from "./cost-cap";
@@ -67,7 +67,7 @@ const questionIn = (answer: string): string | undefined =>
     .at(-1)
     ?.trim();
 
-function turnOf(ready: Ready, message: Message, ownFolder: string): Turn {
+function turnOf(ready: Ready, message: Message, ownFolder: string): HostTurn {
   const { place, crew, team, mcp } = ready;
   const { limit, model, resume, seat, cap, images = [] } = message;
   const agents = agentsOf(team.catalog, team.crews);
@@ -150,7 +150,7 @@ export async function converse(ready: Ready, message: Message, emit: (event: Run
   }
 }
 
-async function follow(ready: Ready, message: Message, turn: Turn, emit: (event: RunEvent) => void): Promise<Reply> {
+async function follow(ready: Ready, message: Message, turn: HostTurn, emit: (event: RunEvent) => void): Promise<Reply> {
   const { host, place, crew } = ready;
   const { machine } = place;
   const { cap, handIn } = message;

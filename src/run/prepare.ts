@@ -9,7 +9,7 @@ import type { Tier } from "../core/roles";
 import { unique } from "../core/values";
 import { inspectAgents, installationOf } from "../doctor/agents";
 import { HOSTS } from "../hosts";
-import type { Destination, Host, McpGrant, PreparedAgent } from "../hosts/host";
+import type { Host, McpGrant, PreparedAgent, RenderTarget } from "../hosts/host";
 import type { Installation } from "../hosts/inspection";
 import { type Change, changeTo, destinationOf } from "../install/change";
 import { isInUse } from "../install/choices";
@@ -28,7 +28,7 @@ export interface Ready {
   team: Team;
   /** The MCP servers that a start here would find, and those that the user named. */
   mcp: McpGrant[];
-  destination: Destination;
+  destination: RenderTarget;
 }
 
 /** The crew of that name. By default it is the first with a lead: of the repository's own, else of those installed. */

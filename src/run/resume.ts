@@ -5,7 +5,7 @@ import type { Machine } from "../core/machine";
 import { projectRoot } from "../core/read";
 import { readRecord } from "../core/record";
 import { Conversation } from "../journal/conversation";
-import type { Launch } from "../journal/events";
+import type { AgentLaunch } from "../journal/events";
 import { launchSchema } from "../journal/events";
 import { readJournal } from "../journal/file";
 import { namedBy, shortIdOf } from "../journal/ids";
@@ -14,17 +14,21 @@ import { fold } from "../journal/state";
 /** To resume is to answer, also where the host was stopped before it ended its turn. */
 export const RESUMING = [{ type: "turn-end" }, { type: "user-turn" }] as const;
 
-export type Resumed = Partial<Launch> & { id: string };
+export type Resumed = Partial<AgentLaunch> & { id: string };
 
 /** What was chosen when a conversation began here. The first release kept that in a file of its own. */
-function storedLaunch(conversation: Conversation): Partial<Launch> | undefined {
+function storedLaunch(conversation: Conversation): Partial<AgentLaunch> | undefined {
   return (
     fold(readJournal(conversation)).launch ?? readRecord(join(conversation.folder, "run"), v.partial(launchSchema))
   );
 }
 
 /** The conversation that an id or its start names. With none, it is the last that this command began in this checkout. */
-export function conversationToResume(machine: Machine, given: string | undefined, command: Launch["command"]): Resumed {
+export function conversationToResume(
+  machine: Machine,
+  given: string | undefined,
+  command: AgentLaunch["command"],
+): Resumed {
   if (given !== undefined && !/^\w[\w-]*$/.test(given)) throw new UsageError(`${given} is not a conversation's id.`);
   const root = projectRoot(machine.cwd);
   const isNamed = namedBy(given ?? "", machine, root);

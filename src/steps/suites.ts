@@ -42,12 +42,11 @@ const NEEDLESS_BUILD = /types|dts|man$|docs?$|lint|min|clean|reset/;
 
 /** The commands that build what tests load. Those for types, docs and the like are left out. */
 export function buildCommands(project: Project): Command[] {
-  const call = scriptCall(project, "build");
-  const names = unique(
-    stepsOf(call ? [call] : [], project.files).map(({ command }) => command.env.npm_lifecycle_event ?? "build"),
-  );
-  const needed = names.includes("build") ? ["build"] : names.filter((name) => !NEEDLESS_BUILD.test(name));
-  return needed.flatMap((name) => scriptCall(project, name) ?? []);
+  const call = scriptCall(project, "build", "compile");
+  if (!call) return [];
+  const names = unique(stepsOf([call], project.files).map(({ command }) => command.env.npm_lifecycle_event ?? ""));
+  if (names.some((name) => name === "" || call.argv.includes(name))) return [call];
+  return names.filter((name) => !NEEDLESS_BUILD.test(name)).flatMap((name) => scriptCall(project, name) ?? []);
 }
 
 /** The same command for only these files, which are given from the top. */

@@ -29,7 +29,7 @@ function wrapped(text: string): string {
     .replace(new RegExp(`.{${MAX_LINE}}(?=.)`, "g"), "$&\n");
 }
 
-export function subjectOfPatch({ proof, story }: WaitingPatch): string {
+export function commitSubjectOf({ proof, story }: WaitingPatch): string {
   const files = proof.fixFiles.length > 0 ? proof.fixFiles : pathsIn(proof.patch);
   const line = oneLine(story.subject || `${isBugFix(proof) ? "Fix" : "Change"} ${firstFew(files, 3)}`);
   const unquoted = line.replace(/^(["`])(.*)\1$/, "$2").replace(/\.$/, "");
@@ -37,7 +37,7 @@ export function subjectOfPatch({ proof, story }: WaitingPatch): string {
 }
 
 /** `subject` may have lines of the user's own below it. `clean` takes out what must not leave the machine. */
-export function commitMessage(waiting: WaitingPatch, subject = subjectOfPatch(waiting), clean = redact): string {
+export function commitMessage(waiting: WaitingPatch, subject = commitSubjectOf(waiting), clean = redact): string {
   const { proof, story } = waiting;
   const changed =
     proof.changedTests.length > 0 ? `It changes what these tests expect: ${firstFew(proof.changedTests, 10)}.` : "";

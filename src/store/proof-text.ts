@@ -10,6 +10,7 @@ import { earnedWordOf, isProven, leansOnUncommitted, type Proof, type Side } fro
 // A proof as people and agents read it.
 
 const TIMED_OUT = 124;
+const MAX_NAME = 80;
 
 function failureText({ tests, exitCode, failures, runs }: Side): string {
   if (exitCode === TIMED_OUT) return "it did not end";
@@ -69,9 +70,11 @@ const listed = (label: string, items: string[], most: number): string[] =>
 
 /** Each test once, however many rows of its table failed. */
 export function testsAmong(failures: string[]): string[] {
-  const tests = Map.groupBy(failures, (name) => name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"));
-  return [...tests].map(([test, rows]) =>
-    rows.length > 1 ? `${test} (${rows.length} cases)` : clip(rows[0] ?? test, 100),
+  const names = failures.map((name) => name.replace(/^\S+\.\w+ > /, ""));
+  const testOf = (name: string): string =>
+    clip(name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"), MAX_NAME);
+  return [...Map.groupBy(names, testOf)].map(([test, rows]) =>
+    rows.length > 1 ? `${test} (${rows.length} cases)` : clip(rows[0] ?? test, MAX_NAME),
   );
 }
 

@@ -4,7 +4,7 @@ import { fieldsOf, parseLine, unique } from "../core/values";
 import { CORE_ROLE, type Template } from "./library";
 
 /** A part of a repository that one member can own. */
-export interface Area {
+export interface OwnedArea {
   /** Empty for the repository's root. */
   folder: string;
   /** Whether it is only the files that lie directly in the folder. */
@@ -54,19 +54,19 @@ function roleByEndings(all: string[], templates: Template[]): string | undefined
 }
 
 /** Cuts a repository into areas, going into folders that only group others or that hold most of the code. */
-export function areasOf(root: string, all: string[], templates: Template[]): Area[] {
+export function areasOf(root: string, all: string[], templates: Template[]): OwnedArea[] {
   const work = all.filter(isHandWritten);
   const codeIn = (files: string[]): number => files.filter((path) => kindOf(path) === "code").length;
   const named = (name: string): string | undefined =>
     templates.find(({ folders }) => folders.includes(name.toLowerCase()))?.name;
 
-  function within(folder: string, files: string[], inherited: string, depth: number): Area[] {
+  function within(folder: string, files: string[], inherited: string, depth: number): OwnedArea[] {
     const start = folder ? folder.length + 1 : 0;
     const groups = Map.groupBy(files, (path) => path.slice(start, Math.max(start, path.indexOf("/", start))));
     const loose = groups.get("") ?? [];
     const own = roleByManifest(root, loose, templates, depth === 0) ?? inherited;
     const total = codeIn([...groups].flatMap(([name, held]) => (named(name) === "tester" ? [] : held)));
-    return [...groups].flatMap(([name, held]): Area[] => {
+    return [...groups].flatMap(([name, held]): OwnedArea[] => {
       if (name === "") return folder || codeIn(held) > 0 ? [{ folder, isLoose: true, files: held, role: own }] : [];
       const path = folder ? `${folder}/${name}` : name;
       const direct = held.filter((file) => !file.includes("/", path.length + 1));
@@ -92,7 +92,7 @@ export function areasOf(root: string, all: string[], templates: Template[]): Are
 export const escapeGlob = (path: string): string => path.replace(/[*?[\]{}!\\]/g, "\\$&");
 
 /** The fewest globs for these areas: a folder whose areas are all among them becomes one. */
-export function globsOf(owned: Area[], all: Area[]): string[] {
+export function globsOf(owned: OwnedArea[], all: OwnedArea[]): string[] {
   const mine = new Set(owned);
   const shared = new Set(all.filter((area) => !mine.has(area)).flatMap(({ folder }) => ancestorsOf(folder)));
   const globs = owned.flatMap(({ folder, isLoose, files }) => {

@@ -1,5 +1,5 @@
 import { sumOf } from "../core/values";
-import { OUTCOMES, type Outcome } from "../journal/events";
+import { type AgentOutcome, OUTCOMES } from "../journal/events";
 import type { TraceLine } from "../journal/trace";
 
 export const LEAST_RUNS = 5;
@@ -12,7 +12,7 @@ export interface Health {
   success: number | null;
   /** The share of runs that ended in the report that was asked for. The state goes by this. */
   delivered: number | null;
-  outcomes: Record<Outcome, number>;
+  outcomes: Record<AgentOutcome, number>;
   denials: number;
   retries: number;
   tokens: number;

@@ -3,7 +3,7 @@ import { folderOf, isOurs, kindOf, listFiles } from "../core/files";
 import { globMatcher } from "../core/glob";
 import { PRODUCT } from "../core/roles";
 import { highestFirst, sumOf, unique } from "../core/values";
-import { type Area, ancestorsOf, areasOf, escapeGlob, globsOf } from "./areas";
+import { ancestorsOf, areasOf, escapeGlob, globsOf, type OwnedArea } from "./areas";
 import { CORE_ROLE, isHinted, type Library, type Template, templateNamed } from "./library";
 
 /** With the intent check, which every custom crew has, that is at most seven members. */
@@ -26,9 +26,9 @@ export interface Wish {
   hint: string;
 }
 
-const filesIn = (areas: Area[]): number => sumOf(areas, ({ files }) => files.length);
+const filesIn = (areas: OwnedArea[]): number => sumOf(areas, ({ files }) => files.length);
 
-function chooseRoles(areas: Area[], { templates }: Library, hint: string): string[] {
+function chooseRoles(areas: OwnedArea[], { templates }: Library, hint: string): string[] {
   const byRole = Map.groupBy(areas, (area) => area.role);
   const sizeOf = (role: string): number => filesIn(byRole.get(role) ?? []);
   const leastSize = filesIn(areas) / 100;
@@ -59,7 +59,7 @@ export function propose(root: string, library: Library, { crew, roles, hint }: W
   // Code whose role has no member goes to whoever is nearest to the core, so that no source folder lacks an owner.
   const present = wanted.filter(({ template }) => template.paths.length > 0).map(({ template }) => template.name);
   const heir = [CORE_ROLE, "backend", ...present].find((role) => present.includes(role) && !SUPPORTING.includes(role));
-  const ownerOf = ({ role }: Area): string | undefined => {
+  const ownerOf = ({ role }: OwnedArea): string | undefined => {
     if (present.includes(role)) return role;
     return roles.length > 0 && SUPPORTING.includes(role) ? undefined : heir;
   };

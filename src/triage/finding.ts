@@ -29,31 +29,31 @@ const findingSchema = v.object({
   cost: v.nullable(v.number()),
 });
 
-export type Finding = v.InferOutput<typeof findingSchema>;
+export type IssueFinding = v.InferOutput<typeof findingSchema>;
 
 const SUFFIX = ".report.json";
 
 export const patchFileOf = (folder: string, issue: number): string => join(folder, `issue-${issue}.json`);
 const findingFileOf = (folder: string, issue: number): string => join(folder, `issue-${issue}${SUFFIX}`);
 
-export const saveFinding = (folder: string, finding: Finding): void =>
+export const saveFinding = (folder: string, finding: IssueFinding): void =>
   writeAtomic(findingFileOf(folder, finding.issue), jsonText(finding));
 
 export const removeFinding = (folder: string, issue: number): void =>
   rmSync(findingFileOf(folder, issue), { force: true });
 
-function readFinding(file: string): Finding {
+function readFinding(file: string): IssueFinding {
   const { success, output } = v.safeParse(findingSchema, readJson(file));
   if (!success) throw new UserError(`${file} is not a report that triage wrote.`);
   return output;
 }
 
-export function findingOn(folder: string, issue: number): Finding | undefined {
+export function findingOn(folder: string, issue: number): IssueFinding | undefined {
   const file = findingFileOf(folder, issue);
   return existsSync(file) ? readFinding(file) : undefined;
 }
 
-export const findingsIn = (folder: string): Finding[] =>
+export const findingsIn = (folder: string): IssueFinding[] =>
   listFolder(folder)
     .filter((name) => name.startsWith("issue-") && name.endsWith(SUFFIX))
     .map((name) => readFinding(join(folder, name)))

@@ -7,13 +7,13 @@ import type { Issue, Routing } from "./route";
 
 export const MAX_TRIES = 3;
 
-export interface Job {
+export interface IssueJob {
   issue: Issue;
   routing: Routing;
 }
 
 /** An issue is done once for each route, so a new label can ask for more. */
-export const keyOf = ({ issue, routing }: Job): string =>
+export const keyOf = ({ issue, routing }: IssueJob): string =>
   `${issue.number}-${routing.kind === "run" ? shortHash(routing.agents.join()) : routing.kind}`;
 
 export const markerOf = (key: string): string => `<!-- ${PRODUCT} triage ${key} -->`;

@@ -19,7 +19,7 @@ import { NotOpened } from "../publish";
 import type { Wanted } from "../publish/base";
 import { readPatchFile } from "../store/patch-file";
 import type { WaitingPatch } from "../store/stories";
-import { type Finding, patchFileOf } from "./finding";
+import { type IssueFinding, patchFileOf } from "./finding";
 import { ASKING, endedIn, MAX_TRIES, markerOf, reportsIn, setbackMark } from "./job";
 import type { Ledger } from "./ledger";
 
@@ -46,10 +46,10 @@ export interface Desk {
   wanted: Wanted;
 }
 
-export type Outcome = "pull request" | "patch" | "gate" | "duplicate" | "blocked" | "report" | "tended";
+export type IssueOutcome = "pull request" | "patch" | "gate" | "duplicate" | "blocked" | "report" | "tended";
 
 export interface Posted {
-  outcome: Outcome;
+  outcome: IssueOutcome;
   link: string | null;
   /** Why its pull request was refused. */
   refusal?: string;
@@ -120,7 +120,12 @@ async function offer(patch: WaitingPatch, issue: number, desk: Desk): Promise<Of
   if (duplicate) return duplicate;
   const file = `issue-${issue}.json`;
   const kept = desk.isFolderNamed ? [`The patch is kept as \`${file}\`, for \`away-team land ${file}\`.`] : [];
-  const inComment = (outcome: Outcome, ...notes: string[]): Offer => ({ outcome, link: null, notes, showsDiff: true });
+  const inComment = (outcome: IssueOutcome, ...notes: string[]): Offer => ({
+    outcome,
+    link: null,
+    notes,
+    showsDiff: true,
+  });
   if (opensPullRequests && (await github.issueFields(issue)).state === "closed")
     return inComment("patch", "The issue was closed meanwhile, so it gets no pull request.", ...kept);
   // With no pull request to open, a commit in the second job would be lost with its runner.
@@ -150,7 +155,7 @@ async function offer(patch: WaitingPatch, issue: number, desk: Desk): Promise<Of
 }
 
 /** What comes after a try that left no patch. */
-function withoutPatch({ isBlocked, setback, earlierReports }: Finding): Offer {
+function withoutPatch({ isBlocked, setback, earlierReports }: IssueFinding): Offer {
   const outcome = isBlocked || setback ? "blocked" : "report";
   const next = {
     postponed: "The next round takes it up again.",
@@ -161,7 +166,11 @@ function withoutPatch({ isBlocked, setback, earlierReports }: Finding): Offer {
 }
 
 /** Publishes a finding's patch, and comments on its issue. Undefined if that was done already. A `fresh` patch is one that this process has proven. */
-export async function postFinding(finding: Finding, desk: Desk, fresh?: WaitingPatch): Promise<Posted | undefined> {
+export async function postFinding(
+  finding: IssueFinding,
+  desk: Desk,
+  fresh?: WaitingPatch,
+): Promise<Posted | undefined> {
   const { issue, key, earlierReports, base, branch } = finding;
   const { github, machine, root } = desk;
   // Another machine may have finished first, or this one before a crash.

@@ -5,10 +5,10 @@ import type { Author, Comment, PullRequest } from "../forge/forge";
 import { issuesClosedBy } from "../forge/public-text";
 import { unlessRefused } from "../forge/reply";
 import type { WaitingPatch } from "../store/stories";
-import { type Finding, findingOn, findingsIn } from "./finding";
+import { findingOn, findingsIn, type IssueFinding } from "./finding";
 import { labelledIssues, wantedAmong } from "./issues";
-import { type Job, keyOf, standingOf } from "./job";
-import { type Desk, type Outcome, postFinding } from "./post";
+import { type IssueJob, keyOf, standingOf } from "./job";
+import { type Desk, type IssueOutcome, postFinding } from "./post";
 import { routeIssue } from "./route";
 import type { Look, Visit } from "./tend";
 import { isTriages, lookAt, needsUpkeep, postVisit, removeVisit, saveVisit, visit, visitOn, visitsIn } from "./tend";
@@ -25,13 +25,13 @@ export interface Result {
   agents: string[];
   why: string | null;
   /** What a run ended in. */
-  outcome: Outcome | null;
+  outcome: IssueOutcome | null;
   link: string | null;
   /** Dollars. */
   cost: number | null;
 }
 
-export interface Round {
+export interface TriageRound {
   desk: Desk;
   crew: Crew;
   catalog: Catalog;
@@ -58,12 +58,12 @@ const NOTHING = { agents: [], why: null, outcome: null, link: null, cost: null }
 
 const HAS_FAILED: Step = { action: "skipped", why: "its run failed; --retry runs it again" };
 
-function capReached({ execution }: Round, { runsLeft }: Shared): Step | undefined {
+function capReached({ execution }: TriageRound, { runsLeft }: Shared): Step | undefined {
   if ((execution?.settings.cap?.left ?? 1) <= 0) return { action: "waiting", why: "the cap on cost is reached" };
   return runsLeft <= 0 ? { action: "waiting", why: "the cap on runs is reached" } : undefined;
 }
 
-async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<Step> {
+async function handToCopilot(job: IssueJob, { github, ledger }: Desk): Promise<Step> {
   const reply = await github.assign(job.issue.number, COPILOT_LOGIN);
   // GitHub drops an assignee that it cannot assign, and still answers 201.
   const isAssigned = /copilot/i.test(JSON.stringify(reply.assignees ?? ""));
@@ -77,7 +77,7 @@ async function handToCopilot(job: Job, { github, ledger }: Desk): Promise<Step> 
 const isFatal = (error: unknown): boolean =>
   !(error instanceof UserError) || (error instanceof NoAnswer && error.kind === "account");
 
-async function post(finding: Finding, desk: Desk, fresh?: WaitingPatch): Promise<Step> {
+async function post(finding: IssueFinding, desk: Desk, fresh?: WaitingPatch): Promise<Step> {
   const { key, setback, isBlocked, cost, report } = finding;
   const { refusal, ...posted } = (await postFinding(finding, desk, fresh)) ?? { outcome: null };
   const ended = isBlocked || setback ? "new" : "done";
@@ -100,7 +100,7 @@ function inTurn(shared: Shared, posting: () => Promise<Step>): Promise<Step> {
 }
 
 /** One move on the pull request that triage opened for an issue. */
-async function tend(issue: number, { number, url }: PullRequest, round: Round, shared: Shared): Promise<Step> {
+async function tend(issue: number, { number, url }: PullRequest, round: TriageRound, shared: Shared): Promise<Step> {
   const { desk, execution } = round;
   const finish = async (found: Visit, look?: Look, patch?: WaitingPatch): Promise<Step> => {
     if (!execution?.posts) return { action: "written", outcome: "tended", link: url, cost: found.cost };
@@ -123,7 +123,11 @@ async function tend(issue: number, { number, url }: PullRequest, round: Round, s
 }
 
 /** Why an issue is not to be tried now, by its comments. */
-async function heldBack(job: Job, comments: Comment[], { desk, execution, retries }: Round): Promise<Step | undefined> {
+async function heldBack(
+  job: IssueJob,
+  comments: Comment[],
+  { desk, execution, retries }: TriageRound,
+): Promise<Step | undefined> {
   const { reporter, updated } = job.issue;
   const voices = { reporter, isTrusted: (author: Author) => desk.github.isTrusted(author) };
   const standing = await standingOf(comments, keyOf(job), voices);
@@ -133,7 +137,7 @@ async function heldBack(job: Job, comments: Comment[], { desk, execution, retrie
   return standing === "failed" ? HAS_FAILED : { action: "done" };
 }
 
-async function runOn(job: Job, round: Round, shared: Shared): Promise<Step> {
+async function runOn(job: IssueJob, round: TriageRound, shared: Shared): Promise<Step> {
   const { desk, execution } = round;
   const { issue, routing } = job;
   const comments = routing.kind === "run" ? await desk.github.comments(issue.number) : [];
@@ -159,7 +163,7 @@ async function runOn(job: Job, round: Round, shared: Shared): Promise<Step> {
   return { action: "written", outcome: finding.hasPatch ? "patch" : withoutPatch, cost: finding.cost };
 }
 
-async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
+async function handle(job: IssueJob, round: TriageRound, shared: Shared): Promise<Step> {
   const { desk, execution, retries } = round;
   const { issue, routing } = job;
   if (routing.kind === "skip") return { action: "skipped", why: routing.why };
@@ -188,7 +192,7 @@ async function handle(job: Job, round: Round, shared: Shared): Promise<Step> {
 }
 
 /** Looks at every labelled issue once. */
-export async function runRound(round: Round): Promise<Result[]> {
+export async function runRound(round: TriageRound): Promise<Result[]> {
   const { desk, crew, catalog, execution } = round;
   const issues = await labelledIssues(desk, round.only);
   const queue = issues.map((issue) => ({ issue, routing: routeIssue(issue, crew, catalog) })).values();
@@ -223,7 +227,11 @@ export async function runRound(round: Round): Promise<Result[]> {
 }
 
 /** Posts what `--no-post` has written. */
-export async function publishFindings({ desk, only, tell }: Pick<Round, "desk" | "only" | "tell">): Promise<Result[]> {
+export async function publishFindings({
+  desk,
+  only,
+  tell,
+}: Pick<TriageRound, "desk" | "only" | "tell">): Promise<Result[]> {
   const results: Result[] = [];
   const visits = desk.opensPullRequests ? visitsIn(desk.folder) : [];
   for (const found of [...findingsIn(desk.folder), ...visits].filter(({ issue }) => !only || issue === only)) {

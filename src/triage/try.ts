@@ -10,8 +10,8 @@ import { knownCommitOf } from "../land/target";
 import type { Ready } from "../run/prepare";
 import { savePatchFile } from "../store/patch-file";
 import type { WaitingPatch } from "../store/stories";
-import { type Finding, patchFileOf, removeFinding, saveFinding } from "./finding";
-import { byPeople, type Job, keyOf, reportsIn } from "./job";
+import { type IssueFinding, patchFileOf, removeFinding, saveFinding } from "./finding";
+import { byPeople, type IssueJob, keyOf, reportsIn } from "./job";
 import type { Desk } from "./post";
 import type { Routing } from "./route";
 import { NoAnswer, type RunSettings, work } from "./work";
@@ -25,9 +25,9 @@ export interface Execution {
   posts: boolean;
 }
 
-export interface Tried {
+export interface IssueTry {
   /** Undefined where nothing was spent, and the issue need not hear of it. */
-  finding: Finding | undefined;
+  finding: IssueFinding | undefined;
   patch?: WaitingPatch | undefined;
   error?: unknown;
 }
@@ -57,18 +57,18 @@ export function isBlameless(error: unknown, { cap }: RunSettings): boolean {
 }
 
 export async function tryIssue(
-  job: Job & { routing: Routing & { kind: "run" } },
+  job: IssueJob & { routing: Routing & { kind: "run" } },
   comments: Comment[],
   { ready, settings, posts }: Execution,
   desk: Desk,
-): Promise<Tried> {
+): Promise<IssueTry> {
   const { ledger, folder, github, root, machine } = desk;
   const { number, title, body } = job.issue;
   const key = keyOf(job);
   const { base, commit } = await startOf(desk);
   const report = reportOfIssue(number, { title, body, comments: byPeople(comments).map(({ text }) => text) });
   const clean = cleanerFor(root, machine);
-  function keep(found: Partial<Finding>): Finding {
+  function keep(found: Partial<IssueFinding>): IssueFinding {
     const facts = {
       issue: number,
       title,
@@ -77,7 +77,7 @@ export async function tryIssue(
       base,
       branch: desk.wanted.branch,
     };
-    const finding: Finding = {
+    const finding: IssueFinding = {
       version: 1,
       ...facts,
       report: "",

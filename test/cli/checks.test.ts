@@ -74,28 +74,7 @@ test.each([
     /^0 .*changes what 1 test expects \(an empty cart is free\)/s,
   ],
   [
-    "a test that is added to a file, where the script has two runs of the runner",
-    {
-      base: { ...scripts({ test: "node --test test/*.test.js && node --test far/free.test.js" }), ...FAR },
-      edits: {
-        ...FIX,
-        "test/empty.test.js": `${SHOP["test/empty.test.js"]}\ntest("one more", () => {});\n`,
-      },
-    },
-    /^0 (?!.*must agree)/s,
-  ],
-  [
-    "a test that has only moved",
-    { edits: { ...FIX, "test/empty.test.js": null, "test/free.test.js": SHOP["test/empty.test.js"] } },
-    /^0 (?!.*must agree)/s,
-  ],
-  [
-    "a new test that needs more from an old helper",
-    { base: { "test/helper.js": "" }, edits: WITH_HELPER },
-    /^0 (?!.*must agree)/s,
-  ],
-  [
-    "the same, beside a test that is loosened",
+    "a new test that needs more from an old helper, beside one that is loosened",
     {
       base: { "test/helper.js": "" },
       edits: {
@@ -105,14 +84,6 @@ test.each([
       },
     },
     /^0 .*changes what 1 test expects \(an empty cart is free\)/s,
-  ],
-  [
-    "an edited test file, beside one that did not load before",
-    {
-      base: { "test/cart-load.test.js": 'import "./gone.js";', "test/helper.js": "" },
-      edits: { ...FIX, "test/helper.js": "// Nothing yet." },
-    },
-    /^0 (?!.*must agree)/s,
   ],
   [
     "a new lint error beside an old one",
@@ -151,7 +122,21 @@ test.each([
   [
     "built files that nothing builds",
     { base: { "test/built.test.js": 'import "../dist/cart.js";' }, edits: FIX },
-    /^0 .*dist, so that is stale/s,
+    /^0 .*it loads dist, which no script builds again.*Partial/s,
+  ],
+  [
+    "one that breaks a package which only the top's script builds",
+    {
+      base: {
+        ...scripts({ build: "mkdir -p pkg/dist && cp pkg/fee.js pkg/dist" }),
+        "pkg/package.json": '{ "type": "module" }',
+        "pkg/fee.js": "export const fee = 0;",
+        "pkg/fee.test.js": 'import { fee } from "./dist/fee.js";\nif (fee) throw new Error("a fee");',
+      },
+      prepare: (place) => place.put("pkg/dist/fee.js", "export const fee = 0;"),
+      edits: { ...FIX, "pkg/fee.js": "export const fee = 1;" },
+    },
+    /^1 .*breaks the suite/s,
   ],
   [
     "a path into the scratch",
@@ -177,6 +162,34 @@ test.each([
   ],
 ])("verify in a scratch: %s", async (_name, given, said) => {
   expect((await verified(given)).said).toMatch(said);
+});
+
+test.each([
+  [
+    "a test that is added to a file, where the script has two runs of the runner",
+    {
+      base: { ...scripts({ test: "node --test test/*.test.js && node --test far/free.test.js" }), ...FAR },
+      edits: {
+        ...FIX,
+        "test/empty.test.js": `${SHOP["test/empty.test.js"]}\ntest("one more", () => {});\n`,
+      },
+    },
+  ],
+  [
+    "a test that has only moved",
+    { edits: { ...FIX, "test/empty.test.js": null, "test/free.test.js": SHOP["test/empty.test.js"] } },
+  ],
+  ["a new test that needs more from an old helper", { base: { "test/helper.js": "" }, edits: WITH_HELPER }],
+  [
+    "an edited test file, beside one that did not load before",
+    {
+      base: { "test/cart-load.test.js": 'import "./gone.js";', "test/helper.js": "" },
+      edits: { ...FIX, "test/helper.js": "// Nothing yet." },
+    },
+  ],
+])("this changes no expectation: %s", async (_name, given) => {
+  const place = await verified(given);
+  expect(await place.json("land --list")).toMatchObject([{ verdict: "Verified", gate: null }]);
 });
 
 test("the newest verdict stands, and only the user can land an unproven patch", async () => {

@@ -1,6 +1,6 @@
 import { type Access, atLeast, PRODUCT } from "../../core/roles";
 import type { Action, Effect } from "../effects";
-import { type Objection, REPORT, type Standing } from "./standing";
+import { type PolicyObjection, REPORT, type Standing } from "./standing";
 
 /** The least access that each action needs. An action with none is for the user alone. */
 const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }> = {
@@ -61,7 +61,7 @@ const ACTIONS: Record<Action, { needs?: Access; what: string; instead: string }>
 function objectToRunningBesideDatabase(
   effect: Effect & { kind: "action" },
   { actor, zones }: Standing,
-): Objection | undefined {
+): PolicyObjection | undefined {
   if (effect.action !== "run" || effect.by.startsWith(PRODUCT) || !actor.workplace?.hidesDatabase()) return undefined;
   if (!effect.folder || zones.of(effect.folder, false).zone !== "repository") return undefined;
   return {
@@ -71,7 +71,7 @@ function objectToRunningBesideDatabase(
   };
 }
 
-export function objectToAction(effect: Effect & { kind: "action" }, standing: Standing): Objection | undefined {
+export function objectToAction(effect: Effect & { kind: "action" }, standing: Standing): PolicyObjection | undefined {
   const { actor } = standing;
   const { needs, ...objection } = ACTIONS[effect.action];
   if (!needs) return { ...objection, why: "no crew agent may do that" };

@@ -4,9 +4,9 @@ import { statOf } from "../zones";
 import {
   covers,
   keepToScratch,
-  type Objection,
   objectInScratches,
   outsideOwnPaths,
+  type PolicyObjection,
   REPORT,
   type Standing,
   workAt,
@@ -14,7 +14,7 @@ import {
 
 const KEEP_WORK = "that would take the user's uncommitted work with it";
 
-export function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): Objection | undefined {
+export function objectToGit(effect: Effect & { kind: "git" }, standing: Standing): PolicyObjection | undefined {
   const { actor, zones } = standing;
   const folder = zones.of(effect.folder, false);
   if (atLeast(actor.access, "probe") && folder.zone === "temp") return undefined;

@@ -3,10 +3,10 @@ import { clip, oneLine } from "../../core/values";
 import { type Effect, UNKNOWN } from "../effects";
 import { objectToAction } from "./actions";
 import { objectToGit } from "./git";
-import type { Objection, Standing } from "./standing";
+import type { PolicyObjection, Standing } from "./standing";
 import { objectToWrite } from "./writes";
 
-function objectionTo(effect: Effect, standing: Standing): Objection | undefined {
+function objectionTo(effect: Effect, standing: Standing): PolicyObjection | undefined {
   switch (effect.kind) {
     case "write":
       return objectToWrite(effect, standing);

@@ -41,13 +41,13 @@ export interface Standing {
   userWork(checkout: string): UserWork | undefined;
 }
 
-export type Objection = Partial<Denial> & Pick<Denial, "what" | "instead">;
+export type PolicyObjection = Partial<Denial> & Pick<Denial, "what" | "instead">;
 
 export const REPORT = "Say in your report what should be done; the user can run it, or allow it in the config.";
 
 const matchesGlob = (path: string, globs: string | string[]): boolean => globMatcher(globs)(path);
 
-export function outsideOwnPaths({ actor }: Standing, relative: string, isFolder = false): Objection | undefined {
+export function outsideOwnPaths({ actor }: Standing, relative: string, isFolder = false): PolicyObjection | undefined {
   const { name, writes } = actor;
   if (!writes) return undefined;
   const leadsToOwn = isFolder && writes.some((glob) => glob.startsWith(`${relative}/`));
@@ -66,7 +66,7 @@ export const workAt = ({ zones, userWork }: Standing, path: string): UserWork | 
   userWork(nativePath(zones.rootOf(path) ?? zones.roots[0] ?? path));
 
 /** In our temp folder an agent may change a scratch that no other run has. The rest holds the proofs. */
-export function objectInScratches(path: string, { actor, zones }: Standing): Objection | undefined {
+export function objectInScratches(path: string, { actor, zones }: Standing): PolicyObjection | undefined {
   const [, id] = /^scratch\/([\w-]+)\/./.exec(posix.relative(zones.scratches, path)) ?? [];
   const { leaseOf } = require("../../scratch/records") as typeof import("../../scratch/records");
   const holder = id && leaseOf({ records: nativePath(`${zones.scratches}/records/${id}`) });
@@ -78,7 +78,7 @@ export function objectInScratches(path: string, { actor, zones }: Standing): Obj
   };
 }
 
-export function keepToScratch(what: string, { actor }: Standing): Objection | undefined {
+export function keepToScratch(what: string, { actor }: Standing): PolicyObjection | undefined {
   const scratch = actor.workplace?.scratch();
   return scratch
     ? { what, why: "the checkout is the user's", instead: `Work in your scratch, ${scratch}.` }

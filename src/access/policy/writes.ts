@@ -6,9 +6,9 @@ import { isSetupFile } from "../setup-files";
 import {
   covers,
   keepToScratch,
-  type Objection,
   objectInScratches,
   outsideOwnPaths,
+  type PolicyObjection,
   REPORT,
   type Standing,
   workAt,
@@ -22,7 +22,7 @@ const CACHE =
 const pathInScratch = (path: string, { zones }: Standing): string =>
   posix.relative(zones.scratches, path).split("/").slice(3).join("/") || ".";
 
-export function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): Objection | undefined {
+export function objectToWrite(effect: Effect & { kind: "write" }, standing: Standing): PolicyObjection | undefined {
   const { actor, zones } = standing;
   const removes = effect.how === "remove";
   const { zone, path } = zones.of(effect.path, removes || effect.how === "tree", !removes);

@@ -3,7 +3,7 @@ import { Call, type CallSite, type Interpreters } from "../call";
 import { UNKNOWN } from "../effects";
 import { isOneOf } from "../programs/rules";
 import { cmdletRule, METHODS, Parameters } from "./cmdlets";
-import { type Command, type Piece, type Pipeline, parsePowerShell, type Token } from "./parse";
+import { type Piece, type PowerShellCommand, type PowerShellPipeline, parsePowerShell, type Token } from "./parse";
 
 const KEYWORDS =
   "if elseif else while for do until switch try catch finally function filter param begin process end trap throw exit break continue";
@@ -35,8 +35,8 @@ class Session {
   }
 
   /** The value of each pipeline that has one. */
-  run(pipelines: Pipeline[]): string[] {
-    const evaluate = (pipeline: Pipeline): string | undefined =>
+  run(pipelines: PowerShellPipeline[]): string[] {
+    const evaluate = (pipeline: PowerShellPipeline): string | undefined =>
       pipeline.reduce((input: string | undefined, command) => this.command(command, input), undefined);
     return this.site.analysis.nested(() => pipelines.flatMap((pipeline) => evaluate(pipeline) ?? []));
   }
@@ -79,7 +79,7 @@ class Session {
   }
 
   /** Follows a command's redirects, and returns its other tokens. */
-  private withoutRedirects(command: Command): Command {
+  private withoutRedirects(command: PowerShellCommand): PowerShellCommand {
     return command.filter((token, at) => {
       const redirects = (text: string | undefined): boolean => /^[\d*]?>>?$/.test(text ?? "");
       if (!redirects(bareText(command[at - 1]))) return !/^[\d*]?>/.test(bareText(token) ?? "");
@@ -88,7 +88,7 @@ class Session {
     });
   }
 
-  private command(whole: Command, stdin: string | undefined): string | undefined {
+  private command(whole: PowerShellCommand, stdin: string | undefined): string | undefined {
     this.site.analysis.checkTime();
     const command = this.withoutRedirects(whole);
     const [head, ...rest] = command;

@@ -2,12 +2,12 @@ import { Unreadable } from "../effects";
 
 /** A word or string. A group is `(...)`, `$(...)`, `@(...)` or `{...}`; a table is `@{...}`. */
 export type Piece =
-  { type: "bare" | "literal" | "expandable"; text: string } | { type: "group" | "table"; body: Pipeline[] };
+  { type: "bare" | "literal" | "expandable"; text: string } | { type: "group" | "table"; body: PowerShellPipeline[] };
 
 /** Pieces with no space between them. */
 export type Token = Piece[];
-export type Command = Token[];
-export type Pipeline = Command[];
+export type PowerShellCommand = Token[];
+export type PowerShellPipeline = PowerShellCommand[];
 
 const MAX_DEPTH = 64;
 const CLOSERS: Record<string, string> = { "(": ")", "{": "}" };
@@ -54,9 +54,9 @@ class Parser {
     return token;
   }
 
-  script(closer: string | undefined, depth: number): Pipeline[] {
+  script(closer: string | undefined, depth: number): PowerShellPipeline[] {
     if (depth > MAX_DEPTH) throw new Unreadable("it is nested too deeply");
-    const pipelines: Pipeline[] = [[[]]];
+    const pipelines: PowerShellPipeline[] = [[[]]];
     while (this.at < this.text.length) {
       if (this.take(SPACE) || this.take(COMMENT)) continue;
       const pipeline = pipelines.at(-1) ?? [];
@@ -73,4 +73,4 @@ class Parser {
   }
 }
 
-export const parsePowerShell = (text: string): Pipeline[] => new Parser(text).script(undefined, 0);
+export const parsePowerShell = (text: string): PowerShellPipeline[] => new Parser(text).script(undefined, 0);

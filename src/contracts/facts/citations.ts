@@ -12,7 +12,7 @@ const CITATION =
 const SYMBOL_CITATION = /([\w./-]+\.[a-z]\w{0,9}):(?:[\w$]+\.)*([a-z_$][\w$]*)/gi;
 const HOST = /^(localhost|[\w.-]+\.(com|org|net|io|dev|app|local|internal|example|test|invalid|lan|svc|cloud))$/i;
 
-export interface Sources {
+export interface CitedSources {
   /** Where a cited path may start from, the top of the checkout first. */
   folders: string[];
   /** Commits in which a file that the work has deleted may still be found. */
@@ -35,7 +35,7 @@ function readingsOf(before: string, word: string): string[] {
   return starts.filter((at) => !text.slice(text.length - word.length, at).includes("/")).map((at) => text.slice(at));
 }
 
-function lengthsOf(readings: string[], { folders, commits }: Sources): number[] {
+function lengthsOf(readings: string[], { folders, commits }: CitedSources): number[] {
   const present = readings.flatMap((path) => folders.flatMap((folder) => lengthOf(resolve(folder, path)) ?? []));
   if (present.length > 0) return present;
   const [root = "."] = folders;
@@ -54,13 +54,13 @@ function lengthsOf(readings: string[], { folders, commits }: Sources): number[] 
 }
 
 /** `show` takes `path:Symbol`, so an agent that has read by symbol cites in that way. */
-const citesSymbol = (text: string, { folders }: Sources): boolean =>
+const citesSymbol = (text: string, { folders }: CitedSources): boolean =>
   [...text.matchAll(SYMBOL_CITATION)].some(([, path = "", name = ""]) =>
     folders.some((folder) => sourceText(folder, path).includes(name)),
   );
 
 /** Each `path:line` of a report that is not there. */
-export function citationProblems({ format, fields }: Report, sources: Sources): string[] {
+export function citationProblems({ format, fields }: Report, sources: CitedSources): string[] {
   const text = format.cites
     .map((name) => fields[name] ?? "")
     .join("\n")

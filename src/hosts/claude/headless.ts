@@ -5,7 +5,7 @@ import { quoteShell } from "../../core/quote";
 import { readText } from "../../core/read";
 import { type Fields, fieldsOf, listOf, recordsIn, textOf, unique } from "../../core/values";
 import { settingsOf, splitSettings } from "../../core/yaml-file";
-import type { Headless, Progress, Turn } from "../headless";
+import type { Headless, HostTurn, Progress } from "../headless";
 import type { Installation } from "../inspection";
 import { editRule, mcpTool } from "./render";
 import { settingsFiles } from "./settings";
@@ -32,7 +32,7 @@ function read(line: Fields): Progress[] {
 }
 
 /** The installed agents as they are, with the servers found here that their lists of tools do not name. */
-function agentsWithServers({ place, agents, mcp }: Turn): Fields {
+function agentsWithServers({ place, agents, mcp }: HostTurn): Fields {
   const definitions = agents.flatMap(({ name, redacted }) => {
     const file = readText(join(place.folder, "agents", `${name}.md`)) ?? "";
     const settings = settingsOf(file);
@@ -45,7 +45,7 @@ function agentsWithServers({ place, agents, mcp }: Turn): Fields {
   return Object.fromEntries(definitions);
 }
 
-function serverArguments(turn: Turn): string[] {
+function serverArguments(turn: HostTurn): string[] {
   // With no server to use, none is started.
   if (turn.mcp.length === 0) return ["--strict-mcp-config"];
   const agents = agentsWithServers(turn);
@@ -53,7 +53,7 @@ function serverArguments(turn: Turn): string[] {
 }
 
 /** The instruments read and edit, so the descriptions of the host's own tools for that would only cost. */
-const shellTools = ({ mcp, images }: Turn): string[] => [
+const shellTools = ({ mcp, images }: HostTurn): string[] => [
   "Bash",
   "PowerShell",
   ...(mcp.length > 0 ? ["ToolSearch"] : []),
@@ -63,7 +63,7 @@ const shellTools = ({ mcp, images }: Turn): string[] => [
 const VERDICT_FILE = "after-call.json";
 
 /** A hook that, after each command, gives the host what a file says. That is nothing until the run is to end. */
-function endingHook(turn: Turn): string {
+function endingHook(turn: HostTurn): string {
   const command = `cat ${quoteShell(turn.fileWith(VERDICT_FILE, "{}"))}`;
   return JSON.stringify({
     hooks: { PostToolUse: [{ matcher: "Bash|PowerShell", hooks: [{ type: "command", command }] }] },

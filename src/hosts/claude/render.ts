@@ -5,7 +5,7 @@ import type { Entry, Output } from "../../core/output";
 import { quoteShell } from "../../core/quote";
 import { PRODUCT } from "../../core/roles";
 import { type Fields, unique } from "../../core/values";
-import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
+import type { McpGrant, PreparedAgent, Rendering, RenderTarget } from "../host";
 import {
   agentArguments,
   type HookGroup,
@@ -62,7 +62,7 @@ function projectLines(args: string[]): ShellLines {
   };
 }
 
-function handler(destination: Destination, args: string[]): Fields {
+function handler(destination: RenderTarget, args: string[]): Fields {
   if (destination.scope === "global")
     return { type: "command", command: destination.executable, args: ["guard", ...args] };
   const plugin = { posix: "${CLAUDE_PLUGIN_ROOT}/hooks", powershell: "$env:CLAUDE_PLUGIN_ROOT/hooks" };
@@ -72,7 +72,7 @@ function handler(destination: Destination, args: string[]): Fields {
 }
 
 /** The hook that all agents share, with the event of each of its groups. */
-function sharedGroups(destination: Destination): HookGroup[] {
+function sharedGroups(destination: RenderTarget): HookGroup[] {
   const hooks = [handler(destination, sharedArguments("claude", destination))];
   const events = snakeEvents({ returned: "Agent|Task", ...(destination.scope === "global" && { tool: "Agent|Task" }) });
   return events.map(([event, matcher]) => [event, { ...(matcher && { matcher }), hooks }]);
@@ -82,7 +82,7 @@ function sharedGroups(destination: Destination): HookGroup[] {
  * One agent's own hooks. That for tool calls fails closed, which a hook that all agents share must not. Below a
  * repository's root its settings are not read, so a project's lead brings the shared hook along.
  */
-function ownHooks({ name, role }: PreparedAgent, destination: Destination): Fields {
+function ownHooks({ name, role }: PreparedAgent, destination: RenderTarget): Fields {
   const bringsShared = destination.scope === "project" && role.members;
   return {
     ...(bringsShared && hookSettings(sharedGroups(destination))),

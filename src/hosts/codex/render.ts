@@ -4,7 +4,7 @@ import type { Output, OwnFile } from "../../core/output";
 import { quotePowerShell, quoteShell } from "../../core/quote";
 import { PRODUCT } from "../../core/roles";
 import type { Fields } from "../../core/values";
-import type { Destination, PreparedAgent, Rendering } from "../host";
+import type { PreparedAgent, Rendering, RenderTarget } from "../host";
 import {
   agentArguments,
   executableLines,
@@ -49,7 +49,7 @@ export const sandbox = (opens: { commits: boolean; network: boolean; gitFolders:
 const windowsLine = (script: string): string =>
   `powershell -NoProfile -EncodedCommand ${Buffer.from(script, "utf16le").toString("base64")}`;
 
-function handler(destination: Destination, args: string[], isTool: boolean): Fields {
+function handler(destination: RenderTarget, args: string[], isTool: boolean): Fields {
   const top = "$(git rev-parse --show-toplevel)";
   const project = { posix: `${top}/${PROJECT_FOLDER}/hooks`, powershell: `${top}/${PROJECT_FOLDER}/hooks` };
   const plugin = { posix: "$PLUGIN_ROOT/hooks", powershell: "$env:PLUGIN_ROOT/hooks" };
@@ -99,7 +99,7 @@ export const leanKeys = (folder: string): Fields => ({
 });
 
 /** Codex has no `--agent`: a profile puts the lead on the main thread, with a hook that counts only there. */
-function profile(lead: PreparedAgent, destination: Destination & { scope: "global" }): OwnFile {
+function profile(lead: PreparedAgent, destination: RenderTarget & { scope: "global" }): OwnFile {
   const args = agentArguments("codex", lead.name);
   const command = [destination.executable, "guard", ...args].map(quoteShell).join(" ");
   const commandWindows = windowsLine(

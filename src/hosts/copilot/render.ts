@@ -5,7 +5,7 @@ import { PROJECT_FOLDER } from "../../core/machine";
 import type { Output } from "../../core/output";
 import { PRODUCT } from "../../core/roles";
 import { type Fields, unique } from "../../core/values";
-import type { Destination, McpGrant, PreparedAgent, Rendering } from "../host";
+import type { McpGrant, PreparedAgent, Rendering, RenderTarget } from "../host";
 import {
   agentArguments,
   executableLines,
@@ -43,7 +43,7 @@ export const mcpTools = ({ server, tool = "*" }: McpGrant): string[] =>
   );
 
 /** A shell line, which passes when the program is missing. Copilot denies on any other failure. */
-function shellHandler(destination: Destination, args: string[]): Fields {
+function shellHandler(destination: RenderTarget, args: string[]): Fields {
   // The cloud agent starts hooks in the repository's root, and may not set the variable.
   const project = {
     posix: `\${COPILOT_PROJECT_DIR:-.}/${PROJECT_FOLDER}/hooks`,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Happening, HookEvent, Tool, Verdict, Wire } from "../../core/event";
+import type { Happening, HookEvent, HookVerdict, Tool, Wire } from "../../core/event";
 import { type Fields, fieldsOf, parseLine, textOf } from "../../core/values";
 import { deniedIn, editTool, readSnake, shellTool, writeSnake } from "../snake-wire";
 
@@ -81,7 +81,7 @@ function read(payload: Fields): HookEvent {
   };
 }
 
-function write(verdict: Verdict, payload: Fields): Fields {
+function write(verdict: HookVerdict, payload: Fields): Fields {
   // The flat form denies under both casings of the event.
   if (verdict.kind === "deny") return { permissionDecision: "deny", permissionDecisionReason: verdict.reason };
   if ("hook_event_name" in payload || verdict.kind === "block") return writeSnake(verdict, payload);

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, isFields, parseLine, textOf } from "../../core/values";
-import type { Headless, Progress, Turn } from "../headless";
+import type { Headless, HostTurn, Progress } from "../headless";
 import type { Installation } from "../inspection";
 import { repositoryMcpSources, userMcpSources } from "./mcp";
 import { denying } from "./render";
@@ -27,7 +27,7 @@ function read({ type, sessionID, part: given, error, message: why }: Fields): Pr
 const BUILT_IN_TOOL = /^(bash|read|edit|grep|glob)$/;
 
 /** Settings for this turn alone, on top of any that the user passes in the same way. */
-function settingsOf({ place, specialist, agents, needsOnlyShell, mcp }: Turn): Fields {
+function settingsOf({ place, specialist, agents, needsOnlyShell, mcp }: HostTurn): Fields {
   const theirs = parseLine(place.machine.env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
   const needless = needsOnlyShell ? ["read", "grep", "glob", "edit"] : [];
   // A custom tool that takes the name of a built-in one replaces it, and the guard judges it as that.
@@ -64,7 +64,7 @@ function obstacle({ machine, home, root }: Installation): string | undefined {
   return `${last.file} denies the shell, under permission.bash or tools.bash, so the agent could do nothing. "ask" in place of "deny" is enough.`;
 }
 
-function modelArguments({ model, specialist, place }: Turn): string[] {
+function modelArguments({ model, specialist, place }: HostTurn): string[] {
   const chosen = model ?? (specialist && modelOfDefaultAgent(place));
   return chosen ? [`--model=${chosen}`] : [];
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { HookEvent, Tool, Verdict, Wire } from "../../core/event";
+import type { HookEvent, HookVerdict, Tool, Wire } from "../../core/event";
 import type { Machine } from "../../core/machine";
 import { type Fields, fieldsOf, textOf } from "../../core/values";
 import { editTool, readSnake, ruleAsPattern, shellTool } from "../snake-wire";
@@ -44,7 +44,7 @@ function read(payload: Fields): HookEvent {
   return folder ? { ...event, cwd: resolve(event.cwd ?? "", folder) } : event;
 }
 
-function write(verdict: Verdict): Fields {
+function write(verdict: HookVerdict): Fields {
   if (verdict.kind === "context") return { context: verdict.text };
   return verdict.kind === "rewrite" ? { changes: verdict.changes } : { [verdict.kind]: verdict.reason };
 }

@@ -1,4 +1,4 @@
-import { folderOf, isNamedAsTest, isTest, kindOf, listFiles, sourceText, subjectOf } from "../../core/files";
+import { folderOf, isNamedAsTest, isTest, kindOf, listFiles, sourceText, testedName } from "../../core/files";
 import { type Machine, repositoryFolder } from "../../core/machine";
 import { redact } from "../../core/redact";
 import { clip, highestFirst, unique } from "../../core/values";
@@ -9,7 +9,7 @@ import { withoutBoilerplate } from "./boilerplate";
 import { type Frame, framesIn, PathMap, withoutLocations } from "./frames";
 import { pastCommits } from "./history";
 import type { Matcher } from "./match";
-import type { Outline, Parsed } from "./outline";
+import type { Outline, ParsedFile } from "./outline";
 import { calledBy } from "./outline";
 import { type Excerpt, excerptOf, likeliest, type Passage, passagesOf } from "./passages";
 import { queryOf } from "./query";
@@ -42,7 +42,7 @@ export interface Brief {
 function nearestTests(files: string[], ranked: Ranked[], sources: string[]): string[] {
   const scores = new Map(ranked.map(({ path, score }) => [path, (3 * score) / (ranked[0]?.score ?? 1)]));
   const kinship = (test: string, source: string): number =>
-    Number(subjectOf(test) === subjectOf(source)) + Number(folderOf(test) === folderOf(source)) / 4;
+    Number(testedName(test) === testedName(source)) + Number(folderOf(test) === folderOf(source)) / 4;
   const nearness = (test: string): number =>
     sources.reduce((sum, source, at) => sum + kinship(test, source) / (at + 1), scores.get(test) ?? 0);
   // A folder of tests also holds helpers and fixtures.
@@ -104,7 +104,7 @@ export async function briefOf(root: string, given: string, machine: Machine, che
   const [best, rival] = shown.filter(({ path }) => !isTest(path));
   const isClear = best !== undefined && best === product[0] && (!rival || best.score - rival.score >= CLEAR_LEAD);
   const excerpts = isClear ? codeOf(root, best, matcher) : [];
-  const parsed: Parsed[] = [];
+  const parsed: ParsedFile[] = [];
   for (const { path, symbols } of shown.filter((file) => !isTest(file.path) && kindOf(file.path) === "code"))
     parsed.push({ path, passages: await passagesOf(root, path, matcher, cache), likeliest: symbols });
   for (const path of tests.slice(0, 1)) {

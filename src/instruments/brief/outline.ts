@@ -19,7 +19,7 @@ export interface Outline {
   symbols: Span[];
 }
 
-export interface Parsed {
+export interface ParsedFile {
   path: string;
   passages: Passage[];
   likeliest: Span[];
@@ -28,7 +28,7 @@ export interface Parsed {
 const lastName = ({ path }: Span): string => path.split(".").at(-1) ?? "";
 
 /** The definitions, among these files, that their likeliest ones call. */
-export function calledBy(root: string, files: Parsed[]): Outline[] {
+export function calledBy(root: string, files: ParsedFile[]): Outline[] {
   const all = files.flatMap(({ path: file, passages }) => passages.map((passage) => ({ file, passage })));
   const byName = Map.groupBy(all, ({ passage }) => lastName(passage));
   const isListed = ({ file, passage }: (typeof all)[number]): boolean =>

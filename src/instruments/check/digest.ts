@@ -5,7 +5,7 @@ import { clip, highestFirst } from "../../core/values";
 import { LOAD_FAILURE } from "../../runners/load-failure";
 import { GoMessages } from "./go-messages";
 import { Labels } from "./prefixes";
-import type { Tally } from "./result";
+import type { TestCounts } from "./result";
 import { ERROR_LINE, FAILURE_SHAPES, type FailureShape, NOISE, SUMMARIES } from "./shapes";
 
 const MAX_LINE = 4000;
@@ -42,7 +42,7 @@ export class Digest {
   private readonly labels = new Labels();
   private readonly goMessages = new GoMessages();
   private label = "";
-  private readonly tallies = new Map<string | undefined, Tally>();
+  private readonly tallies = new Map<string | undefined, TestCounts>();
   private inKey = 0;
   private readonly streams = new Map<string, { decoder: TextDecoder; rest: string }>();
 
@@ -55,7 +55,7 @@ export class Digest {
   }
 
   /** Undefined when no runner's summary was seen. Tests are the best unit, unless only a larger one shows a failure. */
-  get tally(): Tally | undefined {
+  get tally(): TestCounts | undefined {
     const all = highestFirst(this.tallies.values(), ({ unit }) => !unit);
     return all.find(({ failed }) => failed > 0) ?? all.find(({ passed }) => passed > 0) ?? all[0];
   }

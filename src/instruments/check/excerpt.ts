@@ -11,14 +11,14 @@ const tidy = (title: string): string => title.trim().replace(/^[_-]{1,} (.*?)( s
 
 /** Runners name a failure again in their summary. That repeat is dropped when the failure itself is there. */
 function withoutRepeats(failures: Failure[]): Failure[] {
-  const subjectOf = ({ title }: Failure): string =>
+  const failedTestOf = ({ title }: Failure): string =>
     /^\s*thread '(.*?)'|^\s+FAIL \[.* (\S+)$|^---- (.*) stdout|^(?:FAILED|ERROR) \S+?::(.*?)(?: - |$)|^_+ (?:ERROR at \w+ of )?(.*?) _+$/
       .exec(title)
       ?.slice(1)
       .find(Boolean)
       ?.replaceAll("::", ".") ?? title.trim();
-  const explained = new Set(failures.filter(({ lines }) => lines.length > 0).map(subjectOf));
-  const kept = failures.filter((failure) => failure.lines.length > 0 || !explained.has(subjectOf(failure)));
+  const explained = new Set(failures.filter(({ lines }) => lines.length > 0).map(failedTestOf));
+  const kept = failures.filter((failure) => failure.lines.length > 0 || !explained.has(failedTestOf(failure)));
   return uniqueBy(kept, ({ title, lines }) => [title, ...lines].join("\n"));
 }
 

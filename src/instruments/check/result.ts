@@ -28,5 +28,5 @@ export const resultSchema = v.object({
   setupProblem: v.nullable(v.string()),
 });
 
-export type Tally = Parsed<typeof tallySchema>;
+export type TestCounts = Parsed<typeof tallySchema>;
 export type CheckResult = Parsed<typeof resultSchema>;

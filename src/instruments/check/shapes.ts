@@ -1,6 +1,6 @@
 import { anyOf } from "../../core/quote";
 import { sumOf } from "../../core/values";
-import type { Tally } from "./result";
+import type { TestCounts } from "./result";
 
 // How runners' logs look. This only shortens a log for a reader; a patch's verdict comes from `runners`.
 
@@ -107,14 +107,14 @@ export const NOISE = [
 ];
 
 const sum = (line: string, pattern: RegExp): number => sumOf(line.matchAll(pattern), ([, count]) => Number(count));
-const worded = (line: string): Tally => ({
+const worded = (line: string): TestCounts => ({
   passed: sum(line, /(\d+) pass/g),
   failed: sum(line, /(\d+) (?:fail|error)/g),
   skipped: sum(line, /(\d+) (?:skip|ignored|pending|todo|xfailed|deselected)/g),
 });
 
 /** For a summary that gives the total first. */
-function fromTotal(line: string): Tally {
+function fromTotal(line: string): TestCounts {
   const count = (names: string): number =>
     sum(line, new RegExp(line.includes(": ") ? `(?:${names}): +(\\d+)` : `(\\d+) (?:${names})`, "gi"));
   const failed = count("failures?|errors?|failed");
@@ -122,10 +122,10 @@ function fromTotal(line: string): Tally {
   return { passed: Math.max(0, Number(/\d+/.exec(line)?.[0]) - failed - skipped), failed, skipped };
 }
 
-const NONE = (): Tally => ({ passed: 0, failed: 0 });
+const NONE = (): TestCounts => ({ passed: 0, failed: 0 });
 
 /** The lines in which runners count their tests. */
-export const SUMMARIES: [RegExp, (line: string) => Tally][] = [
+export const SUMMARIES: [RegExp, (line: string) => TestCounts][] = [
   [/^(=+ )?(\d+ (passed|failed|errors?|skipped|deselected|warnings?|xfailed)\b.*|no tests ran) in [\d.]+s/, worded],
   [/^\s*Tests:? +(\d+ (passed|failed|skipped|total|todo)|no tests)/, worded],
   [/^test result: /, worded],

@@ -1,5 +1,5 @@
 import { plural } from "../../core/values";
-import type { CheckResult, Tally } from "./result";
+import type { CheckResult, TestCounts } from "./result";
 
 const VERDICTS: Record<CheckResult["result"], string> = {
   passed: "ok",
@@ -10,7 +10,7 @@ const VERDICTS: Record<CheckResult["result"], string> = {
   missing: "NOT FOUND",
 };
 
-export const counted = (tests: Tally, what: "passed" | "failed"): string =>
+export const counted = (tests: TestCounts, what: "passed" | "failed"): string =>
   `${tests.unit ? plural(tests[what], tests.unit) : tests[what]} ${what}`;
 
 export function verdictLine({ result, tests, exitCode, seconds, log, logLines }: CheckResult): string {

@@ -1,12 +1,14 @@
 import { posix } from "node:path";
 import { runGit, tryGit } from "../../core/git";
+import type { Command } from "../../runners/command";
 import type { Project } from "../../runners/project";
+import { buildCommands } from "../../steps/suites";
 
 const OUTPUT_FOLDERS = ["dist", "lib", "build", "out"];
 const CODE = ["*.js", "*.[cm]js", "*.jsx", "*.ts", "*.[cm]ts", "*.tsx", "*.vue", "*.svelte"];
 
 /** The ignored folder of built files that this project's tests or entry points load, if there is one. */
-export function loadedOutput(root: string, project: Project): string | undefined {
+function loadedOutput(root: string, project: Project): string | undefined {
   const { folder } = project;
   if (!project.has("package.json")) return undefined;
   const isIgnored = (name: string): boolean =>
@@ -27,4 +29,21 @@ export function loadedOutput(root: string, project: Project): string | undefined
     holds(`["']\\.\\.?/(\\.\\./)*${name}[/"']`, tests) ||
     (new RegExp(`"(main|module|import|require|default|bin)": *"(\\./)?${name}/`).test(manifest) && isEntered());
   return OUTPUT_FOLDERS.find((name) => isLoaded(name) && isIgnored(name));
+}
+
+export interface BuiltOutput {
+  folder: string;
+  /** What makes it again. Empty if nothing is known to. */
+  commands: Command[];
+}
+
+/** `projects` ends with the top, whose build serves a package that has none of its own. */
+export function builtOutputsOf(root: string, projects: Project[]): BuiltOutput[] {
+  const fromTop = projects.slice(-1).flatMap(buildCommands);
+  return projects.flatMap((project) => {
+    const output = loadedOutput(root, project);
+    if (!output) return [];
+    const own = buildCommands(project);
+    return { folder: posix.join(project.folder, output), commands: own.length > 0 ? own : fromTop };
+  });
 }

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { extensionOf, folderOf, isTest, kindOf } from "../../core/files";
 import { highestFirst, unique, uniqueBy, words } from "../../core/values";
 import { parentsOf } from "../../patch/content";
@@ -13,10 +12,10 @@ import { makeCall } from "../../steps/make";
 import { scriptCall } from "../../steps/package-scripts";
 import { commandsIn } from "../../steps/shell";
 import type { StepKind } from "../../steps/step";
-import { buildCommands, isManifest, makeTestsOf, runnersFor, testScriptOf } from "../../steps/suites";
+import { isManifest, makeTestsOf, runnersFor, testScriptOf } from "../../steps/suites";
 import { toxEnvironments } from "../../steps/tox";
 import { isNamed } from "../split";
-import { loadedOutput } from "./builds";
+import { builtOutputsOf } from "./builds";
 import type { Check, CheckGroup, Sides } from "./check";
 import { groupOf, isTestCheck } from "./check";
 import type { Declared } from "./declared";
@@ -42,6 +41,8 @@ export interface FoundChecks {
 }
 
 const MAX_PROJECTS = 6;
+
+const isProductCode = (path: string): boolean => kindOf(path) === "code" && !isTest(path);
 
 const SCRIPTS = {
   types: words("typecheck type-check check-types check:types check:type test:types lint:types tsc"),
@@ -161,12 +162,12 @@ export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
     return set ? [givenGroup(set, "", kind, sides)] : find();
   };
 
-  const loading = projects.flatMap((project) => {
-    const output = settings.build === undefined ? loadedOutput(root, project) : undefined;
-    return output ? { output: posix.join(project.folder, output), commands: buildCommands(project) } : [];
-  });
-  const buildLines = loading.find(({ commands }) => commands.length > 0)?.commands;
-  const builds = chosen("build", settings.build, () => (buildLines ? [groupOf(buildLines, "build", sides)] : []))
+  const loading = settings.build === undefined ? builtOutputsOf(root, projects) : [];
+  const buildLines = uniqueBy(
+    loading.flatMap(({ commands }) => commands),
+    (command) => lineOf(command),
+  );
+  const builds = chosen("build", settings.build, () => [groupOf(buildLines, "build", sides)])
     .flatMap(({ checks }) => checks)
     .filter(({ leftOut }) => !leftOut);
 
@@ -189,10 +190,13 @@ export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
   const groups = [...suites, ...types, ...lint].map((group) =>
     after(builds, { ...group, checks: group.checks.filter(isOn) }),
   );
+  const unbuilt = loading.filter(({ commands }) => commands.length === 0);
+  // A step before the tests may be their build.
+  const runsOnOld = suites.length > 0 && suites.every(({ checks }) => checks.every(({ needs }) => needs.length === 0));
   return {
     builds,
     groups: [{ checks: builds }, ...groups],
-    stale: loading.filter(({ commands }) => commands.length === 0).map(({ output }) => output),
+    stale: runsOnOld && changed.some(isProductCode) ? unbuilt.map(({ folder }) => folder) : [],
     inCi: checksOfCi(ci, sides.base),
   };
 }

@@ -64,7 +64,11 @@ function leftOver({ stale, inCi }: FoundChecks, done: TestsRun[], settings: Chec
   const switchedOff = (["types", "lint"] as const).filter((kind) => settings[kind] === false);
   return [
     ...stale.map((folder) =>
-      reportOf({ kind: "build", label: "" }, "not run", `no script makes ${folder}, so that is stale`),
+      reportOf(
+        { kind: "suite", label: "" },
+        "cannot run",
+        `it loads ${folder}, which no script builds again; ${CHECKS_FILE} can name a build`,
+      ),
     ),
     ...(done.some(({ check }) => check.kind === "suite")
       ? []

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { extensionOf, isHandWritten, isTest, kindOf, sourceText, stemOf, subjectOf } from "../../core/files";
+import { extensionOf, isHandWritten, isTest, kindOf, sourceText, stemOf, testedName } from "../../core/files";
 import { splitNul, tryGit } from "../../core/git";
 import { unique } from "../../core/values";
 import type { Command } from "../../runners/command";
@@ -25,8 +25,8 @@ function importersOf(root: string, sources: string[]): string[] {
 /** The old test files closest to a change: those that it edits, those named after its files, and those that import them. */
 export function nearestTests(root: string, oldFiles: string[], changed: string[]): string[] {
   const sources = changed.filter((path) => !isTest(path) && kindOf(path) === "code").slice(0, 20);
-  const subjects = new Set(sources.map(subjectOf));
-  const named = oldFiles.filter((path) => isTest(path) && subjects.has(subjectOf(path)));
+  const subjects = new Set(sources.map(testedName));
+  const named = oldFiles.filter((path) => isTest(path) && subjects.has(testedName(path)));
   const known = new Set(oldFiles);
   return unique([...changed, ...named, ...importersOf(root, sources)])
     .values()
