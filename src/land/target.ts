@@ -41,7 +41,8 @@ export function slugOf(subject: string, proof: string): string {
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .toLowerCase();
-  const slug = (plain.match(/[a-z\d]+/g) ?? []).slice(0, 6).join("-").slice(0, 50);
+  const opening = (plain.match(/[a-z\d]+/g) ?? []).slice(0, 6).join("-").slice(0, 50);
+  const slug = opening.replace(/(-(an?|and|by|for|from|in|of|on|or|the|to|when|with))*-?$/, "");
   return /[a-z]/.test(slug) ? slug : `fix-${proof}`;
 }
 

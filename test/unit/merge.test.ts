@@ -41,6 +41,7 @@ test("an overlap is named by its line, or by its file", () => {
 test.each([
   ["fix(fees)!: Charge $(it)", "charge-it"],
   ["Größe über alles, and then some more words", "gro-e-uber-alles-and-then"],
+  ["Limit session and CSRF cookies to the context path", "limit-session-and-csrf-cookies"],
   ["日本語 404", "fix-0123abcd"],
 ])("the branch for %s", (subject, slug) => {
   expect(slugOf(subject, "0123abcd")).toBe(slug);

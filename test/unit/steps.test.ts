@@ -168,6 +168,7 @@ test.each([
     [`${USUAL} -v`],
   ],
   ["a recipe that runs them all", { Makefile: "test:\n\tpython -m pytest -x\n" }, [`${USUAL} -x`]],
+  ["a recipe whose manager is not installed", { Makefile: "test:\n\tpdm run python -m pytest -x\n" }, [`${USUAL} -x`]],
   ["a recipe that runs something else", { Makefile: "test:\n\t./demo\n" }, [USUAL, "suite: ./demo"]],
   ["CI's flags", workflow([{ run: "pip install .\nuv run pytest -W error" }]), [`${USUAL} -W error`]],
   ["CI's part of the tests", workflow([{ run: "pytest --slow tests" }]), [USUAL, `${USUAL} --slow tests`]],

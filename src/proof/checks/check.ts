@@ -63,6 +63,17 @@ export interface Sides {
   patched: Files;
 }
 
+const PYTHON_MANAGER = /^(uv|poetry|pdm|pipenv)$/;
+
+/** A manager only chooses the environment. Where it is not installed, the one that is in use serves. */
+function withoutAbsentManager(command: Command): Command {
+  const [program = ""] = command.argv;
+  const tool = PYTHON_MANAGER.test(program) && !Bun.which(program) ? toolOf(command) : undefined;
+  return tool
+    ? { ...command, argv: tool.launcher.includes("-m") ? ["python3", "-m", ...tool.argv] : tool.argv }
+    : command;
+}
+
 /** A command with the project's own copy of its program, where there is one. */
 function withOwnProgram(command: Command, project: Project): Command {
   const [program = "", ...rest] = command.argv;
@@ -86,8 +97,9 @@ export function groupOf(commands: Command[], kind: StepKind, sides: Sides, isGiv
   const needs: Check[] = [];
   for (const step of steps) {
     const project = projectAt(sides.base, step.command.folder);
-    const corrected =
-      changedByRunner(step.command, (runner, bare) => runner.corrected?.(bare, project)) ?? step.command;
+    const corrected = withoutAbsentManager(
+      changedByRunner(step.command, (runner, bare) => runner.corrected?.(bare, project)) ?? step.command,
+    );
     const command = isGiven ? step.command : withOwnProgram(corrected, project);
     const isOnlyStep =
       steps.length === 1 && !commands.includes(step.command) && lineOf(corrected) === lineOf(step.command);
