@@ -49,7 +49,7 @@ function splitHostTables(path: string, text: string): [ours: string, hosts: stri
   return [ours.map((section) => section.trim()).join("\n\n"), hosts.join("")];
 }
 
-const hashOf = (text: string): string => new Bun.CryptoHasher("sha256").update(normalised(text)).digest("hex");
+export const hashOf = (text: string): string => new Bun.CryptoHasher("sha256").update(normalised(text)).digest("hex");
 
 function planOwn(
   path: string,

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { folderNameOf } from "../../src/core/machine";
+import { hashOf } from "../../src/install/plan";
 import { digestOf } from "../../src/patch/content";
 import { ROOT, world } from "../support/world";
 
@@ -56,6 +57,26 @@ test.each(["second", "third"])("the %s release's landing is undone, and its wait
   expect(place.git("show", "--name-only", "--format=%B")).toMatch(
     /^Charge the tax\n\nthe tax is fixed at 0.*\ntax.sh\ntest\/tax.sh$/s,
   );
+});
+
+test("the third release's global install is updated, and then removed", async () => {
+  const place = world();
+  const stored = (name) => readFileSync(join(ROOT, "test/fixtures/third-release/home", name), "utf8");
+  const moved = (text) => text.replaceAll("/srv/dev", place.home);
+  const agent = stored("away-team-investigator.md");
+  // The manifest has the digest of each file, and this one names its home.
+  const manifest = stored("manifest.json").replace(hashOf(agent), hashOf(moved(agent)));
+  place.put("~/.local/share/away-team/manifest.json", moved(manifest));
+  place.put("~/.claude/settings.json", moved(stored("settings.json")));
+  place.put("~/.claude/agents/away-team-investigator.md", moved(agent));
+  await place.ok("update --yes");
+  expect(place.read("~/.claude/agents/away-team-investigator.md")).not.toBe(moved(agent));
+  await place.ok("update --check");
+  await place.ok("uninstall --yes");
+  expect([place.read("~/.claude/settings.json"), place.has("~/.claude/agents")]).toEqual([
+    '{ "theme": "dark" }\n',
+    false,
+  ]);
 });
 
 test("a damaged record is an error that names its file", async () => {
