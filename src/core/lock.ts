@@ -1,6 +1,6 @@
 import { existsSync, linkSync, mkdirSync, readlinkSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, UserError } from "./errors";
+import { codeOf, Interrupted, UserError } from "./errors";
 import { readText, writtenAt } from "./read";
 
 const BEAT_MS = 2000;
@@ -63,10 +63,11 @@ export function tryLock(file: string): Lock | undefined {
 }
 
 /** Takes a lock file, waiting for a process that holds it. */
-export async function acquireLock(file: string, waitMs: number): Promise<Lock> {
+export async function acquireLock(file: string, waitMs: number, signal?: AbortSignal): Promise<Lock> {
   const deadline = Date.now() + waitMs;
   let lock = tryLock(file);
   for (; !lock; lock = tryLock(file)) {
+    if (signal?.aborted) throw new Interrupted();
     if (Date.now() > deadline)
       throw new UserError(
         `Another away-team (process ${readText(file)?.split(" ")[0]}) holds ${file}. Wait for it to finish.`,

@@ -81,7 +81,8 @@ export class Prover {
       options,
     );
     const { result, printout, proving } = verifying;
-    this.remember(result);
+    if (verifying.isPutOff) this.results.delete(workKeyOf(result.proof));
+    else this.remember(result);
     if (isPending(result.proof) && !result.objection) this.going = { proving, told: result };
     else await proving.stop();
     return { ...printout, lines: [...printout.lines, ...(handIn ? settleHandIn(handIn, verifying) : [])] };

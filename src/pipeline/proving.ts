@@ -15,7 +15,8 @@ export type Noted = ProofResult & { notes: string[] };
 export class Proving {
   private readonly stopper = new AbortController();
   private readonly began = Date.now();
-  private readonly ownTestPassed = Promise.withResolvers<void>();
+  private readonly hasCopy = Promise.withResolvers<void>();
+  private readonly ownTestPassed = Promise.withResolvers<undefined>();
   private readonly ended: Promise<Noted>;
   private latest: Noted | undefined;
 
@@ -31,9 +32,10 @@ export class Proving {
   private async run(): Promise<Noted> {
     const signal = AbortSignal.any([this.stopper.signal, ...(this.options.signal ? [this.options.signal] : [])]);
     using copy = await ProvingCopy.open(this.subject.checkout, { ...this.options, signal });
+    this.hasCopy.resolve();
     const onProgress = (result: ProofResult): void => {
       this.latest = { ...result, notes: copy.notes };
-      this.ownTestPassed.resolve();
+      this.ownTestPassed.resolve(undefined);
     };
     try {
       return { ...(await prove(copy, this.subject, { ...this.options, onProgress })), notes: copy.notes };
@@ -44,20 +46,24 @@ export class Proving {
     }
   }
 
+  /** Gives undefined if `verify` has waited long enough before that. */
+  private async inTime<T>(awaited: Promise<T>): Promise<T | undefined> {
+    const seconds = checkSettingsIn(this.subject.checkout).seconds ?? WAIT_SECONDS;
+    const waited = Promise.withResolvers<undefined>();
+    const timer = setTimeout(waited.resolve, this.began + seconds * 1000 - Date.now());
+    return Promise.race([awaited, waited.promise]).finally(() => clearTimeout(timer));
+  }
+
+  /** False if another fix still has the copy when `verify` has waited long enough. */
+  async startsSoon(): Promise<boolean> {
+    const started = Promise.race([this.hasCopy.promise, this.ended]).then(() => true);
+    return (await this.inTime(started)) ?? false;
+  }
+
   /** The proof at its end, or as it stands when `verify` has waited long enough. The patch's own test is always waited for. */
   async soon(): Promise<Noted> {
-    const seconds = checkSettingsIn(this.subject.checkout).seconds ?? WAIT_SECONDS;
-    const waited = Promise.withResolvers<void>();
-    const timer = setTimeout(waited.resolve, this.began + seconds * 1000 - Date.now());
-    try {
-      const final = await Promise.race([
-        this.ended,
-        Promise.all([waited.promise, this.ownTestPassed.promise]).then(() => undefined),
-      ]);
-      return final ?? this.latest ?? (await this.ended);
-    } finally {
-      clearTimeout(timer);
-    }
+    const final = (await this.inTime(this.ended)) ?? (await Promise.race([this.ended, this.ownTestPassed.promise]));
+    return final ?? this.latest ?? (await this.ended);
   }
 
   /** The proof at its end. `signal` stops the waiting, and leaves it as it stands. */

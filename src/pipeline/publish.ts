@@ -7,7 +7,7 @@ import { remoteOf } from "../forge/remote";
 import { landedOf } from "../land";
 import { followsOn, landingsOnOurBranch, slugOfPatch } from "../land/target";
 import { pathsIn } from "../patch/content";
-import { publishCommit, publishedAs, publishedLine, pullRequestFor } from "../publish";
+import { plannedLine, publishCommit, publishedAs, publishedLine, pullRequestFor, remoteHolds } from "../publish";
 import { forgetRound, postSavedAnswers } from "../publish/answers";
 import type { StartingPoint } from "../publish/base";
 import { type Survey, settleDestination, surveyOf } from "../publish/destination";
@@ -171,7 +171,8 @@ export async function publishPatch(
   );
   if (review) await postSavedAnswers(review, commit).then(() => forgetRound(review));
   addToStory(machine, proof, { published: published.url ?? undefined });
-  user.say(publishedLine(published) + (review ? ", with its answers. Your checkout is as it was." : ""));
+  const line = publishedLine(published, remoteHolds(checkout, plan, commit));
+  user.say(line + (review ? ", with its answers. Your checkout is as it was." : ""));
   return published;
 }
 
@@ -194,11 +195,13 @@ export async function publishById(
         : `${proof} is no patch's id, here or on ${survey.destination.source}. \`away-team land --list\` shows what waits.`,
     );
   const pull = await pullRequestFor(checkout, plan, commit);
+  if (!commit || isDryRun) {
+    const planned = publishedAs(plan, pull, !pull);
+    user.say(plannedLine(planned));
+    return planned;
+  }
   const onPushed = (): void => trackIfOwn(checkout, landing?.branch, plan);
-  const published =
-    commit && !isDryRun
-      ? await publishCommit(plan, { commit, pull, onPushed }, publishOptions(pipeline))
-      : publishedAs(plan, pull, !pull);
-  user.say(publishedLine(published, isDryRun));
+  const published = await publishCommit(plan, { commit, pull, onPushed }, publishOptions(pipeline));
+  user.say(publishedLine(published, remoteHolds(checkout, plan, commit)));
   return published;
 }

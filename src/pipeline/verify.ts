@@ -7,9 +7,11 @@ import type { Parsed } from "../core/record";
 import { optionalText, texts } from "../core/record";
 import { firstFew } from "../core/values";
 import { summaryOf } from "../proof/execute";
+import { objectionOf } from "../proof/judge";
 import type { ProveOptions } from "../proof/options";
 import { refusalLines } from "../proof/refusal";
 import type { ProofResult } from "../proof/result";
+import { refusal } from "../proof/result";
 import type { Subject } from "../proof/subject";
 import { patchToProve } from "../proof/subject";
 import type { Comparison } from "../proof/thoroughness";
@@ -110,10 +112,23 @@ export interface Verifying {
   similar: string[];
   /** Its checks may still be running. The caller finishes or stops them. */
   proving: Proving;
+  /** Set where nothing was run, as another fix had the copy. The caller proves the patch after the report. */
+  isPutOff?: boolean;
 }
 
 const GOES_ON =
   "The checks go on without you, and a new failure comes back to you. Do not wait or run them; report now.";
+
+const PUT_OFF =
+  "Another fix is running its tests. Yours is run after your report, and a failure comes back to you. Do not wait; report now, with every field.";
+
+/** Keeps the patch with its command, so that the agent need not wait for the copy. */
+function putOff(proving: Proving, machine: Machine): Verifying {
+  const result = refusal(proving.subject, objectionOf("its test has not had its turn"));
+  recordVerdict(machine, result.proof);
+  const printout = { lines: [PUT_OFF], notes: [], json: jsonOf(result, [], [PUT_OFF]), exitCode: 0 };
+  return { result, proving, similar: [], printout, isPutOff: true };
+}
 
 /** `purpose` and `hasAgent` are given by a pipeline, which finishes the checks. */
 export async function verifyWork(
@@ -125,6 +140,7 @@ export async function verifyWork(
   const swept = putBackSweptFiles(machine);
   const subject = { ...patchToProve(request, machine, purpose), suite: suite ? { command: suite } : undefined };
   const proving = new Proving(subject, { ...given, machine, seconds, repeat, compare, tempFiles, variables });
+  if (given.hasAgent && !(await proving.startsSoon())) return putOff(proving, machine);
   const result = await proving.soon();
   const { proof, objection } = result;
   recordVerdict(machine, proof);

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { writeInside } from "../core/inside";
-import { acquireLock, type Lock } from "../core/lock";
+import { acquireLock, type Lock, tryLock } from "../core/lock";
 import type { Machine } from "../core/machine";
 import { SecretValues } from "../core/secret-values";
 import { decodeText } from "../core/text";
@@ -31,7 +31,8 @@ import { checkSettingsIn } from "./checks/settings";
 import type { Place, RunOptions, Started } from "./execute";
 import { SetUp } from "./set-up";
 
-const WAIT_MS = 30 * 60_000;
+/** Long enough for several others to finish a slow suite. */
+const WAIT_MS = 3 * 3600_000;
 
 /** What lies under a patch. The checkout's ignored files are there in either case. */
 export interface Foundation {
@@ -41,6 +42,13 @@ export interface Foundation {
   keepsDatabase?: boolean;
   /** For tests that a server of the user's would otherwise answer. It takes a fence. */
   hasOwnLoopback?: boolean;
+}
+
+async function takeTurn(file: string, { progress, signal }: CopyOptions): Promise<Lock> {
+  const free = tryLock(file);
+  if (free) return free;
+  progress?.("Waiting for another fix to finish its tests");
+  return acquireLock(file, WAIT_MS, signal).finally(() => progress?.(undefined));
 }
 
 /**
@@ -69,7 +77,7 @@ export class ProvingCopy implements Place {
 
   static async open(checkout: string, options: CopyOptions): Promise<ProvingCopy> {
     const scratch = createScratch(options.machine, checkout, `prove-${shortHash(checkout)}`, checkout);
-    const copy = new ProvingCopy(scratch, await acquireLock(recordOf(scratch, "lock"), WAIT_MS), options);
+    const copy = new ProvingCopy(scratch, await takeTurn(recordOf(scratch, "lock"), options), options);
     // The last proof's logs have had their reader.
     for (const folder of [copy.runs, join(scratch.records, "fence")]) removeTree(folder);
     mkdirSync(copy.runs);

@@ -33,8 +33,15 @@ export class NotOpened extends UserError {
   }
 }
 
-export function publishedLine({ remote, branch, url, isNew }: Published, isDryRun = false): string {
-  if (isDryRun) return `Would push ${branch} to ${remote}, and ${url ? `refresh ${url}` : "open a pull request"}.`;
+export const remoteHolds = (checkout: string, { tip }: PushPlan, commit: string): boolean =>
+  tip !== undefined && isAncestor(checkout, commit, tip);
+
+export const plannedLine = ({ remote, branch, url }: Published): string =>
+  `Would push ${branch} to ${remote}, and ${url ? `refresh ${url}` : "open a pull request"}.`;
+
+/** `wasThere` is true if an earlier try made the push. */
+export function publishedLine({ remote, branch, url, isNew }: Published, wasThere: boolean): string {
+  if (wasThere) return `${branch} is on ${remote} already. ${isNew ? "Opened" : "Refreshed"} ${url}`;
   return `Pushed ${branch} to ${remote}, and ${isNew ? "opened" : "refreshed"} ${url}`;
 }
 
@@ -106,7 +113,7 @@ export async function publishCommit(plan: PushPlan, shipment: Shipment, options:
   const { checkout } = options;
   const { commit, allowed = [] } = shipment;
   const pull = shipment.pull ?? (await pullRequestFor(checkout, plan, commit));
-  const pushed = plan.tip && isAncestor(checkout, commit, plan.tip) ? plan.tip : undefined;
+  const pushed = remoteHolds(checkout, plan, commit) ? plan.tip : undefined;
   if (!pushed) await push(plan, commit, allowed, options);
   shipment.onPushed?.();
   if (!pull) return publishedAs(plan, await openPullRequest(plan, pushed ?? commit, options), true);

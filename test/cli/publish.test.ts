@@ -48,7 +48,7 @@ describe.skipIf(lacks("gh", "glab")).each(Object.keys(FORGES))("on %s", (name) =
     };
     shop.put("../state/.keep", "");
     expect(await shop.ok(command, elsewhere)).toContain("opened");
-    expect(await shop.ok(command)).toContain("refreshed");
+    expect(await shop.ok(command)).toContain("on origin already. Refreshed");
     expect(forge.pulls).toMatchObject([{ branch: OURS }]);
 
     forge.pulls[0].state = "closed";

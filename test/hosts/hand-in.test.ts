@@ -1,4 +1,7 @@
 import { expect, test } from "bun:test";
+import { tryLock } from "../../src/core/lock";
+import { shortHash } from "../../src/core/values";
+import { createScratch, recordOf } from "../../src/scratch/records";
 import { DIAGNOSIS, FIXED_CART, REGRESSION_TEST } from "../support/shop";
 import { HOSTS, lab } from "./lab";
 import { shell } from "./lab/script";
@@ -28,12 +31,35 @@ test("the agent gets its turn after a failure that it did not foretell", async (
 
 test("a report is kept past a failed proof, and is sent back for a false citation", async () => {
   const untrue = DIAGNOSIS.replace("src/cart.js:3", "src/basket.js:3");
-  const script = [shell(verifying("0 == 5", untrue)), shell(`${EDIT}\naway-team verify --repeat 1 -- node --test`), DIAGNOSIS];
+  const script = [
+    shell(verifying("0 == 5", untrue)),
+    shell(`${EDIT}\naway-team verify --repeat 1 -- node --test`),
+    DIAGNOSIS,
+  ];
   const { all, last } = await fixed("claude", script);
   expect([all.length, last.text]).toEqual([3, expect.stringContaining("src/basket.js")]);
 });
 
 test("an edit is made though the command after it is denied", async () => {
-  const { results } = await fixed("claude", [shell(`${EDIT}\ngit push origin main`), shell(verifying("0 == 5")), "done"]);
+  const { results } = await fixed("claude", [
+    shell(`${EDIT}\ngit push origin main`),
+    shell(verifying("0 == 5")),
+    "done",
+  ]);
   expect(results[0]).toMatch(/Denied.*send only the rest again/s);
+});
+
+test("while another fix has the copy, the agent reports at once, and its patch is proven afterwards", async () => {
+  const shop = await lab("claude");
+  shop.put(".away-team/checks.yaml", "seconds: 1\n");
+  const machine = { env: shop.env, home: shop.home, cwd: shop.repo, platform: process.platform };
+  const copy = createScratch(machine, shop.repo, `prove-${shortHash(shop.repo)}`, shop.repo);
+  const lock = tryLock(recordOf(copy, "lock"));
+  const freeing = setInterval(() => shop.model.requests.length > 1 && lock.release(), 50);
+  shop.model.scenario = { find: [shell(`${EDIT}\naway-team verify --repeat 1 -- node --test`), DIAGNOSIS] };
+  const said = await shop
+    .ok(["fix", "--yes", "--json", "@@find The total is short."])
+    .finally(() => clearInterval(freeing));
+  expect(shop.seen("find").results).toEqual([expect.stringContaining("Another fix is running its tests")]);
+  expect([Bun.JSONL.parse(said).at(-1).verdict, shop.read("src/cart.js")]).toEqual(["Verified", FIXED_CART]);
 });
