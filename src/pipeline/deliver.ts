@@ -24,7 +24,11 @@ type Choice = "land" | "unproven" | "publish" | "revise" | "edit" | "later" | "d
 const OPTIONS: Option<Choice>[] = [
   { value: "land", key: "y", label: "Land it" },
   { value: "unproven", key: "u", label: "Land it all the same, with a commit that says Unproven" },
-  { value: "publish", key: "p", label: "Land it, push it, and open or refresh its pull request" },
+  {
+    value: "publish",
+    key: "p",
+    label: "Land it on a branch that nobody shares, push that, and open or refresh its pull request",
+  },
   { value: "revise", key: "r", label: "Revise: type a correction, and the same conversation goes on" },
   { value: "edit", key: "e", label: "Edit it by hand, and prove it again" },
   { value: "later", key: "n", label: "Later: leave it waiting" },

@@ -10,7 +10,7 @@ import { failedAside, UNNAMED, WHOLE } from "../../src/runners/results";
 import { change, cutOff, died, file, NO_TESTS, ran, scriptRun } from "../support/runs";
 
 /** Judges a check whose sides give these runs in turn. Null stands for a step before it that fails. */
-async function judged(patched, base, { kind = "suite", isInPlace = false } = {}) {
+async function judged(patched, base, { kind = "suite", isInPlace = false, isLeftOutOfCi = false } = {}) {
   const sides = { patched: new Map(), base: new Map() };
   let count = 0;
   const bench = {
@@ -25,7 +25,7 @@ async function judged(patched, base, { kind = "suite", isInPlace = false } = {})
       return run ? { run: { ...run, excerpt: [] } } : { blockedBy: { label: "build" } };
     },
   };
-  const check = { kind, label: "t", command: commandAt("", ["t"]), needs: [] };
+  const check = { kind, label: "t", command: commandAt("", ["t"]), needs: [], isLeftOutOfCi };
   const { status, details } = await runCheckOnSides(check, { bench, ...sides, seconds: 100 });
   return `${status} after ${count}: ${details.join(", ")}`;
 }
@@ -192,4 +192,11 @@ test.each([
 ])("a check that runs `%s` may run: %p", (line, mayRun) => {
   const machine = { home: "/home/dev", cwd: "/shop", env: {}, platform: "linux" };
   expect(proveOptions({ machine, checkout: "/shop", user: {} }).mayRun(line, "/copy")).toBe(mayRun);
+});
+
+test.each([
+  ["was red", ran("!a"), /^advice/],
+  ["was green", ran("a"), /^broken/],
+])("a new finding of a checker that CI leaves out, and that %s", async (_name, base, status) => {
+  expect(await judged(ran("!a", "!b"), base, { kind: "types", isLeftOutOfCi: true })).toMatch(status);
 });

@@ -185,6 +185,17 @@ test.each([
   expect(checksOf({ ...PYTHON, ...files }, { changed: ["a.py"] })).toEqual(checks);
 });
 
+test.each([
+  ["no CI", {}, false],
+  ["a CI that runs it", workflow([{ run: "mypy src" }]), false],
+  ["a CI that only runs the tests", workflow([{ run: "pytest" }]), true],
+])("mypy's settings, with %s", (_name, ci, isLeftOutOfCi) => {
+  const checks = found({ ...PYTHON, "mypy.ini": "", ...ci }, { changed: ["a.py"] }).groups.flatMap(
+    ({ checks }) => checks,
+  );
+  expect(checks.filter(({ kind }) => kind === "types")).toMatchObject([{ isLeftOutOfCi }]);
+});
+
 test("CI's other checks are named, and its set-up is not", () => {
   const { inCi } = found(workflow([{ run: "npm ci\necho hi\n./smoke.sh\nnpx playwright test" }]));
   expect(inCi.map((command) => lineOf(command))).toEqual(["./smoke.sh", "npx playwright test"]);

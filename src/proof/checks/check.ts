@@ -21,6 +21,8 @@ export interface Check {
   needs: Check[];
   /** Set when the user wrote it. */
   isGiven?: boolean | undefined;
+  /** Set for a checker that the project has settings for, and that its CI is not seen to run. */
+  isLeftOutOfCi?: boolean | undefined;
   /** Why it may not run. */
   leftOut?: string | undefined;
   /** Set when the patch takes it out of its script or recipe. If only Make knows its steps, the patch's version is what runs. */

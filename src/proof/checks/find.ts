@@ -133,10 +133,15 @@ function checkersOf(
     const stated = [...declaredIn([...toxEnvironments(project).values()].flat(), sides.base), ...inCi];
     const own = stated.filter(({ runner, command }) => runner.kind === kind && command.folder === project.folder);
     const usual = CHECKERS.filter((runner) => runner.kind === kind).flatMap((runner) => runner.usual?.(project) ?? []);
-    return [...own.map(({ command }) => command), ...usual];
+    return [
+      ...own.map(({ command }) => ({ command, isLeftOutOfCi: false })),
+      ...usual.map((command) => ({ command, isLeftOutOfCi: inCi.length > 0 })),
+    ];
   });
-  for (const command of candidates)
-    if (!toolsIn([...found, ...groups]).includes(useOf(command) ?? "")) groups.push(groupOf([command], kind, sides));
+  for (const { command, isLeftOutOfCi } of candidates) {
+    if (toolsIn([...found, ...groups]).includes(useOf(command) ?? "")) continue;
+    groups.push({ checks: groupOf([command], kind, sides).checks.map((check) => ({ ...check, isLeftOutOfCi })) });
+  }
   return groups;
 }
 

@@ -57,6 +57,8 @@ async function statusOf(check: Check, run: Run, plan: CheckPlan): Promise<CheckR
   // What the fence stopped is no failure of the patch, and no test that ran.
   const isAllFenced = broken.every(({ message }) => bench.stage.refusalIn?.(message));
   if (run.refusal && isAllFenced) return reportOf(check, "unfinished", run.refusal);
+  if (broken.length > 0 && check.isLeftOutOfCi && base && base.result !== "passed")
+    return reportOf(check, "advice", "it fails without the patch too, and CI does not run it", ...idsOf(broken));
   if (broken.length > 0) return { ...reportOf(check, "broken", ...idsOf(broken)), broken };
   if (isStoppedBySandbox(run)) return reportOf(check, "stopped");
   return suspects.length > 0 ? reportOf(check, "flaky", ...idsOf(suspects)) : statusWithoutNews(check, base, run);
