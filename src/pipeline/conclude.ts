@@ -105,7 +105,6 @@ export async function conclude(done: Done, expected: Expectations, pipeline: Pip
     return reply ? { ending, reply } : { patch, ending: endingWithoutProof(done, expected, pipeline) };
   }
   const { id, verdict } = proven.proof;
-  const error =
-    ending.error && `${ending.error}\nIts patch was proven before that, and waits: away-team land ${id} --dry-run`;
+  const error = ending.error && `${ending.error}\nIts patch is ${verdict}, and waits: away-team land ${id} --dry-run`;
   return { patch, ending: { ...ending, error, verdict, proof: id } };
 }

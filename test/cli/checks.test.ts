@@ -176,6 +176,13 @@ test.each([
     },
   ],
   [
+    "a test that is added to a file which the suite does not run",
+    {
+      base: { ...scripts({ test: "node --test test/*.test.js" }), ...FAR },
+      edits: { ...FIX, "far/free.test.js": `${FAR["far/free.test.js"]}\ntest("one more", () => {});\n` },
+    },
+  ],
+  [
     "a test that has only moved",
     { edits: { ...FIX, "test/empty.test.js": null, "test/free.test.js": SHOP["test/empty.test.js"] } },
   ],

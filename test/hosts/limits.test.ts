@@ -17,7 +17,10 @@ describe.each(HOSTS)("on %s", (host) => {
     const whole = (seen) => shell([edit, addTest, verify].map((step) => step(seen).command).join("\n"));
     shop.model.scenario = { find: [whole, ...Array(40).fill(shell("sleep 0.2"))] };
     const { code, err } = await shop.cli("fix --yes --max-cost 25 @@find");
-    expect([code, err]).toEqual([1, expect.stringMatching(/cost limit of \$25 was reached.*was proven before that/s)]);
+    expect([code, err]).toEqual([
+      1,
+      expect.stringMatching(/cost limit of \$25 was reached.*patch is Verified, and waits/s),
+    ]);
     expect(shop.seen("find").all.length).toBeLessThan(14);
   });
 

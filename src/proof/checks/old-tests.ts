@@ -1,5 +1,5 @@
 import { isTest, nameOf } from "../../core/files";
-import { sumOf, unique, uniqueBy } from "../../core/values";
+import { sumOf, unique } from "../../core/values";
 import type { Contents, FileChange, Patch } from "../../patch/content";
 import { contentText, pathsIn } from "../../patch/content";
 import { toolOf } from "../../runners";
@@ -48,35 +48,53 @@ function narrowedCheck(check: Check, paths: string[], { files }: OldTests): Chec
   return command ? { ...check, command, label: lineOf(command) } : check;
 }
 
+/** Runs each suite on the patched code, with the base's tests. */
+async function runOldTests(request: OldTests, old: Contents, suites: TestsRun[]): Promise<TestsRun[]> {
+  const side = sideWithOldTests(request, old);
+  const reruns: TestsRun[] = [];
+  for (const { check } of suites) {
+    const narrowed = narrowedCheck(check, [...old.keys()], request);
+    if (!narrowed || reruns.some((each) => each.check.label === narrowed.label)) continue;
+    const report = await request.run(narrowed, side);
+    const needsWhole = report.status === "cannot run" && narrowed !== check;
+    reruns.push(needsWhole ? { check, report: await request.run(check, side) } : { check: narrowed, report });
+  }
+  return reruns;
+}
+
+/** The tests that passed in those runs, and that the patch skips or removes. */
+async function goneAmong({ patch, patched, run }: OldTests, reruns: TestsRun[], suites: TestsRun[]): Promise<string[]> {
+  const inSuites = suites.flatMap(({ report }) => report.outcomes ?? []);
+  const naming = reruns.filter(({ report }) => report.outcomes?.some(isNamedPass));
+  if (naming.length === 0) return goneTests(patch, [], inSuites);
+  const ids = new Set(inSuites.map(({ id }) => id));
+  const gone: string[] = [];
+  // Two checks may run the same test, so each is compared by itself.
+  for (const { check, report } of naming) {
+    const withOld = report.outcomes ?? [];
+    if (goneTests(patch, withOld, inSuites).length === 0) continue;
+    // A file that was named may be one that no suite runs.
+    const { outcomes = [] } = await run(check, patched);
+    gone.push(...goneTests(patch, withOld, [...inSuites, ...outcomes.filter(({ id }) => !ids.has(id))]));
+  }
+  return gone;
+}
+
 /** The old tests that fail on the patched code as the base has them, or that are skipped or gone. */
 export async function changedTestsOf(
   request: OldTests,
   suites: TestsRun[],
 ): Promise<{ changed: string[]; seconds: number }> {
-  const { patch, tests, naming, run } = request;
+  const { patch, tests, naming } = request;
   const old = oldTestsIn(patch, tests, naming.command.join(" "));
   if (old.size === 0) return { changed: [], seconds: 0 };
   const paths = [...old.keys()];
-  const side = sideWithOldTests(request, old);
-  const reruns = uniqueBy(
-    suites.flatMap(({ check }) => {
-      const narrowed = narrowedCheck(check, paths, request);
-      return narrowed ? [{ check, narrowed }] : [];
-    }),
-    ({ narrowed }) => narrowed.label,
-  );
-  const reports: CheckReport[] = [];
-  for (const { check, narrowed } of reruns) {
-    const report = await run(narrowed, side);
-    reports.push(report.status === "cannot run" && narrowed !== check ? await run(check, side) : report);
-  }
+  const reruns = await runOldTests(request, old, suites);
+  const reports = reruns.map(({ report }) => report);
   const failing = reports
     .flatMap(({ broken = [] }) => broken)
     .flatMap(({ id }) => (id === WHOLE ? paths : bareName(id)));
-  const withOwn = suites.flatMap(({ report }) => report.outcomes ?? []);
-  // Two checks may run the same test, so each is compared by itself.
-  const withOld = reports.map(({ outcomes = [] }) => outcomes).filter((outcomes) => outcomes.some(isNamedPass));
-  const gone = (withOld.length > 0 ? withOld : [[]]).flatMap((outcomes) => goneTests(patch, outcomes, withOwn));
+  const gone = await goneAmong(request, reruns, suites);
   // Where the old tests did not get to their end, or nothing runs a deleted file, nobody knows what they expected.
   const isUnknown = reports.some(({ status }) => status === "unfinished");
   const deleted = suites.length === 0 ? pathsIn(patch.filter(({ path, after }) => !after && old.has(path))) : [];
