@@ -80,7 +80,7 @@ function init({ flags, machine }: Given): void {
 
 function showResult({ issue, title, action, agents, why, outcome }: Result): void {
   if (action === "done" || action === "waiting") return;
-  const route = agents.length > 0 ? agents.map(shortName).join(", ") : (outcome ?? "Copilot");
+  const route = outcome ?? (agents.map(shortName).join(", ") || "Copilot");
   printProse(`#${issue} ${clip(printable(title), 40)}: ${action.replace("-", " ")}${why ? `, ${why}` : ` (${route})`}`);
 }
 
@@ -148,6 +148,7 @@ export const triage = command({
     const listener: Listener = {
       warn,
       result: flags.json ? (result) => print(JSON.stringify(result)) : showResult,
+      begun: flags.json ? undefined : ({ number, title }) => print(`#${number} ${clip(printable(title), 40)}: begun`),
       round: (results) => showRound(results, given),
     };
     return (flags.publish ? publish : poll)(

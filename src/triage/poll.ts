@@ -24,6 +24,7 @@ import { chooseCrew, type Ready } from "../run/prepare";
 import { Ledger } from "./ledger";
 import type { Desk } from "./post";
 import { pipelineAt } from "./post";
+import type { TriageRound } from "./round";
 import { publishFindings, type Result, runRound } from "./round";
 
 export const DEFAULTS = { interval: 10, concurrency: 2, maxRuns: 10 };
@@ -52,6 +53,8 @@ export interface Polling {
 
 export interface Listener {
   warn(message: string): void;
+  /** Told when a model starts on an issue, which may take long. */
+  begun?: TriageRound["onBegun"];
   result(result: Result): void;
   round(results: Result[]): void;
 }
@@ -134,6 +137,7 @@ export async function poll(machine: Machine, wish: Polling, listener: Listener):
       maxRuns: wish["max-runs"] ?? DEFAULTS.maxRuns,
       execution: ready && { ready, settings, concurrency, posts: !wish["no-post"] },
       tell: listener.result,
+      onBegun: listener.begun,
     });
   };
   const release = catchSignals(() => {

@@ -9,7 +9,7 @@ import { findingOn, findingsIn, type IssueFinding } from "./finding";
 import { labelledIssues, wantedAmong } from "./issues";
 import { type IssueJob, keyOf, standingOf } from "./job";
 import { type Desk, type IssueOutcome, postFinding } from "./post";
-import { routeIssue } from "./route";
+import { type Issue, routeIssue } from "./route";
 import type { Look, Visit } from "./tend";
 import { isTriages, lookAt, needsUpkeep, postVisit, removeVisit, saveVisit, visit, visitOn, visitsIn } from "./tend";
 import type { Execution } from "./try";
@@ -42,6 +42,7 @@ export interface TriageRound {
   execution: Execution | undefined;
   maxRuns: number;
   tell(result: Result): void;
+  onBegun?: ((issue: Issue) => void) | undefined;
 }
 
 /** What the jobs of one round share. */
@@ -153,6 +154,7 @@ async function runOn(job: IssueJob, round: TriageRound, shared: Shared): Promise
   if (current?.number !== issue.number) return { action: "skipped", why: "it is closed or gone" };
   if (routing.kind !== "run")
     return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
+  round.onBegun?.(current);
   const { finding, patch, error } = await tryIssue({ issue: current, routing }, comments, execution, desk);
   const posted = finding && execution.posts ? await inTurn(shared, () => post(finding, desk, patch)) : undefined;
   if (error && (isFatal(error) || !finding)) throw error;

@@ -63,11 +63,13 @@ function triagedOf(
   const proven = patch && isProven(patch.proof) ? patch : undefined;
   const isUnfixed = !proven && (expectsPatch || (patch !== undefined && !isUnasked));
   const question = proven && !isUnasked ? null : ending.question;
+  const told = reports.length > 0 ? reports : [ending.answer];
+  const why = patch?.proof.reason ?? reason ?? "it left no proven patch";
   const parts = [
-    ...(reports.length > 0 ? reports : [ending.answer]),
+    ...told,
     reports.length > 0 && question && `The crew stopped at a gate: ${question}`,
     proven && proofLines(proven.proof).join("\n"),
-    isUnfixed && `Nothing was fixed: ${patch?.proof.reason ?? reason ?? "it left no proven patch"}`,
+    isUnfixed && (told.some((text) => text.includes(why)) ? "Nothing was fixed." : `Nothing was fixed: ${why}`),
   ];
   return {
     report: parts.filter(Boolean).join("\n\n"),
