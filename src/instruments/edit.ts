@@ -104,8 +104,11 @@ export function applyEdit(whole: string, edit: Edit): string {
   }
   const edited = replaceLines(lines, edit, eol) ?? replacePart(text, edit, eol);
   if (edited !== undefined) return mark + edited;
-  if (text.includes(edit.old.join(eol)))
-    throw refusal(edit.path, `has that text only as part of a longer word or number: ${edit.old[0]?.trim()}`);
+  const at = text.indexOf(edit.old.join(eol));
+  if (at >= 0) {
+    const cutLine = edit.old.at(splitsWord(text, at) ? 0 : -1);
+    throw refusal(edit.path, `has that text only as part of a longer word or number: ${cutLine?.trim()}`);
+  }
   const missing = edit.old.find((line) => !text.includes(line)) ?? edit.old[0];
   throw refusal(edit.path, `does not have those lines: ${missing?.trim()}`);
 }

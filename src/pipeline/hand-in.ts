@@ -5,7 +5,8 @@ import type { Verifying } from "./verify";
 
 /** Whether the test failed as the agent said that it would. Otherwise it must see that failure, as it may not be the bug. */
 function wasForetold({ proof, without }: Verifying["result"], expected: string | undefined): boolean {
-  if (earnedWordOf(proof) !== "Verified") return proof.task !== "bug";
+  if (proof.task !== "bug") return true;
+  if (earnedWordOf(proof) !== "Verified") return false;
   const plain = (text: string): string => oneLine(text.replace(/['"`\\]/g, "")).toLowerCase();
   const shown = [...(without?.excerpt ?? []), ...(without?.results.outcomes.map(({ message }) => message) ?? [])];
   return Boolean(expected?.trim()) && plain(shown.join("\n")).includes(plain(expected ?? ""));

@@ -31,8 +31,10 @@ import { runAgent } from "./seat";
 export const INVESTIGATOR = `${PRODUCT}-investigator`;
 const BASHER = `${PRODUCT}-basher`;
 
-const HOW_TO_HAND_IN = `Send your report with your proof, and you need no last message:
-away-team verify --expect 'a few characters of the wrong value or error that the test shows today' --report -- COMMAND <<'END'
+const EXPECTING = "--expect 'a few characters of the wrong value or error that the test shows today' ";
+
+const howToHandIn = (isBug: boolean): string => `Send your report with your proof, which may save a last message:
+away-team verify ${isBug ? EXPECTING : ""}--report -- COMMAND <<'END'
 ## Diagnosis
 ...
 END`;
@@ -109,7 +111,7 @@ export class Investigator implements Worker {
     if (draft && !this.conversation) writeContents(scratch.path, sideOf(draft, "after"));
     this.scratch = scratch;
     this.lastScratch = scratch.id;
-    return `${ownScratchText(scratch, this.job.ready.host.id)}\n${HOW_TO_HAND_IN}`;
+    return `${ownScratchText(scratch, this.job.ready.host.id)}\n${howToHandIn(!this.purpose.isChange)}`;
   }
 
   private async briefing(): Promise<(string | undefined)[]> {

@@ -35,7 +35,7 @@ export function keepAnswers({ review, remarks }: Reviewing, reply: string, patch
 
 export function showAnswers(review: Review, user: User): void {
   for (const { quote, isChanged, text } of savedRound(review)?.answers ?? [])
-    user.say("", `> ${printable(quote)}`, `${isChanged ? "Changed" : "Declined"}: ${printable(text)}`);
+    user.say("", `> ${printable(quote)}`, `${isChanged ? "Changed" : "Not changed"}: ${printable(text)}`);
 }
 
 /** A round that an earlier run has paid for, and has not published whole. */

@@ -77,7 +77,7 @@ export const answerSchema = v.object({
 export type Answer = Parsed<typeof answerSchema>;
 
 export const REPLY_FORMAT =
-  "Above your report, answer each item on a line of its own: `Reply N: changed: WHAT` or `Reply N: declined: WHY`.";
+  "Above your report, answer each item on a line of its own: `Reply N: changed: WHAT` or `Reply N: declined: WHY`, which also answers a question.";
 
 const REPLY = /^\W*Reply (\d+)\W+(changed|declined)\b[\s:*_,-]*(.+)$/gim;
 

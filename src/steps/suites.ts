@@ -88,7 +88,7 @@ function commandsAt(project: Project, source: string, test: string): Command[] |
     .find(Boolean);
   const last = usual?.at(-1);
   if (!usual || !last) return makeTestsOf(project);
-  const targets = [test, source].filter(Boolean);
+  const targets = [test, source].filter((path) => toolOf(last)?.runner.sources?.test(path) ?? path);
   const narrowed = targets.map((path) => narrowedTo(last, [path], project.files)).find(Boolean);
   return [...usual.slice(0, -1), narrowed ?? last];
 }

@@ -30,15 +30,15 @@ const STOP_WORDS = new Set(
 const IDENTIFIER = /[\w\u0080-\uffff]+/g;
 const PARTS = /[A-Z]+(?![a-z\d])|[A-Z]?[a-z\d\u0080-\uffff]+/g;
 
+const ENDINGS = ["", ...words("s e es ed er ers ing ion ions y ies")];
+
 /** A word's other forms. Only the report is stemmed, which keeps that work out of the scan. */
 function formsOf(word: string): string[] {
   const stem =
     word.length > 4
       ? word.replace(/(?<=...)(ing|ions?|ed|ies|es|(?<!s)s|e|y)$/, "")
       : word.replace(/(?<=..[^s])s$/, "");
-  return stem.length < 3
-    ? [word]
-    : [word, ...["", "s", "e", "es", "ed", "ing", "ion", "ions", "y", "ies"].map((ending) => stem + ending)];
+  return stem.length < 3 ? [word] : [word, ...ENDINGS.map((ending) => stem + ending)];
 }
 
 export function queryOf(report: string): Query {
