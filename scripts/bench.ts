@@ -2,7 +2,7 @@ import { ROOT } from "./compile";
 import { isolated } from "./isolation";
 
 // `npm run bench [-- PART...]`. Each part has a process of its own, so that none warms another.
-const PARTS = ["guard", "install", "brief", "scratch", "overhead", "streams", "records", "hosts"];
+const PARTS = ["guard", "install", "brief", "scratch", "fence", "overhead", "streams", "records", "hosts"];
 const named = process.argv.slice(2);
 // This part needs the network and a key, so it runs only when it is named, and takes arguments of its own.
 if (named[0] === "fixes")

@@ -5,7 +5,7 @@ import { firstFew } from "../core/values";
 import type { BugReport } from "../forge";
 import type { AcceptedReport } from "../journal/events";
 import { memoryFor } from "../memory/notes";
-import { sideOf, writeContents } from "../patch/content";
+import { pathsIn, sideOf, writeContents } from "../patch/content";
 import { vacateScratch } from "../proof/untried";
 import type { Ready } from "../run/prepare";
 import type { Resumed } from "../run/resume";
@@ -111,7 +111,10 @@ export class Investigator implements Worker {
     if (draft && !this.conversation) writeContents(scratch.path, sideOf(draft, "after"));
     this.scratch = scratch;
     this.lastScratch = scratch.id;
-    return `${ownScratchText(scratch, this.job.ready.host.id)}\n${howToHandIn(!this.purpose.isChange)}`;
+    const edited = firstFew(pathsIn(left?.proof.patch ?? []), 8);
+    const held = edited ? `Your edits to ${edited} are there.` : "It has no edit of yours.";
+    const where = ownScratchText(scratch, this.job.ready.host.id);
+    return [where, ...(this.conversation ? [held] : []), howToHandIn(!this.purpose.isChange)].join("\n");
   }
 
   private async briefing(): Promise<(string | undefined)[]> {

@@ -70,7 +70,7 @@ const listed = (label: string, items: string[], most: number): string[] =>
 
 /** Each test once, however many rows of its table failed. */
 export function testsAmong(failures: string[]): string[] {
-  const names = failures.map((name) => name.replace(/^\S+\.\w+ > /, ""));
+  const names = failures.map((name) => name.replace(/^\S+\.\w+ > |^\S+::(?=Test\w+(\/|$))/, ""));
   const testOf = (name: string): string =>
     clip(name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"), MAX_NAME);
   return [...Map.groupBy(names, testOf)].map(([test, rows]) =>
@@ -90,7 +90,7 @@ export const partsLines = ({ fixFiles, testFiles }: Pick<Proof, "fixFiles" | "te
 export function proofLines(proof: Proof, gate: string | null = gateOf(proof) ?? null): string[] {
   const { assertion, failing, checks, untested, uncommitted } = proof;
   const [title = ""] = assertion;
-  const shown = failing.find((name) => title.includes(name)) ?? failing[0];
+  const shown = failing.findLast((name) => title.includes(name)) ?? failing[0];
   const others = failing.filter((name) => name !== shown);
   const leaning = leansOnUncommitted(proof) ? uncommitted : [];
   return [

@@ -56,7 +56,7 @@ test.each([
     "a crash on both sides",
     died("!a"),
     died("!a"),
-    `unfinished after 2: it stops early, also without the patch, ${HIDES}`,
+    `unfinished after 2: it stops early, also without the patch, ${HIDES} (its last failure is a)`,
   ],
   ["a failure that the base never got to", ran("a", "!b"), died("!a"), expect.stringMatching(/^unfinished after 2/)],
   ["no tests any more", NO_TESTS, ran("a"), "broken after 6: no test runs any more"],
@@ -199,4 +199,13 @@ test.each([
   ["was green", ran("a"), /^broken/],
 ])("a new finding of a checker that CI leaves out, and that %s", async (_name, base, status) => {
   expect(await judged(ran("!a", "!b"), base, { kind: "types", isLeftOutOfCi: true })).toMatch(status);
+});
+
+test.each([
+  ["a new row renumbers the others", "a\nnew\nb\n", ran("row0-a", "row1-new", "row2-b"), []],
+  ["a row is also taken out", "new\nb\n", ran("row0-new", "row2-b"), ["row0-a", "row1-b"]],
+  ["a new line skips a row", "a\nskip\nb\n", ran("row0-a"), ["row1-b"]],
+])("in a table whose rows are numbered, %s", (_name, table, withOwn, gone) => {
+  const patch = [change("tests/test_fee.py", "a\nb\n", table)];
+  expect(goneTests(patch, ran("row0-a", "row1-b").results.outcomes, withOwn.results.outcomes)).toEqual(gone);
 });

@@ -1,4 +1,5 @@
-import { kindOf } from "../../core/files";
+import { diffLines } from "diff";
+import { isTest, kindOf } from "../../core/files";
 import { highestFirst } from "../../core/values";
 import { type Contents, contentText, type FileChange, isSame, type Patch, withText } from "../../patch/content";
 import type { Outcome } from "../../runners/results";
@@ -59,6 +60,11 @@ function blocksIn(text: string): Block[] {
 /** A test's name without its file or its class. */
 export const bareName = (id: string): string => id.replace(/^.*(::| > )/, "").replace(/ \([\w.]+\)$/, "");
 
+const withoutNumbers = (id: string): string => id.replace(/\d+/g, "");
+
+const keepsEveryLine = ({ before, after }: FileChange): boolean =>
+  diffLines(contentText(before), contentText(after)).every(({ removed }) => !removed);
+
 export const isNamedPass = ({ id, status, isAside }: Outcome): boolean =>
   status === "passed" && id !== UNNAMED && !isAside;
 
@@ -96,5 +102,11 @@ export function goneTests(patch: Patch, withOld: Outcome[], withOwn: Outcome[]):
     const successor = block && !staying.has(block) ? successorOf(block) : undefined;
     return successor !== undefined && newPasses.some(({ id }) => id.includes(successor.title));
   };
-  return gone.filter((outcome) => !hasMoved(outcome)).map(({ id }) => bareName(id));
+  // A runner may number the rows of a table, and a new row then renames those after it.
+  const onlyAdds = newPasses.length > gone.length && patch.filter(({ path }) => isTest(path)).every(keepsEveryLine);
+  const isRenumbered = ({ id }: Outcome): boolean => {
+    const isAlike = (other: Outcome): boolean => withoutNumbers(other.id) === withoutNumbers(id);
+    return onlyAdds && newPasses.filter(isAlike).length >= gone.filter(isAlike).length;
+  };
+  return gone.filter((outcome) => !hasMoved(outcome) && !isRenumbered(outcome)).map(({ id }) => bareName(id));
 }

@@ -52,7 +52,9 @@ export function statusWithoutNews(check: Check, base: Compared | undefined, patc
     !isTests && failures.some(({ id }) => id === WHOLE) && !linesIn(failures).isSubsetOf(linesIn(before));
   if (!patched.results.isComplete || saysMore || surplus(failures, before).length > 0) {
     const why = patched.isKnown ? "it stops early, also without the patch" : "it fails without the patch too";
-    return reportOf(check, "unfinished", `${why}, which may hide a new failure`);
+    const last = patched.isKnown && isTests ? failures.findLast(({ id }) => id !== WHOLE) : undefined;
+    const lead = last ? ` (its last failure is ${last.id})` : "";
+    return reportOf(check, "unfinished", `${why}, which may hide a new failure${lead}`);
   }
   return reportOf(check, "red before", ...unique(failures.map(({ id }) => id)));
 }
