@@ -17,13 +17,12 @@ import type { Install, Needs } from "../setup/needs";
 import { filesIn } from "../steps";
 import type { Place, Run, RunOptions } from "./execute";
 import { execute } from "./execute";
+import { OFFLINE } from "./offline";
 import { isNamed } from "./split";
 
 /** How many installs are kept: both sides of a patch, and of the one before. */
 const KEPT = 4;
 const SECONDS = 1200;
-const OFFLINE =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENOTCACHED|Could not resolve|name resolution|[Nn]etwork is unreachable|dns error|Failed to establish|Could not (fetch|reach)|no such host/;
 
 /** A side of a patch could not be made ready. That is no failure of its tests. */
 export class SetUpFailed extends UserError {

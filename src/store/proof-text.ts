@@ -70,9 +70,9 @@ const listed = (label: string, items: string[], most: number): string[] =>
 
 /** Each test once, however many rows of its table failed. */
 export function testsAmong(failures: string[]): string[] {
-  const names = failures.map((name) => name.replace(/^\S+\.\w+ > |^\S+::(?=Test\w+(\/|$))/, ""));
+  const names = failures.map((name) => name.replace(/^\S+\.\w+ > |^\S+::(?=(Test|Fuzz)\w+(\/|$))/, ""));
   const testOf = (name: string): string =>
-    clip(name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^(Test\w+)\/.*/s, "$1"), MAX_NAME);
+    clip(name.replace(/(?<=\w)\[.*\]$/s, "").replace(/^((?:Test|Fuzz)\w+)\/.*/s, "$1"), MAX_NAME);
   return [...Map.groupBy(names, testOf)].map(([test, rows]) =>
     rows.length > 1 ? `${test} (${rows.length} cases)` : clip(rows[0] ?? test, MAX_NAME),
   );

@@ -209,3 +209,8 @@ test.each([
   const patch = [change("tests/test_fee.py", "a\nb\n", table)];
   expect(goneTests(patch, ran("row0-a", "row1-b").results.outcomes, withOwn.results.outcomes)).toEqual(gone);
 });
+
+test("a checker that cannot download what it needs has checked nothing", async () => {
+  const offline = scriptRun("dial tcp: connect: network is unreachable", 1);
+  expect(await judged(offline, offline, { kind: "lint" })).toBe("not run after 2: it needs the network");
+});

@@ -207,3 +207,19 @@ test.each([
 ])("with the tsconfig %j", (settings, check) => {
   expect(checksOf({ "tsconfig.json": settings })).toEqual([check]);
 });
+
+test.each([
+  [["a/x.ts"], ["a"]],
+  [
+    ["a/x.ts", "b/y.ts"],
+    ["a", "b"],
+  ],
+  [
+    ["a/x.ts", "z.ts"],
+    ["a", ""],
+  ],
+])("a change to %j is type-checked from %j", (changed, folders) => {
+  const project = (folder) => ({ [`${folder}package.json`]: "{}", [`${folder}tsconfig.json`]: "{}" });
+  const { groups } = found({ ...project(""), ...project("a/"), ...project("b/") }, { changed });
+  expect(groups.flatMap(({ checks }) => checks.map(({ command }) => command.folder))).toEqual(folders);
+});

@@ -106,8 +106,15 @@ function suitesOf(project: Project, sample: string, inCi: Declared[], sides: Sid
   return coversAll ? [inTurn([stated, ...usual], sides)] : [inTurn(usual, sides), inTurn([stated], sides)];
 }
 
-const toolsIn = (groups: CheckGroup[]): string[] =>
-  groups.flatMap(({ checks }) => checks.flatMap(({ command, leftOut }) => (leftOut ? [] : (useOf(command) ?? []))));
+/** Whether a command's tool is run already, from folders that hold all the changed code which this one would check. */
+function isCovered(command: Command, groups: CheckGroup[], changed: string[]): boolean {
+  const folders = groups
+    .flatMap(({ checks }) => checks)
+    .filter((check) => !check.leftOut && useOf(check.command) === useOf(command))
+    .map((check) => check.command.folder);
+  const own = changed.filter((path) => kindOf(path) === "code" && isNamed(path, [command.folder]));
+  return folders.length > 0 && own.every((path) => isNamed(path, folders));
+}
 
 /** A tool with its subcommand, as `ruff check` and `ruff format` are two checks. */
 function useOf(command: Command): string | undefined {
@@ -121,7 +128,7 @@ function checkersOf(
   projects: Project[],
   inCi: Declared[],
   found: CheckGroup[],
-  sides: Sides,
+  { sides, changed }: Search,
 ): CheckGroup[] {
   const calls = projects.flatMap(
     (project) =>
@@ -139,7 +146,7 @@ function checkersOf(
     ];
   });
   for (const { command, isLeftOutOfCi } of candidates) {
-    if (toolsIn([...found, ...groups]).includes(useOf(command) ?? "")) continue;
+    if (isCovered(command, [...found, ...groups], changed)) continue;
     groups.push({ checks: groupOf([command], kind, sides).checks.map((check) => ({ ...check, isLeftOutOfCi })) });
   }
   return groups;
@@ -188,8 +195,8 @@ export function findChecks(search: Search): FoundChecks & { builds: Check[] } {
       );
     }),
   );
-  const types = chosen("types", settings.types, () => checkersOf("types", projects, inCi, suites, sides));
-  const lint = chosen("lint", settings.lint, () => checkersOf("lint", projects, inCi, [...suites, ...types], sides));
+  const types = chosen("types", settings.types, () => checkersOf("types", projects, inCi, suites, search));
+  const lint = chosen("lint", settings.lint, () => checkersOf("lint", projects, inCi, [...suites, ...types], search));
   // A check that is switched off stays so inside another's script.
   const isOn = ({ kind }: Check): boolean => !((kind === "lint" || kind === "types") && settings[kind] === false);
   const groups = [...suites, ...types, ...lint].map((group) =>

@@ -3,6 +3,7 @@ import type { Outcome } from "../../runners/results";
 import { compare, failedAside, failuresIn, passesIn, ranTests, surplus, WHOLE } from "../../runners/results";
 import { loadFailureIn } from "../../runners/unknown";
 import type { Run } from "../execute";
+import { OFFLINE } from "../offline";
 import type { Check, CheckReport } from "./check";
 import { isTestCheck, reportOf } from "./check";
 
@@ -42,6 +43,8 @@ export function statusWithoutNews(check: Check, base: Compared | undefined, patc
   if (patched.result === "no-tests") return reportOf(check, "cannot run", "it finds no test");
   if (patched.exitCode === 127 && !isTests && check.kind !== "build")
     return reportOf(check, "not run", "it is not installed");
+  if (!isTests && check.kind !== "build" && failures.some(({ id, message }) => OFFLINE.test(id + message)))
+    return reportOf(check, "not run", "it needs the network");
   const hasLoaded = failures.some(({ status }) => status === "failed") || passesIn(patched.results).length > 0;
   if ((failures.length > 0 && !hasLoaded) || (check.kind === "build" && !patched.isKnown))
     return reportOf(check, "cannot run", ...[causeOf(failures)].filter(Boolean));
