@@ -39,7 +39,7 @@ const ARMS = {
   ],
   crew: (bug) => ["away-team", "run", "--target=claude", requestOf(bug)],
   engineering: (bug) => ["away-team", "run", "--target=claude", "--crew=engineering", requestOf(bug)],
-  fix: (bug) => ["away-team", "fix", "--target=claude", "--yes", bug.report],
+  fix: (bug) => ["away-team", "fix", "--target=claude", "--yes", ...(bug.isFeature ? ["--feature"] : []), bug.report],
 };
 
 async function trial(bug, arm) {

@@ -43,6 +43,7 @@ const LEAST = {
     'd=$(mktemp -d); cp -r src "$d"; sed -i s/a/b/ "$d/src/a.js"',
     "away-team check -- pytest -x",
     "prettier --check .",
+    "cd /tmp/copy && go mod tidy -go=1.24",
     "ssh-keygen -lf key.pub",
     "ssh-keygen -t ed25519 -f /tmp/key",
     "python -c 'print(open(\"a\").read())'",

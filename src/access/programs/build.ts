@@ -32,14 +32,17 @@ const tasks =
     }
   };
 
+/** Go has no global flag, and its `-go=1.24` is one word. */
+const changesModule: Rule = (call) => call.write(".");
+
 const go = family(
   {
     "fmt fix generate": (call) => (call.options({ whole: true }).has("-n -diff") ? runs(call) : writesHere(call)),
-    get: changesProject,
+    get: changesModule,
     install,
     "mod work": family({
       "tidy init edit vendor use sync": (call) =>
-        call.options({ whole: true }).has("-diff -json -print") ? runs(call) : changesProject(call),
+        call.options({ whole: true }).has("-diff -json -print") ? runs(call) : changesModule(call),
     }),
     env: when("-w -u", does("machine")),
     clean: when(/^-modcache$/, does("system")),

@@ -7,6 +7,7 @@ import type { Passage } from "./passages";
 const MAX_CALLED = 14;
 /** A name that more definitions than this have says nothing of which is called. */
 const MAX_NAMESAKES = 2;
+const TELLING_LENGTH = 8;
 
 /** A short method of some other object, such as `get` or `push`, is most often a library's. */
 const CALL = /(?:(?<![\w.])\w+|(?<=\b(?:self|this|\w)\.)\w+|\w{8,})(?=\()/g;
@@ -38,7 +39,10 @@ export function calledBy(root: string, files: ParsedFile[]): Outline[] {
     const names = likeliest.flatMap(({ start, end }) => lines.slice(start, end).join("\n").match(CALL) ?? []);
     return names.flatMap((name) => {
       const namesakes = byName.get(name) ?? [];
-      return namesakes.length <= MAX_NAMESAKES ? namesakes : [];
+      // A short method in another file is more likely to share its name with a built-in, such as `len`.
+      const isLikely = ({ file, passage }: (typeof all)[number]): boolean =>
+        file === path || passage.path === name || name.length >= TELLING_LENGTH;
+      return namesakes.length <= MAX_NAMESAKES ? namesakes.filter(isLikely) : [];
     });
   });
   const kept = uniqueBy(called, ({ passage }) => passage)
