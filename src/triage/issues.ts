@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { readRecord, texts } from "../core/record";
+import { PRODUCT } from "../core/roles";
 import { type Fields, lowestFirst, uniqueBy } from "../core/values";
 import { saveRecord, unlessClosed } from "../core/write";
 import type { Desk } from "./post";
@@ -36,7 +37,9 @@ async function listWhole({ github }: Desk): Promise<Fields[]> {
   const labels = (await github.labels())?.filter(isOurLabel);
   if (!labels) return github.issues("state=open");
   const listed: Fields[] = [];
-  for (const label of labels) listed.push(...(await github.issues(`state=open&labels=${encodeURIComponent(label)}`)));
+  // That there is no issue is taken only from the issues' own list.
+  for (const label of labels.length > 0 ? labels : [PRODUCT])
+    listed.push(...(await github.issues(`state=open&labels=${encodeURIComponent(label)}`)));
   return listed;
 }
 

@@ -56,7 +56,7 @@ describe.skipIf(lacks("gh"))("with the real gh", () => {
     for (const each of hub.issues) each.labels = [{ name: "bug" }];
     hub.requests.length = 0;
     await place.ok("triage --once --repo acme/shop", { env: { XDG_STATE_HOME: place.path("~/fresh") } });
-    expect(hub.requests).toHaveLength(1);
+    expect(hub.requests).toHaveLength(2);
     expect(await place.cli("triage --once --repo acme/other")).toMatchObject({
       code: 1,
       err: expect.stringContaining("Not Found"),
