@@ -79,6 +79,7 @@ export interface Thread {
   /** The code that it was written on, if that has changed since. */
   oldCode?: string | undefined;
   verdict?: "approved" | "changes requested" | undefined;
+  isResolved?: boolean | undefined;
   comments: Comment[];
 }
 

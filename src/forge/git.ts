@@ -19,9 +19,6 @@ export interface Push {
   tip: string | undefined;
 }
 
-/** The remote's branch was not as the push expected. */
-export class Overtaken extends UserError {}
-
 /** Git's own traffic with one remote, which is a name or an address. Git keeps the terminal, where it may ask for a passphrase. */
 export class GitRemote {
   constructor(
@@ -107,7 +104,7 @@ export class GitRemote {
   /** Returns only if the remote's own tip says that it has the commit. No hook runs here, with the user's logins. */
   async push({ commit, branch, tip }: Push): Promise<void> {
     const { checkout, name } = this;
-    const overtaken = new Overtaken(`Someone else has pushed to ${branch} on ${redact(name)}, and nothing was forced.`);
+    const overtaken = new UserError(`Someone else has pushed to ${branch} on ${redact(name)}, and nothing was forced.`);
     if (tip && !isAncestor(checkout, tip, commit)) throw overtaken;
     await this.uploadLargeFiles(commit);
     const ref = `refs/heads/${branch}`;

@@ -29,7 +29,11 @@ function stateOf({ status, conclusion }: Fields): CiCheck["state"] {
 function withoutBystanders(runs: Fields[]): Fields[] {
   const others = runs.filter((run) => !isCancelled(run));
   if (others.some((run) => stateOf(run) === "failed")) return others;
-  return runs.filter((run) => !isCancelled(run) || !others.some(({ name }) => name === run.name));
+  const isReplaced = (run: Fields): boolean =>
+    others.some(
+      ({ name, id, conclusion }) => name === run.name && conclusion !== "skipped" && numberOf(id) > numberOf(run.id),
+    );
+  return runs.filter((run) => !isCancelled(run) || !isReplaced(run));
 }
 
 const jobPath = ({ project }: ForgeClient, id: unknown): string => `repos/${project.path}/actions/jobs/${Number(id)}`;

@@ -45,9 +45,7 @@ export async function lineThreads(client: ForgeClient, number: number, after?: u
   const { data } = await client.send("POST", "graphql", { query: THREADS, variables: { owner, name, number, after } });
   const { nodes, pageInfo } = fieldsOf(fieldsOf(fieldsOf(fieldsOf(data).repository).pullRequest).reviewThreads);
   if (!nodes) throw new ForgeError(`GitHub gave no threads for pull request ${number}.`);
-  const threads = recordsIn(nodes)
-    .filter(({ isResolved }) => !isResolved)
-    .map(threadOf);
+  const threads = recordsIn(nodes).map((node) => ({ ...threadOf(node), isResolved: Boolean(node.isResolved) }));
   const { hasNextPage, endCursor } = fieldsOf(pageInfo);
   return hasNextPage ? [...threads, ...(await lineThreads(client, number, endCursor))] : threads;
 }

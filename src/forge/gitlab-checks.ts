@@ -59,14 +59,13 @@ async function failuresOf(client: ForgeClient, { id, project_id: owner, sha }: F
 
 const STATES: Record<string, CiCheck["state"]> = {
   success: "passed",
-  skipped: "passed",
   failed: "failed",
   canceled: "held",
   manual: "held",
 };
 
 export async function checksOfPipeline(client: ForgeClient, pipeline: Fields): Promise<Checks> {
-  if (!pipeline.id) return { checks: [], unread: [] };
+  if (!pipeline.id || pipeline.status === "skipped") return { checks: [], unread: [] };
   const state = STATES[text(pipeline.status)] ?? "pending";
   const whole = { name: "pipeline", state, log: async (): Promise<string> => text(pipeline.yaml_errors) };
   const failures = state === "failed" ? await failuresOf(client, pipeline).catch(unlessRefused) : [];

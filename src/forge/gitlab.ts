@@ -52,11 +52,12 @@ function placeOf({
 function threadOf({ id, notes: given, individual_note: isAlone }: Fields): Thread[] {
   const notes = recordsIn(given).filter(({ system }) => !system);
   const [first] = notes;
-  if (!first || first.resolved) return [];
+  if (!first) return [];
   return [
     {
       replyTo: isAlone ? undefined : String(id),
       place: placeOf(fieldsOf(first.position)),
+      isResolved: Boolean(first.resolved),
       comments: notes.map(commentOf),
     },
   ];
@@ -201,9 +202,16 @@ export class GitLab implements Forge {
   async checksOf({ number, commit }: PullRequest): Promise<Checks> {
     const request = await this.client.get(this.requestAt(number));
     const pipeline = fieldsOf(request.head_pipeline);
-    // A pipeline of the merged result runs on a commit of GitLab's own.
-    const isCurrent = (pipeline.sha ?? commit) === commit || /\/(merge|train)$/.test(text(pipeline.ref));
-    return checksOfPipeline(this.client, isCurrent && request.sha === commit ? pipeline : {});
+    const isCurrent = request.sha === commit && (await this.hasRunOn(pipeline, commit));
+    return checksOfPipeline(this.client, isCurrent ? pipeline : {});
+  }
+
+  /** A pipeline of the merged result runs on a commit of GitLab's own, which may have merged an earlier push. */
+  private async hasRunOn({ sha, ref }: Fields, commit: string): Promise<boolean> {
+    if ((sha ?? commit) === commit || text(ref).endsWith("/train")) return true;
+    if (!text(ref).endsWith("/merge")) return false;
+    const merge = await this.client.get(`${this.path}/repository/commits/${text(sha)}`).catch(unlessRefused);
+    return !Array.isArray(merge?.parent_ids) || merge.parent_ids.includes(commit);
   }
 
   async checksOfBranch(branch: string): Promise<Checks> {

@@ -67,3 +67,7 @@ export function reasonOf({ body, said }: Pick<ForgeReply, "body" | "said">): str
   const reasons = unique(sentencesIn([message, errors, description ?? error]));
   return [said, ...reasons.filter((reason) => !said.includes(reason))].join(": ");
 }
+
+/** Whether the same request may get through later. */
+export const mayPass = (error: unknown): boolean =>
+  error instanceof ForgeError && (error.status === 0 || error.status === 429 || error.status >= 500);

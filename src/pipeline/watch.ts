@@ -8,7 +8,7 @@ import { type Bill, sumOfBills } from "../cost/bill";
 import { forgeFor } from "../forge/connect";
 import type { Forge } from "../forge/forge";
 import type { Link } from "../forge/links";
-import { ForgeError } from "../forge/reply";
+import { mayPass } from "../forge/reply";
 import { type Move, nextMove } from "../publish/next-move";
 import { type Reading, readReview } from "../publish/reading";
 import { fetchReview, type Review } from "../publish/review";
@@ -38,8 +38,9 @@ class Watch {
   private tried: string[] = [];
   private hasSeenChecks = false;
   private readonly told = new Set<string>();
-  /** When we last pushed, or had a check run again. */
+  /** When we last opened it, saw a push, or had a check run again. */
   private actedAt = 0;
+  private seenCommit: string | undefined;
   private latest: Ending;
 
   constructor(
@@ -58,7 +59,8 @@ class Watch {
   private take(ending: Ending): void {
     const { landed, published } = this.latest;
     if (ending.cost) this.bills.push(ending.cost as Bill);
-    if (ending.published && ending.landed) Object.assign(this, { actedAt: Date.now(), tried: [] });
+    if (ending.published && (ending.landed || ending.published.isNew))
+      Object.assign(this, { actedAt: Date.now(), tried: [] });
     const isNew = Boolean(published?.isNew || ending.published?.isNew);
     const latestPublished = ending.published ?? published;
     this.latest = {
@@ -166,6 +168,8 @@ class Watch {
       return this.latest.outcome === "done" ? undefined : this.ended({});
     }
     if (this.isBehindOurPush(review)) return this.pause("Waiting for the push to show");
+    if (this.seenCommit && this.seenCommit !== review.pull.commit) this.actedAt = Date.now();
+    this.seenCommit = review.pull.commit;
     const reading = await readReview(review);
     for (const what of reading.leftOut) this.tellOnce(`Left out: ${what}.`);
     await postOwed(reading);
@@ -180,8 +184,7 @@ class Watch {
     for (let outages = 0; ; ) {
       try {
         const ending = await this.look(began).catch((error) => {
-          const isOutage = error instanceof ForgeError && (error.status === 0 || error.status >= 500);
-          if (!isOutage || ++outages > MAX_OUTAGES) throw error;
+          if (!mayPass(error) || ++outages > MAX_OUTAGES) throw error;
           return this.pause(`Waiting out an error (${error.message})`).then(() => null);
         });
         if (ending) return ending;

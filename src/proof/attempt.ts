@@ -66,7 +66,8 @@ export async function proveHere(proving: ProofCall, given: ProofFacts): Promise<
   const split = splitPatch(patch, naming, treeAt(subject.tree), task !== "bug");
   if (patch.length === 0 || (split.fix.length + split.build.length === 0 && task === "bug")) {
     const objection = objectionOf(nothingToProve(patch, base), "no fix");
-    return { ...refusal({ ...given, ...filesOf(split, []) }, objection), isFinal: true };
+    // A fix that takes a draft's mistake back is no change to the commit.
+    return { ...refusal({ ...given, ...filesOf(split, []) }, objection), isFinal: false };
   }
 
   const whole = sideOf(patch, "after");

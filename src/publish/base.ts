@@ -94,7 +94,7 @@ async function originOf(branch: string, commit: string, known: Known): Promise<s
   return only;
 }
 
-function isAllBy(checkout: string, login: string | undefined, tip: string, baseTip: string): boolean {
+export function isAllBy(checkout: string, login: string | undefined, tip: string, baseTip: string): boolean {
   const email = /<(.*)>/.exec(tryGit(checkout, "var", "GIT_AUTHOR_IDENT") ?? "")?.[1]?.toLowerCase();
   const isUsers = (address: string): boolean =>
     address === email || address.replace(/^\d+[+-]/, "").startsWith(`${login?.toLowerCase()}@users.noreply.`);

@@ -24,8 +24,6 @@ const MARK = /^<!-- away-team patch \w+ -->$/gm;
 
 export const marksIn = (description: string): string[] => description.replaceAll("\r", "").match(MARK) ?? [];
 
-export const hasOurSection = (description: string): boolean => description.includes(SECTION.start);
-
 export function sectionOf(commits: Pick<Commit, "subject" | "body">[], marks: string[] = []): string {
   const ours = commits.filter((commit) => proofsIn(commit).length > 0);
   const parts = ours.flatMap(({ subject, body }) => [

@@ -78,14 +78,14 @@ async function sortFailures({
 function whatIsLeft(reading: Reading, own: CiCheck[], inherited: CiCheck[], { expectsChecks }: Timing): string[] {
   const { checks, merge, unread, review } = reading;
   const [pending, held] = ["pending", "held"].map((state) => checks.filter((check) => check.state === state));
-  const isSilent = expectsChecks && checks.length === 0 && unread.length === 0 && review.pull.merging !== "clear";
+  const isSilent = expectsChecks && checks.length === 0 && unread.length === 0;
   return [
     merge && `It conflicts with ${review.pull.base}.`,
     own.length > 0 && `These checks are red: ${namesOf(own)}.`,
     inherited.length > 0 && `These checks are red on ${review.pull.base} too: ${namesOf(inherited)}.`,
     pending?.length && `These checks have not ended: ${namesOf(pending)}.`,
     held?.length && `These checks wait for a person: ${namesOf(held)}.`,
-    isSilent && "No check has started. Its workflows may be waiting for approval.",
+    isSilent && "No check has started. Its workflows may be waiting for approval, or may skip this change.",
     ...unread.map((what) => `This could not be read: ${what}.`),
   ].flatMap((line) => line || []);
 }

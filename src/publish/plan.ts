@@ -3,7 +3,7 @@ import { UserError } from "../core/errors";
 import { branchOf, commitOf, isAncestor } from "../core/git";
 import { isOpen } from "../forge/forge";
 import { freeBranch, isTaken, landingsOnOurBranch, localBranches, type Placing } from "../land/target";
-import { hasOurName } from "./base";
+import { hasOurName, isAllBy } from "./base";
 import { type Commit, commitsIn, ourCommitsIn, proofsIn, without } from "./commits";
 import type { Survey } from "./destination";
 
@@ -99,6 +99,17 @@ function newName(checkout: string, survey: Survey, { slug, local, isNamed }: Par
   );
 }
 
+/** A stored destination may be days old, and a colleague may have pushed to a branch of that name since. */
+async function stillUsers(checkout: string, plan: PushPlan, { proof }: Parcel): Promise<PushPlan> {
+  const { tip, baseTip, branch, forge, destination } = plan;
+  if (!tip || ourCommitsIn(checkout, tip, `^${baseTip}`).some((commit) => proofsIn(commit).includes(proof)))
+    return plan;
+  if (isAllBy(checkout, await forge.viewer(), tip, baseTip)) return plan;
+  throw new UserError(
+    `${branch} on ${destination.source} now holds someone else's commits, so nothing was pushed. Name a new branch with --branch.`,
+  );
+}
+
 /** The branch that a patch goes to, as the remote has it before the push. */
 export async function planOn(checkout: string, survey: Survey, parcel: Parcel): Promise<PushPlan> {
   const { destination, forge, tips } = survey;
@@ -108,6 +119,7 @@ export async function planOn(checkout: string, survey: Survey, parcel: Parcel): 
     if (tip) await survey.remote.fetch([[`refs/heads/${branch}`, tip]]);
     return { ...survey, destination: { ...destination, branch }, branch, tip, proofs: [...proofs, parcel.proof] };
   };
+  if (destination.kind === "users") return stillUsers(checkout, await on(destination.branch ?? "", []), parcel);
   if (destination.kind !== "new") return on(destination.branch ?? "", []);
   const holding = (proofs: string[]): ReturnType<typeof findPushed> =>
     findPushed(checkout, survey, (commit) => proofsIn(commit).some((id) => proofs.includes(id)));

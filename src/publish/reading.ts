@@ -6,7 +6,7 @@ import { GitRemote } from "../forge/git";
 import { ANSWER_TRAILER } from "../store/commit-message";
 import { ourCommitsIn, trailersIn } from "./commits";
 import { type Merge, tryMerge } from "./merge";
-import { type Answer, markedIn, quoteOf, type Remark, unansweredIn } from "./remarks";
+import { type Answer, isOwnReply, markedIn, quoteOf, type Remark, unansweredIn } from "./remarks";
 import type { Review } from "./review";
 
 /** A pull request, read once and whole. */
@@ -30,7 +30,10 @@ export interface Reading {
 
 /** Only the pull request's author, people who may write, and the project's own bots can cause a paid run. */
 export async function trustedThreads({ forge, pull }: Review): Promise<{ threads: Thread[]; leftOut: string[] }> {
-  const all = await forge.threads(pull);
+  // Of a thread that is resolved only our own replies matter, as they count the rounds.
+  const all = (await forge.threads(pull)).map((thread) =>
+    thread.isResolved ? { ...thread, comments: thread.comments.filter(isOwnReply) } : thread,
+  );
   const said = all.flatMap(({ comments }) => comments).filter(({ text }) => text.trim());
   const internal = said.filter(({ isInternal }) => isInternal);
   const trusted = new Set<Comment>();

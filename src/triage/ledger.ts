@@ -9,7 +9,8 @@ import { writeAtomic } from "../core/write";
 
 /**
  * `found` is written before a run, with a finding that says that it was cut off, so a restart pays for nothing twice. An issue
- * that waits for a person is not read again until it has changed from how it was `seen`.
+ * that waits for a person is not read again until it has changed from how it was `seen`. Only the ledgers of earlier
+ * releases have `started`.
  */
 const stateSchema = v.variant("state", [
   v.object({ state: v.picklist(["new", "done"]) }),

@@ -7,7 +7,7 @@ import { clip, textOf } from "../core/values";
 import type { Patience } from "../forge/client";
 import type { GitHub } from "../forge/github";
 import { diffBlock, publicText, signed } from "../forge/public-text";
-import { ForgeError } from "../forge/reply";
+import { mayPass } from "../forge/reply";
 import { digestOf } from "../patch/content";
 import { unifiedDiff } from "../patch/diffstat";
 import { filesAddingSecrets } from "../patch/secrets";
@@ -63,14 +63,18 @@ export const fingerprintOf = ({ proof }: WaitingPatch): string =>
 
 const patchMark = (patch: WaitingPatch): string => `<!-- ${PRODUCT} patch ${fingerprintOf(patch)} -->`;
 
+export const mayHoldSecret = ({ proof }: WaitingPatch, { root, machine }: Desk): boolean =>
+  proof.secrets.length > 0 ||
+  filesAddingSecrets(proof.patch, shapedSecretsIn).length > 0 ||
+  new SecretValues(root, machine).foundIn(unifiedDiff(proof.patch)).length > 0;
+
+/** Said in place of a patch that `--no-post` would hand on in a file, which on Actions any reader can download. */
+export const NOT_HANDED_ON = "Its patch may hold a secret, so it was not handed on. Run `away-team fix` yourself.";
+
 /** A patch for a comment: all of it, as it is, or none. */
-export function diffText({ proof }: WaitingPatch, { root, machine }: Desk): string {
-  const diff = unifiedDiff(proof.patch);
-  const isSecret =
-    proof.secrets.length > 0 ||
-    filesAddingSecrets(proof.patch, shapedSecretsIn).length > 0 ||
-    new SecretValues(root, machine).foundIn(diff).length > 0;
-  if (isSecret) return "The patch is not shown, as it may hold a secret.";
+export function diffText(patch: WaitingPatch, desk: Desk): string {
+  if (mayHoldSecret(patch, desk)) return "The patch is not shown, as it may hold a secret.";
+  const diff = unifiedDiff(patch.proof.patch);
   return diff.length > MAX_LENGTH.diff ? "The patch is too long to show here." : diffBlock(diff);
 }
 
@@ -138,7 +142,7 @@ async function offer(patch: WaitingPatch, issue: number, desk: Desk): Promise<Of
   if (delivery.kind === "failed") {
     const { error, landed } = delivery;
     // These pass, and the next round finishes the job.
-    if (error instanceof Interrupted || error instanceof ForgeError) throw error;
+    if (error instanceof Interrupted || mayPass(error)) throw error;
     if (!(error instanceof NotOpened))
       return inComment("patch", `It could not be ${landed ? "pushed" : "committed"}: ${error.message}`, ...kept);
     const note = `The fix is on the branch \`${error.branch}\`. Opening its pull request failed at first (${error.reason}).`;

@@ -148,10 +148,11 @@ async function runOn(job: IssueJob, round: TriageRound, shared: Shared): Promise
   shared.runsLeft--;
   if (!execution) return { action: routing.kind === "run" ? "would-run" : "would-assign" };
   // A list that was kept does not show an issue that has been deleted or moved.
-  const [current] = round.only
-    ? [issue]
-    : wantedAmong([(await desk.github.issueFields(issue.number).catch(unlessRefused)) ?? {}]);
+  const fields = (await desk.github.issueFields(issue.number).catch(unlessRefused)) ?? {};
+  const [current] = wantedAmong([fields]);
   if (current?.number !== issue.number) return { action: "skipped", why: "it is closed or gone" };
+  // A workflow's token cannot comment there, and with no comment each later runner would pay again.
+  if (fields.locked && !execution.posts) return { action: "skipped", why: "it is locked" };
   if (routing.kind !== "run")
     return execution.posts ? handToCopilot(job, desk) : { action: "skipped", why: "--no-post assigns nothing" };
   round.onBegun?.(current);

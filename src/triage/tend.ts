@@ -8,7 +8,7 @@ import { shortHash } from "../core/values";
 import { writeAtomic } from "../core/write";
 import { isSamePath, type PullRequest } from "../forge/forge";
 import { cleanerFor, publicText, signed } from "../forge/public-text";
-import { ForgeError } from "../forge/reply";
+import { mayPass } from "../forge/reply";
 import { runPipeline } from "../pipeline";
 import { deliver } from "../pipeline/deliver";
 import { Investigator } from "../pipeline/one-agent";
@@ -35,7 +35,7 @@ import { storyOfMerge } from "../publish/review-report";
 import { readPatchFile, savePatchFile } from "../store/patch-file";
 import { isProven } from "../store/proof";
 import type { WaitingPatch } from "../store/stories";
-import { accountOf, type Desk, diffText, pipelineAt } from "./post";
+import { accountOf, type Desk, diffText, mayHoldSecret, NOT_HANDED_ON, pipelineAt } from "./post";
 import type { Execution } from "./try";
 import { isBlameless } from "./try";
 import { NoAnswer, readyFor, unwatchedPipeline } from "./work";
@@ -140,7 +140,7 @@ export function saveVisit(issue: number, { reading }: Look, desk: Desk, found: P
 export async function visit(
   issue: number,
   look: Look & { move: Mend },
-  { ready, settings }: Execution,
+  { ready, settings, posts }: Execution,
   desk: Desk,
 ): Promise<{ visit: Visit; patch?: WaitingPatch | undefined }> {
   const { reading, move } = look;
@@ -171,6 +171,7 @@ export async function visit(
   }
   if (silence || (patch && !isProven(patch.proof)))
     return keep({ cost, failure: silence?.message ?? `Its patch is not proven: ${patch?.proof.reason}.` });
+  if (patch && !posts && mayHoldSecret(patch, desk)) return keep({ cost, failure: NOT_HANDED_ON });
   return keep({ cost, answers: answersIn(ending.answer, remarks) }, patch);
 }
 
@@ -207,7 +208,7 @@ async function publishRound(
     const gate = delivery.kind === "waits" ? delivery.gate : undefined;
     return [told(`The crew stopped at a gate, since ${gate}. Its patch waits.`), diffText(stored, desk)];
   }
-  if (delivery.error instanceof Interrupted || delivery.error instanceof ForgeError) throw delivery.error;
+  if (delivery.error instanceof Interrupted || mayPass(delivery.error)) throw delivery.error;
   return [told(`Its patch could not be pushed: ${delivery.error.message}`), diffText(stored, desk)];
 }
 

@@ -13,6 +13,7 @@ import type { WaitingPatch } from "../store/stories";
 import { type IssueFinding, patchFileOf, removeFinding, saveFinding } from "./finding";
 import { byPeople, type IssueJob, keyOf, reportsIn } from "./job";
 import type { Desk } from "./post";
+import { mayHoldSecret, NOT_HANDED_ON } from "./post";
 import type { Routing } from "./route";
 import { NoAnswer, type RunSettings, work } from "./work";
 
@@ -98,6 +99,8 @@ export async function tryIssue(
   try {
     const origin = { source: `issue ${number}`, issue: `#${number}` };
     const { patch, notes, ...worked } = await work(number, { ...report, commit, origin }, job.routing, ready, settings);
+    if (patch && !posts && mayHoldSecret(patch, desk))
+      return { finding: keep({ ...worked, notes: [...notes, NOT_HANDED_ON] }) };
     if (patch) savePatchFile(patchFileOf(folder, number), patch, clean);
     return {
       finding: keep({ ...worked, notes: [...(report.notes ?? []), ...notes], hasPatch: patch !== undefined }),

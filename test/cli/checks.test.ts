@@ -139,6 +139,15 @@ test.each([
     /^1 .*breaks the suite/s,
   ],
   [
+    "a fix that takes a draft's mistake back",
+    {
+      base: { "src/cart.js": FIXED_CART },
+      prepare: (place) => place.put("src/cart.js", SHOP["src/cart.js"]),
+      edits: FIX,
+    },
+    /^0 .*only on top of uncommitted work.*Verified/s,
+  ],
+  [
     "a path into the scratch",
     { edits: { ...FIX, "src/where.js": "// SCRATCH" } },
     /^1 .*src\/where.js names the scratch/s,

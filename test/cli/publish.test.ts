@@ -47,7 +47,7 @@ describe.skipIf(lacks("gh", "glab")).each(Object.keys(FORGES))("on %s", (name) =
       env: { XDG_STATE_HOME: `${shop.top}/state`, TMPDIR: `${shop.top}/state` },
     };
     shop.put("../state/.keep", "");
-    expect(await shop.ok(command, elsewhere)).toContain("opened");
+    expect(await shop.ok(command, elsewhere)).toContain("on origin already. Opened");
     expect(await shop.ok(command)).toContain("on origin already. Refreshed");
     expect(forge.pulls).toMatchObject([{ branch: OURS }]);
 
@@ -112,6 +112,18 @@ describe.skipIf(lacks("gh", "glab"))("the destination", () => {
       "develop",
       ["Charge the fee"],
     ]);
+  });
+
+  test("is not the user's branch once a colleague has pushed one of that name", async () => {
+    const { shop, forge } = await shopWithForge("GitHub");
+    shop.git("switch", "-qc", "login");
+    shop.put(".git/hooks/pre-push", "#!/bin/sh\nexit 1\n", 0o755);
+    expect((await shop.cli("fix 7 --pr")).code).toBe(1);
+    shop.put(".git/hooks/pre-push", "#!/bin/sh\n", 0o755);
+    const theirs = forge.pushAs("login", { "login.txt": "theirs" });
+    expect((await shop.cli("land --pr")).err).toContain("now holds someone else's commits");
+    await shop.ok("land --pr --branch fee");
+    expect([forge.tip("login"), forge.pulls.map(({ branch }) => branch)]).toEqual([theirs, ["fee"]]);
   });
 
   test("is no branch that appeared at the last moment", async () => {

@@ -181,6 +181,30 @@ describe.skipIf(lacks("gh"))("triage", () => {
     },
   );
 
+  test("counts the rounds on threads that were resolved since", async () => {
+    const { shop, forge } = await labelled(["mend; report", DECLINING]);
+    await shop.cli(ROUND);
+    for (const count of [1, 2, 3, 4]) {
+      for (const thread of forge.threads) thread.isResolved = true;
+      forge.addThread(100, `Please rename ${count}`);
+      await shop.cli(ROUND);
+    }
+    expect(shop.asked()).toHaveLength(4);
+  });
+
+  test("hands on no patch that may hold a secret, and pays nothing for a locked issue", async () => {
+    const token = `ghp_${"a1B2".repeat(9)}`;
+    const { shop, forge } = await labelled([`echo ${token} >> tax.sh; mend; report`]);
+    const firstJob = (folder) => shop.ok(`triage --execute --no-post --patches ${shop.top}/${folder}`);
+    forge.issues[0].locked = true;
+    await firstJob("locked");
+    expect(shop.asked()).toEqual([]);
+    forge.issues[0].locked = false;
+    await firstJob("open");
+    const handedOn = [...new Bun.Glob("*").scanSync(`${shop.top}/open`)].map((name) => shop.read(`../open/${name}`));
+    expect(handedOn).toEqual([expect.stringContaining("was not handed on")]);
+  });
+
   test("tells the issue of a failed run, and tries again only on a maintainer's word", async () => {
     const { shop, forge, ways } = await labelled(["exit 1", "mend; report"]);
     await shop.cli(ROUND);

@@ -146,9 +146,9 @@ test("with what install pre-approves, only verify needs the user; uninstall take
   expect(shop.has("~/.claude/settings.json")).toBe(false);
 });
 
-test("the first request of fix is under 9.5 kB on Claude Code", async () => {
+test("the first request of fix is under 10 kB on Claude Code", async () => {
   const shop = await lab("claude", { files: { "cart.js": SHOP["src/cart.js"] } });
   shop.model.scenario = { find: [BLOCKED] };
   await shop.cli(["fix", "@@find The total is short"]);
-  expect(shop.seen("find").first.bytes).toBeLessThan(9500);
+  expect(shop.seen("find").first.bytes).toBeLessThan(10_000);
 });

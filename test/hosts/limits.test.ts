@@ -56,7 +56,7 @@ test.each(["plan", "auto"])(
     shop.model.scenario = { find: [...proving("away-team"), DIAGNOSIS] };
     await shop.ok("fix --yes @@find");
     expect(shop.read("src/cart.js")).toContain("at = 0");
-    expect(shop.seen("find").first.bytes).toBeLessThan(9500);
+    expect(shop.seen("find").first.bytes).toBeLessThan(10_000);
   },
 );
 

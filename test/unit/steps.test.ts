@@ -223,3 +223,20 @@ test.each([
   const { groups } = found({ ...project(""), ...project("a/"), ...project("b/") }, { changed });
   expect(groups.flatMap(({ checks }) => checks.map(({ command }) => command.folder))).toEqual(folders);
 });
+
+test("every changed package's suite runs, however many there are", () => {
+  const folders = Array.from({ length: 30 }, (_, at) => `p${at}`);
+  const manifests = folders.map((folder) => [`${folder}/package.json`, '{ "scripts": { "test": "jest" } }']);
+  const { groups } = found(Object.fromEntries(manifests), { changed: folders.map((folder) => `${folder}/a.js`) });
+  expect(groups.flatMap(({ checks }) => checks.map(({ command }) => command.folder))).toEqual(folders);
+});
+
+test("the type check that CI runs at the top comes before a package's usual one", () => {
+  const files = {
+    "package.json": "{}",
+    "a/package.json": "{}",
+    "a/tsconfig.json": "{}",
+    ...workflow([{ run: "tsc -b" }]),
+  };
+  expect(checksOf(files, { changed: ["a/x.ts"] })).toEqual(["types: tsc -b"]);
+});

@@ -27,7 +27,7 @@ test.each([
     "the same, where the forge says that it can merge",
     { merging: "clear" },
     { expectsChecks: true, age: 200 },
-    "green",
+    "No check has started",
   ],
   ["checks that cannot be read", { unread: ["its check runs"] }, {}, "could not be read"],
   ["a running check", { checks: [check("pending")] }, { age: 9000 }, "wait"],

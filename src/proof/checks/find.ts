@@ -40,8 +40,6 @@ export interface FoundChecks {
   inCi: Command[];
 }
 
-const MAX_PROJECTS = 6;
-
 const isProductCode = (path: string): boolean => kindOf(path) === "code" && !isTest(path);
 
 const SCRIPTS = {
@@ -53,7 +51,7 @@ const SCRIPTS = {
 function projectsOf({ sides: { base }, changed }: Search): Project[] {
   const folders = new Set(base.listed.filter(isManifest).map(folderOf));
   const nearest = changed.flatMap((path) => parentsOf(path).findLast((folder) => folders.has(folder)) ?? []);
-  return [...unique(nearest).slice(0, MAX_PROJECTS), ""].map((folder) => projectAt(base, folder));
+  return [...unique(nearest), ""].map((folder) => projectAt(base, folder));
 }
 
 /** Each of these is tried if the one before cannot run. */
@@ -136,16 +134,16 @@ function checkersOf(
   );
   const inner = calls.filter(({ folder }) => folder !== "");
   const groups = (inner.length > 0 ? inner : calls).map((call) => groupOf([call], kind, sides));
-  const candidates = projects.flatMap((project) => {
-    const stated = [...declaredIn([...toxEnvironments(project).values()].flat(), sides.base), ...inCi];
-    const own = stated.filter(({ runner, command }) => runner.kind === kind && command.folder === project.folder);
-    const usual = CHECKERS.filter((runner) => runner.kind === kind).flatMap((runner) => runner.usual?.(project) ?? []);
-    return [
-      ...own.map(({ command }) => ({ command, isLeftOutOfCi: false })),
-      ...usual.map((command) => ({ command, isLeftOutOfCi: inCi.length > 0 })),
-    ];
-  });
-  for (const { command, isLeftOutOfCi } of candidates) {
+  const stated = projects.flatMap((project) =>
+    [...declaredIn([...toxEnvironments(project).values()].flat(), sides.base), ...inCi]
+      .filter(({ runner, command }) => runner.kind === kind && command.folder === project.folder)
+      .map(({ command }) => command),
+  );
+  const checkers = CHECKERS.filter((runner) => runner.kind === kind);
+  const usual = projects.flatMap((project) => checkers.flatMap((runner) => runner.usual?.(project) ?? []));
+  const known = [...stated, ...inCi.map(({ command }) => command)].map(useOf);
+  for (const command of [...stated, ...usual]) {
+    const isLeftOutOfCi = inCi.length > 0 && !known.includes(useOf(command));
     if (isCovered(command, [...found, ...groups], changed)) continue;
     groups.push({ checks: groupOf([command], kind, sides).checks.map((check) => ({ ...check, isLeftOutOfCi })) });
   }
