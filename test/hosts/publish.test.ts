@@ -85,7 +85,8 @@ describe.skipIf(lacks("gh"))("nothing is lost, doubled or forced", () => {
     child.kill("SIGKILL");
     const limit = () => Response.json({ message: "rate limit" }, { status: 403, headers: { "retry-after": "1" } });
     forge.faults.push((request) => isOpening(request) && limit());
-    for (const verb of ["and opened", "already. Refreshed"]) expect(await shop.ok("land --pr --draft")).toContain(verb);
+    for (const verb of ["already. Opened", "already. Refreshed"])
+      expect(await shop.ok("land --pr --draft")).toContain(verb);
     expect(forge.pulls).toEqual([
       expect.objectContaining({ source: "dev/shop", branch: BRANCH, base: "main", isDraft: true }),
     ]);
